@@ -1,0 +1,1 @@
+//! Private, throw-away Kubernetes clusters.

@@ -1,0 +1,1 @@
+//! An executor for the Armada batch scheduler.
