@@ -1,1 +1,3 @@
 //! An executor for the Armada batch scheduler.
+
+mod proto;
