@@ -1,0 +1,124 @@
+use std::time::Duration;
+
+use crate::config::Secret;
+use crate::config::schema::section;
+
+section! {
+    /// As in Armada, a sign-in block counts as set when its first field is.
+    pub struct ApiConnection {
+        /// The scheduler's `host:port`.
+        pub armada_url: String,
+        /// Turns TLS off. Otherwise it is off only when the host is exactly `localhost`.
+        pub force_no_tls: bool,
+        /// Silence after which the connection is pinged; `0s` never pings.
+        pub grpc_keep_alive_time: Duration,
+        /// How long a ping may go unanswered.
+        pub grpc_keep_alive_timeout: Duration,
+        pub basic_auth: BasicAuth,
+        pub kubernetes_native_auth: KubernetesNativeAuth,
+        pub open_id_client_credentials_auth: OpenIdClientCredentialsAuth,
+        pub open_id_password_auth: OpenIdPasswordAuth,
+        pub open_id_kubernetes_auth: OpenIdClient,
+        pub exec_auth: ExecAuth,
+        /// Refused: it needs a person with a browser.
+        pub open_id_auth: OpenIdBrowserAuth,
+        /// Refused: it needs a person with a browser.
+        pub open_id_device_auth: OpenIdClient,
+        /// No effect: tokens are kept in memory only.
+        pub cache_refresh_token: bool,
+        /// No effect: executors do not use the REST API.
+        pub armada_rest_url: String,
+        /// No effect: only Armada's test suite reads it.
+        pub executor_clusters: Vec<String>,
+    }
+
+    pub struct BasicAuth {
+        /// Signs in with this name and `password`.
+        pub username: String,
+        /// The user's password.
+        pub password: Secret,
+    }
+
+    pub struct KubernetesNativeAuth {
+        /// Signs in with a token of the service account `$SERVICE_ACCOUNT` in `$POD_NAMESPACE`.
+        pub enabled: bool,
+        /// The token's lifetime in seconds.
+        pub expiry: i64,
+    }
+
+    pub struct OpenIdClientCredentialsAuth {
+        /// The OpenID Connect issuer. Setting it selects this way to sign in.
+        pub provider_url: String,
+        /// The OAuth client.
+        pub client_id: String,
+        /// The client's secret.
+        pub client_secret: Secret,
+        /// Scopes to ask for.
+        pub scopes: Vec<String>,
+    }
+
+    pub struct OpenIdPasswordAuth {
+        /// The OpenID Connect issuer. Setting it selects this way to sign in.
+        pub provider_url: String,
+        /// The OAuth client.
+        pub client_id: String,
+        /// Scopes to ask for.
+        pub scopes: Vec<String>,
+        /// The user to sign in as.
+        pub username: String,
+        /// The user's password.
+        pub password: Secret,
+    }
+
+    pub struct OpenIdClient {
+        /// The OpenID Connect issuer. Setting it selects this way to sign in.
+        pub provider_url: String,
+        /// The OAuth client.
+        pub client_id: String,
+        /// Scopes to ask for.
+        pub scopes: Vec<String>,
+    }
+
+    pub struct OpenIdBrowserAuth {
+        /// The OpenID Connect issuer. Setting it selects this way to sign in.
+        pub provider_url: String,
+        /// The OAuth client.
+        pub client_id: String,
+        /// Where the browser is sent back to.
+        pub local_port: u16,
+        /// Scopes to ask for.
+        pub scopes: Vec<String>,
+    }
+
+    pub struct ExecAuth {
+        /// Signs in with the token that this program prints.
+        pub cmd: String,
+        /// Its arguments.
+        pub args: Vec<Secret>,
+        /// Added to its environment.
+        pub env: Vec<ExecVariable>,
+        /// No effect: an executor has no terminal to lend.
+        pub interactive: bool,
+    }
+
+    pub struct ExecVariable {
+        /// The variable's name.
+        pub name: String = required,
+        /// Its value.
+        pub value: Secret,
+    }
+
+    pub struct Client {
+        /// The largest gRPC message; events are batched to fit.
+        pub max_message_size_bytes: usize,
+    }
+
+    pub struct Grpc {
+        /// Silence after which the connection is pinged, unless `executorApiConnection` says.
+        pub time: Duration,
+        /// How long a ping may go unanswered, unless `executorApiConnection` says.
+        pub timeout: Duration,
+        /// Pings even when no call is under way.
+        pub permit_without_stream: bool,
+    }
+}

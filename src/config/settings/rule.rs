@@ -1,0 +1,74 @@
+use std::time::Duration;
+
+use super::EventType;
+use crate::config::Pattern;
+use crate::config::schema::{choice, section};
+use crate::model::{Blame, Phase, Ran};
+
+section! {
+    /// An operator's rule or a built-in one. All of its matchers must match.
+    pub struct Rule {
+        /// Names the rule in verdicts and metrics. Unique.
+        pub name: String = required,
+        /// The phase of the pods that the rule judges.
+        pub phase: Phase = required,
+        /// The rule leaves alone a pod that ran further than this.
+        pub ran_at_most: Ran,
+        /// Matches when one container, init containers included, meets all of these.
+        pub container: Option<ContainerMatcher>,
+        pub pod: Option<PodMatcher>,
+        /// Matches when one event meets all of these.
+        pub event: Option<EventMatcher>,
+        /// Matches when one pod condition meets all of these.
+        pub condition: Option<ConditionMatcher>,
+        /// Grace period before the action is taken.
+        pub after: Duration,
+        /// What to do with the run.
+        pub action: RuleAction = required,
+        /// `Node` counts toward quarantine and the breaker, `Cluster` toward the breaker only.
+        pub blame: Blame,
+        /// Tells the job's owner or the operator what to do.
+        pub hint: String,
+    }
+
+    pub struct ContainerMatcher {
+        /// Sought in the container's name.
+        pub name: Option<Pattern>,
+        /// The container ended with one of these.
+        pub exit_codes: Vec<i32>,
+        /// Sought in the reason why it waits or ended.
+        pub reason: Option<Pattern>,
+        /// Sought in the message that goes with that reason.
+        pub message: Option<Pattern>,
+    }
+
+    pub struct PodMatcher {
+        /// Sought in the pod's status reason.
+        pub reason: Option<Pattern>,
+        /// Sought in the pod's status message.
+        pub message: Option<Pattern>,
+    }
+
+    pub struct EventMatcher {
+        /// The event's type.
+        pub r#type: Option<EventType>,
+        /// Sought in its reason.
+        pub reason: Option<Pattern>,
+        /// Sought in its message.
+        pub message: Option<Pattern>,
+    }
+
+    pub struct ConditionMatcher {
+        /// The condition's exact type, such as `DisruptionTarget`.
+        pub r#type: Option<String>,
+        /// Its status.
+        pub status: Option<ConditionStatus>,
+        /// Sought in its reason.
+        pub reason: Option<Pattern>,
+    }
+}
+
+choice! {
+    pub enum RuleAction { Fail, Retry, RetryInPlace }
+    pub enum ConditionStatus { True, False, Unknown }
+}

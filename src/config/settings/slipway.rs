@@ -1,0 +1,120 @@
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use super::Rule;
+use crate::config::schema::{choice, section};
+
+section! {
+    pub struct Slipway {
+        /// Judges pods by the built-in rules when nothing else decides.
+        pub builtin_rules: bool,
+        /// Your own rules. They come before Armada's checks and the built-in rules.
+        pub rules: Vec<Rule>,
+        pub retry: Retry,
+        pub quarantine: Quarantine,
+        pub breaker: Breaker,
+        pub job_policies: JobPolicies,
+        /// Turns the [sweep](sweep.md) of failed pods on.
+        pub remove_failed_pods: Option<RemoveFailedPods>,
+        /// Keeps every pod, by a finalizer, until the scheduler has cancelled its run.
+        pub hold_pods: bool,
+    }
+
+    pub struct Retry {
+        /// Least time from a failure to its hand-back or next attempt.
+        pub min_interval: Duration,
+        /// Caps backoff and the job annotation `slipway/min-retry-interval`.
+        pub max_interval: Duration,
+        pub in_place: InPlace,
+        /// A pod's trail holds the job's first attempt and this many of the latest.
+        pub keep_attempts: usize,
+    }
+
+    pub struct InPlace {
+        /// The first backoff before a pod is replaced in place.
+        pub initial_interval: Duration,
+        /// How long one unbroken series of failures to start is retried in place.
+        pub budget: Duration,
+    }
+
+    pub struct Quarantine {
+        /// Reports a node that keeps failing jobs as unschedulable.
+        pub enabled: bool,
+        /// How many different jobs it must have failed.
+        pub failures: usize,
+        /// How long a failure counts.
+        pub window: Duration,
+        /// Length of a first quarantine. It doubles on each relapse.
+        pub duration: Duration,
+        /// The longest quarantine.
+        pub max_duration: Duration,
+        /// The largest share of the nodes to hold. One is always allowed, but never the last.
+        pub max_fraction: f64,
+    }
+
+    pub struct Breaker {
+        /// Stops taking work while pods fail to start all over the cluster.
+        pub enabled: bool,
+        /// How many of the latest starts must have failed.
+        pub failures: usize,
+        /// The share of the latest starts that those failures must make up.
+        pub fraction: f64,
+        /// How long a start counts.
+        pub window: Duration,
+        /// Leases asked for in each `probeInterval` while the breaker is open.
+        pub probes: usize,
+        /// Time between probes.
+        pub probe_interval: Duration,
+    }
+
+    pub struct JobPolicies {
+        /// Queues whose jobs may ask for retries; `"*"` is all.
+        pub queues: Vec<String>,
+        /// Caps a policy's `maxRestarts`.
+        pub max_restarts: u32,
+        /// After this many matches, `Ignore` acts as `Count`.
+        pub max_uncounted: u32,
+    }
+
+    pub struct RemoveFailedPods {
+        /// Only pods that have, or have a container with, one of these reasons.
+        pub reasons: Vec<String>,
+        /// Only pods with a container that ended with one of these.
+        pub exit_codes: Vec<i32>,
+        /// `reasons` and `exitCodes` also look at init containers.
+        pub including_init_containers: bool,
+        /// Only pods that were created at least this long ago.
+        pub min_pod_lifetime_seconds: Option<u32>,
+        /// Spares pods with an owner of one of these kinds.
+        pub exclude_owner_kinds: Vec<String>,
+        pub namespaces: Namespaces,
+        pub label_selector: LabelSelector,
+    }
+
+    pub struct Namespaces {
+        /// Only these namespaces.
+        pub include: Vec<String>,
+        /// All namespaces but these.
+        pub exclude: Vec<String>,
+    }
+
+    pub struct LabelSelector {
+        /// Only pods with all of these labels.
+        pub match_labels: BTreeMap<String, String>,
+        /// Only pods that meet all of these.
+        pub match_expressions: Vec<LabelRequirement>,
+    }
+
+    pub struct LabelRequirement {
+        /// The label.
+        pub key: String = required,
+        /// How it is tested.
+        pub operator: LabelOperator = required,
+        /// For `In` and `NotIn`.
+        pub values: Vec<String>,
+    }
+}
+
+choice! {
+    pub enum LabelOperator { In, NotIn, Exists, DoesNotExist }
+}
