@@ -1,0 +1,83 @@
+//! The core's state as operators see it. It holds no text that a job wrote.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Blame, Node, Pod, Ran, Text, Time};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Status {
+    /// The pods, events and nodes have all been listed.
+    pub ready: bool,
+    pub nodes: usize,
+    pub runs: BTreeMap<RunState, usize>,
+    pub unsent_events: usize,
+    pub quarantined: Vec<QuarantinedNode>,
+    /// Absent while the breaker is closed.
+    pub breaker: Option<OpenBreaker>,
+    /// Oldest first.
+    pub recent_verdicts: Vec<RecentVerdict>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum RunState {
+    /// Has no pod yet.
+    Leased,
+    Pending,
+    Running,
+    /// Between two pods of the same run.
+    Retrying,
+    /// Has an outcome that the scheduler has not acknowledged.
+    Ending,
+    /// Waits for the scheduler to cancel it.
+    Reported,
+    /// Is over, and its pod is kept or being removed.
+    Retained,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct QuarantinedNode {
+    pub node: Text,
+    pub until: Time,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OpenBreaker {
+    pub since: Time,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RecentVerdict {
+    pub time: Time,
+    pub job: Text,
+    pub run: Text,
+    pub node: Text,
+    /// `Retry`, `RetryInPlace` or `Fail`.
+    pub verdict: Text,
+    pub rule: Text,
+    pub blame: Blame,
+    pub ran: Ran,
+}
+
+/// A run, for metrics and side jobs.
+pub struct RunView<'a> {
+    pub state: RunState,
+    pub pod: Option<&'a Pod>,
+    /// The node that its pod is on, or is meant for.
+    pub node: Option<&'a Text>,
+}
+
+/// A node, for metrics and side jobs.
+pub struct NodeView<'a> {
+    pub node: &'a Node,
+    pub node_type: &'a Text,
+    /// By its own cordon and taints, whatever quarantine and the breaker say.
+    pub schedulable: bool,
+    /// What the running pods of others request.
+    pub foreign_requests: crate::model::Resources,
+}

@@ -1,0 +1,137 @@
+//! What an executor has written on a pod. This is all the state that survives a restart.
+
+mod decision;
+mod lineage;
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+pub use decision::{Cause, ContainerExit, Decision, Fate, Proviso};
+pub use lineage::{Attempt, Lineage, Series, Stage, Tally, Trail};
+
+use super::keys;
+
+/// The value of [`keys::FORMAT`]. Fields may be added under the same version; readers skip them.
+pub const FORMAT_VERSION: &str = "1";
+
+/// How far a pod ran. For one pod it never goes down.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Serialize, Deserialize)]
+pub enum Ran {
+    #[default]
+    Nothing,
+    /// Init containers or native sidecars.
+    InitOnly,
+    App,
+}
+
+/// Whose fault a failure is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Serialize, Deserialize)]
+pub enum Blame {
+    Node,
+    #[default]
+    Cluster,
+    Job,
+}
+
+impl fmt::Display for Ran {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}
+
+impl fmt::Display for Blame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Marks {
+    // Shared with Armada's executor.
+    pub running_reported: bool,
+    pub succeeded_reported: bool,
+    pub failed_reported: bool,
+    pub ingress_reported: bool,
+    pub deletion_requested: bool,
+
+    /// Slipway's finalizer is on the pod.
+    pub held: bool,
+    /// How far the executor has seen the pod run.
+    pub ran: Ran,
+    pub decision: Option<Arc<Decision>>,
+    /// Absent on a job's first pod.
+    pub lineage: Option<Arc<Lineage>>,
+    /// A mark is corrupt or of a newer format. It may have said that the app ran, so `ran` is `App`.
+    pub unreadable: bool,
+}
+
+impl Marks {
+    pub fn read<'a>(annotation: impl Fn(&str) -> Option<&'a str>, held: bool) -> Self {
+        let has = |key| annotation(key).is_some();
+        let shared = Self {
+            running_reported: has(keys::RUNNING_REPORTED),
+            succeeded_reported: has(keys::SUCCEEDED_REPORTED),
+            failed_reported: has(keys::FAILED_REPORTED),
+            ingress_reported: has(keys::INGRESS_REPORTED),
+            deletion_requested: has(keys::DELETION_REQUESTED),
+            held,
+            ..Self::default()
+        };
+        if annotation(keys::FORMAT).is_some_and(|version| version != FORMAT_VERSION) {
+            return Self { ran: Ran::App, unreadable: true, ..shared };
+        }
+        let ran = match annotation(keys::RAN) {
+            None | Some("Nothing") => Some(Ran::Nothing),
+            Some("InitOnly") => Some(Ran::InitOnly),
+            Some("App") => Some(Ran::App),
+            Some(_) => None,
+        };
+        let decision = annotation(keys::VERDICT).map(serde_json::from_str).transpose();
+        let lineage = annotation(keys::LINEAGE).map(serde_json::from_str).transpose();
+        let unreadable = ran.is_none() || decision.is_err() || lineage.is_err();
+        Self {
+            ran: ran.filter(|_| !unreadable).unwrap_or(Ran::App),
+            decision: decision.unwrap_or_default(),
+            lineage: lineage.unwrap_or_default(),
+            unreadable,
+            ..shared
+        }
+    }
+
+    /// The scheduler has acknowledged the run's outcome, or has cancelled the run.
+    pub fn end_reported(&self) -> bool {
+        self.succeeded_reported || self.failed_reported
+    }
+
+    pub fn tally(&self) -> Tally {
+        self.lineage.as_ref().map(|lineage| lineage.tally).unwrap_or_default()
+    }
+}
+
+/// Whether only the executor may set this label or annotation.
+pub fn is_reserved(key: &str) -> bool {
+    use keys::*;
+    [
+        JOB_ID, RUN_ID, QUEUE, POD_NUMBER, POD_COUNT, JOB_SET, OWNER, HAS_INGRESS, SERVICE_COUNT,
+        INGRESS_COUNT, RUNNING_REPORTED, SUCCEEDED_REPORTED, FAILED_REPORTED, INGRESS_REPORTED,
+        PREEMPTION_REPORTED, DELETION_REQUESTED, FORMAT, RAN, VERDICT, LINEAGE, INVOCATION,
+        TRIAL_JOB_ID,
+        // Armada's executor takes an annotation named after any phase to mean "reported".
+        "Pending", "Unknown",
+    ]
+    .contains(&key)
+}
+
+/// The text of a mark.
+pub fn encode(mark: &impl Serialize) -> String {
+    // Marks hold no map with keys that JSON lacks, which is the only way for this to fail.
+    serde_json::to_string(mark).unwrap_or_default()
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,0 +1,29 @@
+//! What the scheduler is told of a node.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::{Condition, Resources, Text, Time, json};
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(from = "json::Node")]
+pub struct Node {
+    pub name: Text,
+    /// The core keeps only the labels and annotations that the configuration names.
+    pub labels: BTreeMap<Text, Text>,
+    pub annotations: BTreeMap<Text, Text>,
+    pub cordoned: bool,
+    pub taints: Vec<Taint>,
+    pub allocatable: Resources,
+    pub conditions: Vec<Condition>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Taint {
+    pub key: Text,
+    pub value: Text,
+    pub effect: Text,
+    pub time_added: Option<Time>,
+}

@@ -1,0 +1,54 @@
+//! Whose run a pod is.
+
+use super::{Text, keys};
+
+pub type RunId = Text;
+
+/// The pods that one executor manages. All others only take up room on its nodes.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Scope {
+    /// Those with an `armada_job_id`.
+    #[default]
+    Armada,
+    /// Those of one invocation of `slipway run`.
+    Trial(Text),
+}
+
+impl Scope {
+    /// The labels that put a job's objects in this scope, and select them.
+    pub fn identity_labels<'a>(&'a self, job_id: &'a str) -> Vec<(&'static str, &'a str)> {
+        match self {
+            Self::Armada => vec![(keys::JOB_ID, job_id)],
+            Self::Trial(id) => vec![(keys::TRIAL_JOB_ID, job_id), (keys::INVOCATION, id)],
+        }
+    }
+}
+
+/// How the scheduler knows a run.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Identity {
+    pub scope: Scope,
+    pub run: RunId,
+    pub job: Text,
+    pub queue: Text,
+    pub job_set: Text,
+}
+
+impl Identity {
+    pub fn read<'a>(
+        label: impl Fn(&str) -> Option<&'a str>,
+        annotation: impl Fn(&str) -> Option<&'a str>,
+    ) -> Option<Self> {
+        let (scope, job) = match label(keys::JOB_ID) {
+            Some(job) => (Scope::Armada, job),
+            None => (Scope::Trial(label(keys::INVOCATION)?.into()), label(keys::TRIAL_JOB_ID)?),
+        };
+        Some(Self {
+            scope,
+            run: label(keys::RUN_ID).filter(|run| !run.is_empty())?.into(),
+            job: job.into(),
+            queue: label(keys::QUEUE).unwrap_or_default().into(),
+            job_set: annotation(keys::JOB_SET).unwrap_or_default().into(),
+        })
+    }
+}
