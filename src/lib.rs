@@ -1,3 +1,4 @@
 //! An executor for the Armada batch scheduler.
 
+mod model;
 mod proto;

@@ -6,7 +6,11 @@ mod api {
     tonic::include_proto!("api");
 }
 
-#[allow(clippy::large_enum_variant, clippy::enum_variant_names, reason = "the protocol fixes the variants")]
+#[allow(
+    clippy::large_enum_variant,
+    clippy::enum_variant_names,
+    reason = "the protocol fixes the variants"
+)]
 mod armadaevents {
     tonic::include_proto!("armadaevents");
 }

@@ -42,8 +42,9 @@ pub struct Pod {
     pub containers: Vec<Container>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[derive(Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub enum Phase {
     #[default]
     Pending,
@@ -84,7 +85,9 @@ impl Declared {
             failure_policy: annotation(keys::FAILURE_POLICY).map(Text::from),
             min_retry_interval: annotation(keys::MIN_RETRY_INTERVAL).map(Text::from),
             attachments: match annotation(keys::HAS_INGRESS) {
-                Some("true") => count(keys::SERVICE_COUNT).saturating_add(count(keys::INGRESS_COUNT)),
+                Some("true") => {
+                    count(keys::SERVICE_COUNT).saturating_add(count(keys::INGRESS_COUNT))
+                }
                 _ => 0,
             },
         }

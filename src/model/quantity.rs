@@ -72,13 +72,16 @@ fn magnitude(digits: &[u8], tens: i64, twos: u32) -> i128 {
     let dropped = usize::try_from(-tens).unwrap_or(0);
     let (whole, fraction) = digits.split_at(digits.len().saturating_sub(dropped));
     let factor = 1i128 << twos;
-    let whole = whole.iter().fold(0i128, |n, d| n.saturating_mul(10).saturating_add((d - b'0').into()));
+    let whole =
+        whole.iter().fold(0i128, |n, d| n.saturating_mul(10).saturating_add((d - b'0').into()));
     let whole = whole.saturating_mul(10i128.saturating_pow(tens.clamp(0, 40) as u32));
     // Past 20 leading zeros no factor can lift the fraction to a whole billionth.
     let zeros = std::iter::repeat_n(&b'0', (dropped - fraction.len()).min(20));
-    let carried = fraction.iter().rev().chain(zeros).fold(0i128, |carry, d| {
-        (carry + i128::from(d - b'0') * factor + 9) / 10
-    });
+    let carried = fraction
+        .iter()
+        .rev()
+        .chain(zeros)
+        .fold(0i128, |carry, d| (carry + i128::from(d - b'0') * factor + 9) / 10);
     whole.saturating_mul(factor).saturating_add(carried).min(LARGEST)
 }
 
@@ -114,7 +117,8 @@ impl fmt::Display for Quantity {
         if self.0 == 0 {
             return f.write_str("0");
         }
-        let (size, suffix) = UNITS.into_iter().find(|(size, _)| self.0 % size == 0).unwrap_or((1, "n"));
+        let (size, suffix) =
+            UNITS.into_iter().find(|(size, _)| self.0 % size == 0).unwrap_or((1, "n"));
         write!(f, "{}{suffix}", self.0 / size)
     }
 }

@@ -108,8 +108,12 @@ impl From<State> for ContainerState {
                 started: real(detail.started_at),
                 finished: real(detail.finished_at),
             }),
-            State { running: Some(detail), .. } => Self::Running { started: real(detail.started_at) },
-            State { waiting: Some(Detail { reason, message, .. }), .. } => Self::Waiting { reason, message },
+            State { running: Some(detail), .. } => {
+                Self::Running { started: real(detail.started_at) }
+            }
+            State { waiting: Some(Detail { reason, message, .. }), .. } => {
+                Self::Waiting { reason, message }
+            }
             _ => Self::Unset,
         }
     }
@@ -117,7 +121,8 @@ impl From<State> for ContainerState {
 
 impl From<ContainerStatus> for model::ContainerStatus {
     fn from(status: ContainerStatus) -> Self {
-        let ended_with_id = status.state.terminated.as_ref().is_some_and(|t| !t.container_id.is_empty());
+        let ended_with_id =
+            status.state.terminated.as_ref().is_some_and(|t| !t.container_id.is_empty());
         let last_state = ContainerState::from(status.last_state);
         Self {
             has_id: ended_with_id || !status.container_id.is_empty(),
@@ -158,7 +163,11 @@ fn join(
 ) {
     let first = joined.len();
     joined.extend(specs.into_iter().map(|spec| model::Container {
-        kind: if kind == ContainerKind::Init && spec.is_sidecar() { ContainerKind::Sidecar } else { kind },
+        kind: if kind == ContainerKind::Init && spec.is_sidecar() {
+            ContainerKind::Sidecar
+        } else {
+            kind
+        },
         name: spec.name,
         image: spec.image,
         status: None,
@@ -191,7 +200,12 @@ impl From<Pod> for model::Pod {
         metadata.finalizers.retain(|name| name != keys::FINALIZER);
         let requests = requests(&spec);
         let mut containers = Vec::with_capacity(spec.init_containers.len() + spec.containers.len());
-        join(spec.init_containers, status.init_container_statuses, ContainerKind::Init, &mut containers);
+        join(
+            spec.init_containers,
+            status.init_container_statuses,
+            ContainerKind::Init,
+            &mut containers,
+        );
         join(spec.containers, status.container_statuses, ContainerKind::App, &mut containers);
         Self {
             identity: Identity::read(lookup(&metadata.labels), annotation),

@@ -53,11 +53,17 @@ pub enum Fate {
     FailForRetryPolicy,
     Preempted,
     /// `attempted` spends one of the job's attempts and excludes the node.
-    HandBack { attempted: bool },
+    HandBack {
+        attempted: bool,
+    },
     /// Goes on with a new pod, which will have this tally.
-    Replace { tally: Tally },
+    Replace {
+        tally: Tally,
+    },
     /// Goes on with a new pod once the whole gang has stopped.
-    Restart { tally: Tally },
+    Restart {
+        tally: Tally,
+    },
 }
 
 impl Fate {

@@ -17,8 +17,9 @@ use super::keys;
 pub const FORMAT_VERSION: &str = "1";
 
 /// How far a pod ran. For one pod it never goes down.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[derive(Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub enum Ran {
     #[default]
     Nothing,
@@ -28,8 +29,9 @@ pub enum Ran {
 }
 
 /// Whose fault a failure is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[derive(Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub enum Blame {
     Node,
     #[default]
@@ -116,12 +118,31 @@ impl Marks {
 pub fn is_reserved(key: &str) -> bool {
     use keys::*;
     [
-        JOB_ID, RUN_ID, QUEUE, POD_NUMBER, POD_COUNT, JOB_SET, OWNER, HAS_INGRESS, SERVICE_COUNT,
-        INGRESS_COUNT, RUNNING_REPORTED, SUCCEEDED_REPORTED, FAILED_REPORTED, INGRESS_REPORTED,
-        PREEMPTION_REPORTED, DELETION_REQUESTED, FORMAT, RAN, VERDICT, LINEAGE, INVOCATION,
+        JOB_ID,
+        RUN_ID,
+        QUEUE,
+        POD_NUMBER,
+        POD_COUNT,
+        JOB_SET,
+        OWNER,
+        HAS_INGRESS,
+        SERVICE_COUNT,
+        INGRESS_COUNT,
+        RUNNING_REPORTED,
+        SUCCEEDED_REPORTED,
+        FAILED_REPORTED,
+        INGRESS_REPORTED,
+        PREEMPTION_REPORTED,
+        DELETION_REQUESTED,
+        FORMAT,
+        RAN,
+        VERDICT,
+        LINEAGE,
+        INVOCATION,
         TRIAL_JOB_ID,
         // Armada's executor takes an annotation named after any phase to mean "reported".
-        "Pending", "Unknown",
+        "Pending",
+        "Unknown",
     ]
     .contains(&key)
 }
