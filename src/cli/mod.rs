@@ -1,0 +1,76 @@
+//! The command line. Each command has a file of its own.
+
+use std::io;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::model::text::printable;
+
+/// An executor for the Armada batch scheduler. With no command, runs the executor.
+#[derive(Parser)]
+#[command(name = "slipway", version)]
+struct Cli {
+    #[command(flatten)]
+    global: Global,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+/// The options of every command.
+#[derive(Args)]
+struct Global {
+    /// Configuration file; repeat it or separate files with commas, and later ones win
+    #[arg(long, global = true, value_name = "FILE", value_delimiter = ',')]
+    config: Vec<PathBuf>,
+    /// How results are printed
+    #[arg(long, short, global = true, value_name = "FORMAT", default_value = "text")]
+    output: Output,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum Output {
+    Text,
+    Json,
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    // This fails only if a provider is installed already.
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let outcome = runtime().map_err(anyhow::Error::from).and_then(|runtime| {
+        let outcome = runtime.block_on(dispatch(cli));
+        // A blocked name lookup or read of standard input must not hold up the exit.
+        runtime.shutdown_background();
+        outcome
+    });
+    outcome.unwrap_or_else(|error| {
+        if is_broken_pipe(&error) {
+            return ExitCode::SUCCESS;
+        }
+        eprintln!("slipway: {}", printable(&format!("{error:#}")));
+        ExitCode::FAILURE
+    })
+}
+
+async fn dispatch(Cli { global, command }: Cli) -> anyhow::Result<ExitCode> {
+    match command {
+        None => anyhow::bail!("no command was given"),
+    }
+}
+
+/// One task owns all state, so more threads than this would only cost memory on a large node.
+fn runtime() -> io::Result<tokio::runtime::Runtime> {
+    let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(4));
+    tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build()
+}
+
+/// Whoever reads the output has had enough, as `head` does.
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,34 @@
+//! How side jobs reach the core.
+
+use tokio::sync::{mpsc, oneshot};
+
+use crate::core::Core;
+use crate::core::io::Input;
+
+/// What the core's task receives.
+pub(super) enum Message {
+    Input(Input),
+    Read(Box<dyn FnOnce(&Core) + Send>),
+}
+
+/// The way into the task that owns the core.
+#[derive(Clone)]
+pub struct Handle(pub(super) mpsc::Sender<Message>);
+
+impl Handle {
+    /// Runs `look` on the core's task, which waits meanwhile. `None` once that task has ended.
+    pub async fn read<T: Send + 'static>(
+        &self,
+        look: impl FnOnce(&Core) -> T + Send + 'static,
+    ) -> Option<T> {
+        let (reply, answer) = oneshot::channel();
+        let read = Box::new(move |core: &Core| drop(reply.send(look(core))));
+        self.0.send(Message::Read(read)).await.ok()?;
+        answer.await.ok()
+    }
+
+    /// Waits for room in the core's queue. Does nothing once the core's task has ended.
+    pub async fn send(&self, input: Input) {
+        drop(self.0.send(Message::Input(input)).await);
+    }
+}
