@@ -4,5 +4,7 @@ pub mod cli;
 #[doc(hidden)]
 pub mod harness;
 
+mod config;
+mod input;
 mod model;
 mod proto;

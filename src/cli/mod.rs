@@ -1,11 +1,14 @@
 //! The command line. Each command has a file of its own.
 
+mod check_config;
+
 use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use crate::config::{Config, Loaded};
 use crate::model::text::printable;
 
 /// An executor for the Armada batch scheduler. With no command, runs the executor.
@@ -19,7 +22,10 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Validate the configuration and print the merged result, with secrets hidden
+    CheckConfig,
+}
 
 /// The options of every command.
 #[derive(Args)]
@@ -30,6 +36,12 @@ struct Global {
     /// How results are printed
     #[arg(long, short, global = true, value_name = "FORMAT", default_value = "text")]
     output: Output,
+}
+
+impl Global {
+    fn load_config(&self) -> anyhow::Result<Loaded> {
+        Ok(Config::load(&self.config, std::env::vars_os())?)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -60,6 +72,7 @@ pub fn main() -> ExitCode {
 
 async fn dispatch(Cli { global, command }: Cli) -> anyhow::Result<ExitCode> {
     match command {
+        Some(Command::CheckConfig) => check_config::run(&global),
         None => anyhow::bail!("no command was given"),
     }
 }

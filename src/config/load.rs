@@ -1,0 +1,134 @@
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use ::config::{Value, ValueKind};
+use serde_json::Value as Json;
+
+use super::layer::{Fitter, Layer, Table};
+use super::problem::{Errors, Place, Problem};
+use super::read::Reader;
+use super::schema::{Setting, Shape};
+use super::{Config, Rule, environment, validate};
+use crate::input;
+
+const DEFAULTS: &str = include_str!("../../config/defaults.yaml");
+pub(super) const DEFAULTS_NAME: &str = "the defaults";
+const MAX_VALUES: usize = 50_000;
+
+/// A valid configuration, with what its operator should hear about it.
+#[derive(Debug)]
+pub struct Loaded {
+    pub config: Config,
+    pub warnings: Vec<Problem>,
+}
+
+/// A source's name, and its text.
+type Text = (String, Result<String, input::Error>);
+
+impl Config {
+    /// Merges the defaults, `files` in order, and then the `ARMADA_*` variables of `environment`.
+    pub fn load(
+        files: &[PathBuf],
+        environment: impl IntoIterator<Item = (OsString, OsString)>,
+    ) -> Result<Loaded, Errors> {
+        let read =
+            |file: &PathBuf| (file.display().to_string(), input::read(file, input::CONFIG_BYTES));
+        load(files.iter().map(read).collect(), environment.into_iter().collect())
+    }
+
+    /// One text over the defaults.
+    pub fn from_yaml(text: &str) -> Result<Self, Errors> {
+        load(vec![(String::new(), Ok(text.into()))], Vec::new()).map(|loaded| loaded.config)
+    }
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        static DEFAULT: LazyLock<Config> =
+            LazyLock::new(|| Config::from_yaml("").expect("the compiled-in defaults are valid"));
+        DEFAULT.clone()
+    }
+}
+
+/// The keys as they would be written in a file, with secrets hidden.
+impl serde::Serialize for Config {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.show().serialize(serializer)
+    }
+}
+
+pub(super) fn load(
+    files: Vec<Text>,
+    variables: Vec<(OsString, OsString)>,
+) -> Result<Loaded, Errors> {
+    let schema = Config::shape();
+    let mut reader = Reader::default();
+    let found = &mut reader.found;
+    let mut layers: Vec<Layer> = [(DEFAULTS_NAME.into(), Ok(DEFAULTS.into()))]
+        .into_iter()
+        .chain(files)
+        .filter_map(|file| layer(file, &schema, found))
+        .collect();
+    let from_files = merge(&layers, found);
+    layers.extend(environment::layers(variables, &schema, &from_files, found));
+    let merged = merge(&layers, found);
+
+    let config = reader.value(&merged, Place::default()).unwrap_or_else(Config::unset);
+    validate::config(&config, &mut reader);
+    conclude(config, reader.found).map(|(config, warnings)| Loaded { config, warnings })
+}
+
+/// Reads a list in the form of `slipway.rules`.
+pub fn parse_rules(text: &str) -> Result<Vec<Rule>, Errors> {
+    let at = Place { source: String::new(), key: "slipway.rules".into() };
+    let schema = Vec::<Rule>::shape();
+    let mut reader = Reader::default();
+    let rules: Vec<Rule> = document(Ok(text.into()), &at, &mut reader.found)
+        .map(|json| Fitter::new(&schema, &mut reader.found).fit(&json, &schema, &at))
+        .and_then(|value| reader.value(&value, at))
+        .unwrap_or_default();
+    validate::rules(&rules, &mut reader);
+    conclude(rules, reader.found).map(|(rules, _)| rules)
+}
+
+fn conclude<T>(value: T, found: Errors) -> Result<(T, Vec<Problem>), Errors> {
+    if found.errors.is_empty() { Ok((value, found.warnings)) } else { Err(found) }
+}
+
+fn document(text: Result<String, input::Error>, at: &Place, found: &mut Errors) -> Option<Json> {
+    let documents = text.and_then(|text| input::documents_within(&text, MAX_VALUES));
+    let documents = documents.map_err(|error| found.error(at, error)).ok()?;
+    if documents.len() > 1 {
+        found.warn(at, "holds several documents; as in Armada, only the first is read");
+    }
+    documents.into_iter().next()
+}
+
+fn layer((source, text): Text, schema: &Shape, found: &mut Errors) -> Option<Layer> {
+    let at = Place::top(source);
+    let json = document(text, &at, found)?;
+    if json.get("applicationConfig").is_some() {
+        found.error(&at, "looks like the chart's values; pass what is under `applicationConfig`");
+        return None;
+    }
+    match Fitter::new(schema, found).fit(&json, schema, &at).kind {
+        ValueKind::Table(table) => Some(Layer(table)),
+        _ => {
+            found.error(&at, "must be YAML or JSON with keys such as `application` at the top");
+            None
+        }
+    }
+}
+
+/// Maps merge deeply; lists and scalars are replaced. Each value remembers its source.
+fn merge(layers: &[Layer], found: &mut Errors) -> Value {
+    let builder = ::config::Config::builder();
+    match layers.iter().cloned().fold(builder, |builder, layer| builder.add_source(layer)).build() {
+        Ok(merged) => merged.cache,
+        Err(error) => {
+            found.error(&Place::default(), error);
+            Table::new().into()
+        }
+    }
+}

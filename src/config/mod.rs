@@ -1,0 +1,29 @@
+//! The configuration: Armada's executor's, read as Armada reads it, with Slipway's own settings.
+//!
+//! Each file, and the environment, becomes a layer with its keys spelt one way (`layer`). The
+//! merged layers are read into the types of `settings` (`read`), and checked as a whole
+//! (`validate`). No step stops at a mistake, so that one run reports them all.
+
+mod duration;
+mod environment;
+mod go_regexp;
+mod layer;
+mod load;
+mod pattern;
+mod problem;
+mod read;
+#[cfg(test)]
+mod reference;
+mod schema;
+mod secret;
+mod settings;
+#[cfg(test)]
+mod tests;
+mod validate;
+
+pub use duration::{format_duration, parse_duration};
+pub use load::{Loaded, parse_rules};
+pub use pattern::Pattern;
+pub use problem::{Errors, Problem};
+pub use secret::{Opaque, Secret};
+pub use settings::*;

@@ -1,0 +1,102 @@
+use std::collections::BTreeMap;
+
+use ::config::{Value, ValueKind};
+use serde_json::Value as Json;
+
+use super::Reader;
+use crate::config::problem::Place;
+use crate::config::schema::{Setting, Shape};
+use crate::model::{Quantity, Resources};
+
+impl<T: Setting> Setting for Option<T> {
+    fn shape() -> Shape {
+        T::shape()
+    }
+
+    fn unset() -> Self {
+        None
+    }
+
+    fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self> {
+        T::read(value, at, reader).map(Some)
+    }
+
+    fn show(&self) -> Json {
+        self.as_ref().map_or(Json::Null, T::show)
+    }
+}
+
+impl<T: Setting> Setting for Vec<T> {
+    fn shape() -> Shape {
+        Shape::List(Box::new(T::shape()))
+    }
+
+    fn unset() -> Self {
+        Self::new()
+    }
+
+    fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self> {
+        let items = match &value.kind {
+            ValueKind::Array(items) => items.clone(),
+            ValueKind::String(text) if text.is_empty() => Vec::new(),
+            ValueKind::String(text) if !matches!(T::shape(), Shape::Section(_)) => {
+                text.split(',').map(Value::from).collect()
+            }
+            _ => vec![value.clone()],
+        };
+        // An item at fault keeps its place, so that later messages give the right index.
+        let read = items.iter().enumerate().map(|(index, item)| {
+            if matches!(item.kind, ValueKind::Nil) {
+                reader.found.error(&at.item(index), "is empty");
+            }
+            reader.value(item, at.item(index)).unwrap_or_else(T::unset)
+        });
+        Some(read.collect())
+    }
+
+    fn show(&self) -> Json {
+        self.iter().map(T::show).collect()
+    }
+}
+
+impl<T: Setting> Setting for BTreeMap<String, T> {
+    fn shape() -> Shape {
+        Shape::Map(Box::new(T::shape()))
+    }
+
+    fn unset() -> Self {
+        Self::new()
+    }
+
+    /// A null entry removes the one that an earlier layer gave.
+    fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self> {
+        let sorted = BTreeMap::from_iter(reader.table(value, at)?);
+        let entries = sorted
+            .into_iter()
+            .filter_map(|(key, value)| Some((key.clone(), reader.value(value, at.field(key))?)));
+        Some(entries.collect())
+    }
+
+    fn show(&self) -> Json {
+        self.iter().map(|(key, value)| (key.clone(), value.show())).collect()
+    }
+}
+
+impl Setting for Resources {
+    fn shape() -> Shape {
+        Shape::Map(Box::new(Shape::Scalar("quantity")))
+    }
+
+    fn unset() -> Self {
+        Self::default()
+    }
+
+    fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self> {
+        let quantities = BTreeMap::<String, Quantity>::read(value, at, reader)?;
+        Some(quantities.into_iter().map(|(name, amount)| (name.as_str().into(), amount)).collect())
+    }
+
+    fn show(&self) -> Json {
+        self.iter().map(|(name, amount)| (name.to_string(), amount.show())).collect()
+    }
+}

@@ -1,0 +1,185 @@
+//! One declaration of each key gives its type, its reading, its printing and its documentation.
+//!
+//! Serde would stop at the first mistake, and knows neither Armada's weak types nor the file that
+//! a value came from.
+
+use ::config::Value;
+
+use super::problem::Place;
+use super::read::Reader;
+
+/// A type that a key can have.
+pub trait Setting: Sized {
+    fn shape() -> Shape;
+    /// The value of a key that is absent or at fault: Go's zero value.
+    fn unset() -> Self;
+    /// `None` after reporting why the value will not do. It is never given a null.
+    fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self>;
+    /// The value as it would be written, with secrets hidden.
+    fn show(&self) -> serde_json::Value;
+}
+
+pub enum Shape {
+    /// Named for the reference: "duration", "text"...
+    Scalar(&'static str),
+    Choice(&'static [&'static str]),
+    List(Box<Shape>),
+    /// A map whose keys are data.
+    Map(Box<Shape>),
+    Section(Vec<Field>),
+    /// Accepted unread.
+    Anything,
+}
+
+pub struct Field {
+    pub key: String,
+    pub shape: Shape,
+    pub required: bool,
+    pub doc: &'static str,
+}
+
+impl Field {
+    /// Why the key has no effect, if it has none.
+    pub fn no_effect(&self) -> Option<&str> {
+        self.doc.trim().strip_prefix("No effect: ").map(|why| why.trim_end_matches('.'))
+    }
+}
+
+impl Shape {
+    /// Every key below this one, parents first, by its path. `[]` marks the items of a list.
+    pub fn keys(&self, path: &str) -> Vec<(String, &Field)> {
+        match self {
+            Self::List(item) => item.keys(&format!("{path}[]")),
+            Self::Section(fields) => fields
+                .iter()
+                .flat_map(|field| {
+                    let dot = if path.is_empty() { "" } else { "." };
+                    let path = format!("{path}{dot}{}", field.key);
+                    let below = field.shape.keys(&path);
+                    [(path, field)].into_iter().chain(below)
+                })
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// The key for a field: `clusterId` for `cluster_id`.
+pub fn key_of(field: &str) -> String {
+    let mut words = field.trim_start_matches("r#").split('_');
+    let mut key = words.next().unwrap_or_default().to_owned();
+    for word in words {
+        let mut letters = word.chars();
+        key.extend(letters.next().map(|first| first.to_ascii_uppercase()));
+        key.extend(letters);
+    }
+    key
+}
+
+/// Declares structs whose fields are keys. `= required` marks one that must be given.
+macro_rules! section {
+    ($(
+        $(#[$meta:meta])*
+        pub struct $name:ident {
+            $($(#[doc = $doc:literal])* pub $field:ident: $type:ty $(= $required:ident)?,)*
+        }
+    )*) => {$(
+        $(#[$meta])*
+        #[derive(Clone, Debug, PartialEq)]
+        pub struct $name {
+            $($(#[doc = $doc])* pub $field: $type,)*
+        }
+
+        const _: () = {
+            use $crate::config::problem::Place;
+            use $crate::config::read::Reader;
+            use $crate::config::schema::{Field, Setting, Shape, key_of};
+
+            impl Setting for $name {
+                fn shape() -> Shape {
+                    Shape::Section(vec![$(Field {
+                        key: key_of(stringify!($field)),
+                        shape: <$type>::shape(),
+                        required: stringify!($($required)?) == "required",
+                        doc: concat!($($doc),*),
+                    }),*])
+                }
+
+                fn unset() -> Self {
+                    Self { $($field: <$type>::unset()),* }
+                }
+
+                fn read(value: &::config::Value, at: &Place, reader: &mut Reader) -> Option<Self> {
+                    let table = reader.table(value, at)?;
+                    Some(Self { $($field: reader.field(table, &key_of(stringify!($field)), at)),* })
+                }
+
+                fn show(&self) -> serde_json::Value {
+                    [$((key_of(stringify!($field)), self.$field.show())),*]
+                        .into_iter()
+                        .filter(|(_, value)| !value.is_null())
+                        .collect()
+                }
+            }
+        };
+    )*};
+}
+
+/// Declares enums that are written as the names of their variants. The first is the default.
+macro_rules! choice {
+    ($(pub enum $name:ident { $first:ident $(, $other:ident)* $(,)? })*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum $name { $first $(, $other)* }
+
+        impl $name {
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    Self::$first => stringify!($first),
+                    $(Self::$other => stringify!($other),)*
+                }
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str(self.as_str())
+            }
+        }
+
+        $crate::config::schema::one_of!($name: $first $(, $other)*);
+    )*};
+}
+
+/// Lets a key take these variants of an enum, by name. The first is the default.
+macro_rules! one_of {
+    ($name:ident: $first:ident $(, $other:ident)*) => {
+        const _: () = {
+            use $crate::config::problem::Place;
+            use $crate::config::read::Reader;
+            use $crate::config::schema::{Setting, Shape};
+
+            const NAMES: &[&str] = &[stringify!($first) $(, stringify!($other))*];
+
+            impl Setting for $name {
+                fn shape() -> Shape {
+                    Shape::Choice(NAMES)
+                }
+
+                fn unset() -> Self {
+                    Self::$first
+                }
+
+                fn read(value: &::config::Value, at: &Place, reader: &mut Reader) -> Option<Self> {
+                    let index = reader.choose(value, at, NAMES)?;
+                    [Self::$first $(, Self::$other)*].get(index).copied()
+                }
+
+                fn show(&self) -> serde_json::Value {
+                    format!("{self:?}").into()
+                }
+            }
+        };
+    };
+}
+
+pub(super) use {choice, one_of, section};

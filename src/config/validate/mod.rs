@@ -1,0 +1,115 @@
+//! Checks that a type alone cannot make: ranges, and keys that depend on one another.
+
+mod armada;
+mod slipway;
+
+use std::collections::HashSet;
+use std::fmt::Display;
+use std::time::Duration;
+
+use super::problem::{Place, quoted};
+use super::read::Reader;
+use super::{Config, Rule};
+
+pub fn config(config: &Config, reader: &mut Reader) {
+    let mut checks = Checks::new(reader);
+    armada::check(config, &mut checks);
+    slipway::check(&config.slipway, &mut checks);
+}
+
+pub fn rules(rules: &[Rule], reader: &mut Reader) {
+    slipway::rules(rules, &mut Checks::new(reader));
+}
+
+struct Checks<'a> {
+    reader: &'a mut Reader,
+    /// Keys that could not be read. They hold stand-in values, which are not worth checking.
+    unread: HashSet<String>,
+    /// The sections and list items that hold those keys.
+    incomplete: HashSet<String>,
+}
+
+/// A key's path, then the paths of the sections and lists that hold it.
+fn lineage(key: &str) -> impl Iterator<Item = &str> {
+    [key].into_iter().chain(key.rmatch_indices(['.', '[']).map(|(end, _)| &key[..end]))
+}
+
+impl<'a> Checks<'a> {
+    fn new(reader: &'a mut Reader) -> Self {
+        let unread: HashSet<_> =
+            reader.found.errors.iter().map(|error| error.key.clone()).collect();
+        let incomplete = unread.iter().flat_map(|key| lineage(key)).map(String::from).collect();
+        Self { reader, unread, incomplete }
+    }
+
+    fn place(&self, key: &str) -> Place {
+        let source = lineage(key).find_map(|key| self.reader.sources.get(key));
+        Place { source: source.cloned().unwrap_or_default(), key: key.into() }
+    }
+
+    fn was_read(&self, key: &str) -> bool {
+        !self.incomplete.contains(key) && !lineage(key).any(|key| self.unread.contains(key))
+    }
+
+    fn require(&mut self, holds: bool, key: impl Display, message: impl Display) {
+        if !holds && self.was_read(&key.to_string()) {
+            let at = self.place(&key.to_string());
+            self.reader.found.error(&at, message);
+        }
+    }
+
+    fn advise(&mut self, holds: bool, key: impl Display, message: impl Display) {
+        if !holds && self.was_read(&key.to_string()) {
+            let at = self.place(&key.to_string());
+            self.reader.found.warn(&at, message);
+        }
+    }
+
+    fn given(&mut self, text: &str, key: impl Display) {
+        self.require(!text.trim().is_empty(), key, "must not be empty");
+    }
+
+    fn count(&mut self, count: usize, key: impl Display) {
+        self.require(count > 0, key, "must be at least 1");
+    }
+
+    fn interval(&mut self, interval: Duration, key: impl Display) {
+        self.require(interval >= Duration::from_millis(1), key, "must be at least 1ms");
+    }
+
+    fn fraction(&mut self, share: f64, key: impl Display) {
+        self.require(share > 0.0 && share <= 1.0, key, "must be above 0 and at most 1");
+    }
+
+    fn url(&mut self, text: &str, key: impl Display) {
+        let is_url = reqwest::Url::parse(text)
+            .is_ok_and(|url| matches!(url.scheme(), "http" | "https") && url.has_host());
+        self.require(is_url, key, "must be a URL that begins with http:// or https://");
+    }
+
+    fn among(&mut self, text: &str, allowed: &[&str], key: &str) {
+        let message = format!("must be {}, not {}", allowed.join(" or "), quoted(text));
+        self.require(allowed.contains(&text), key, message);
+    }
+
+    /// Two keys of which the first must not exceed the second. The one that a user set is blamed.
+    fn ordered(&mut self, (low, low_key): (Duration, &str), (high, high_key): (Duration, &str)) {
+        if low > high && self.was_read(low_key) && self.was_read(high_key) {
+            if self.place(low_key).source == super::load::DEFAULTS_NAME {
+                let low = super::format_duration(low);
+                self.require(false, high_key, format!("must be at least `{low_key}`, {low}"));
+            } else {
+                let high = super::format_duration(high);
+                self.require(false, low_key, format!("must be at most `{high_key}`, {high}"));
+            }
+        }
+    }
+
+    fn unique<'n>(&mut self, names: impl Iterator<Item = &'n String>, list: &str) {
+        let mut seen = HashSet::new();
+        for (index, name) in names.enumerate().filter(|(_, name)| !name.is_empty()) {
+            let message = format!("{} is already the name of an earlier entry", quoted(name));
+            self.require(seen.insert(name), format!("{list}[{index}].name"), message);
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! YAML and JSON, with bounds on what a small text may expand to.
+
+use serde_json::Value;
+use serde_saphyr::budget::BudgetBreach;
+use serde_saphyr::{Budget, NonFiniteFloatPolicy, Options};
+
+use super::{Error, MIB};
+use crate::model::text::{clip, one_line};
+
+/// Keys and values, counted after aliases are expanded.
+const MAX_VALUES: usize = 2_000_000;
+const MAX_DEPTH: usize = 64;
+const MAX_TEXT_BYTES: usize = 64 * MIB;
+
+/// The documents of a YAML stream, or a series of JSON values. Empty documents are left out.
+/// Anchors and merge keys are expanded.
+pub fn documents(text: &str) -> Result<Vec<Value>, Error> {
+    documents_within(text, MAX_VALUES)
+}
+
+/// As [`documents`], for an input that has no business being large.
+pub fn documents_within(text: &str, max_values: usize) -> Result<Vec<Value>, Error> {
+    if !text.trim_start().starts_with(['{', '[']) {
+        return yaml(text, max_values);
+    }
+    check_json_size(text, max_values)?;
+    let series = serde_json::Deserializer::from_str(text).into_iter();
+    match series.take(max_values + 1).collect::<Result<Vec<Value>, _>>() {
+        Ok(values) if values.len() > max_values => Err(too_many(max_values)),
+        Ok(values) => Ok(values),
+        // YAML's flow style begins as JSON does.
+        Err(_) => yaml(text, max_values),
+    }
+}
+
+fn yaml(text: &str, max_values: usize) -> Result<Vec<Value>, Error> {
+    let mut budget = Budget::default();
+    budget.max_nodes = max_values;
+    budget.max_depth = MAX_DEPTH;
+    budget.max_total_scalar_bytes = MAX_TEXT_BYTES;
+    budget.max_documents = max_values;
+    budget.max_aliases = max_values;
+    budget.max_merge_keys = max_values;
+    budget.max_events = max_values.saturating_mul(4);
+    // A file of many jobs may well use one anchor for all of them.
+    budget.enforce_alias_anchor_ratio = false;
+
+    let mut options = Options::default();
+    options.budget = Some(budget);
+    options.alias_limits.max_total_replayed_events = max_values.saturating_mul(4);
+    options.emit_comments = false;
+    // A quoted line might hold a password.
+    options.with_snippet = false;
+    // As in Go: `no` is a word, and a file mode such as 0644 is octal.
+    options.strict_booleans = true;
+    options.legacy_octal_numbers = true;
+    options.non_finite_float_policy = NonFiniteFloatPolicy::AsString;
+
+    serde_saphyr::from_str_multiple_with_options(text, options).map_err(|error| {
+        match error.budget_breach() {
+            Some(BudgetBreach::Depth { .. }) => too_deep(),
+            Some(BudgetBreach::ScalarBytes { .. } | BudgetBreach::RecordedAnchorBytes { .. }) => {
+                Error::TooComplex(format!(
+                    "expands to more than the limit of {} MiB of text",
+                    MAX_TEXT_BYTES / MIB
+                ))
+            }
+            Some(BudgetBreach::Anchors { .. } | BudgetBreach::RecordedAnchorEvents { .. }) => {
+                Error::TooComplex("holds more under YAML anchors than the limit allows".into())
+            }
+            Some(_) => too_many(max_values),
+            None => {
+                let cause = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
+                Error::Syntax(one_line(&clip(&cause, 300)).to_string())
+            }
+        }
+    })
+}
+
+/// Counts before anything is allocated: a parsed value is many times the size of its text.
+fn check_json_size(text: &str, max_values: usize) -> Result<(), Error> {
+    let (mut values, mut depth, mut quoted) = (0, 0_usize, false);
+    let mut bytes = text.bytes();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => quoted = !quoted,
+            b'\\' if quoted => drop(bytes.next()),
+            _ if quoted => {}
+            b'{' | b'[' => (values, depth) = (values + 1, depth + 1),
+            b'}' | b']' => depth = depth.saturating_sub(1),
+            b',' | b':' => values += 1,
+            _ => {}
+        }
+        if depth > MAX_DEPTH {
+            return Err(too_deep());
+        }
+        if values > max_values {
+            return Err(too_many(max_values));
+        }
+    }
+    Ok(())
+}
+
+fn too_deep() -> Error {
+    Error::TooComplex(format!("is nested deeper than the limit of {MAX_DEPTH} levels"))
+}
+
+fn too_many(max_values: usize) -> Error {
+    Error::TooComplex(format!("expands to more than the limit of {max_values} keys and values"))
+}
