@@ -2,7 +2,7 @@
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=proto");
-    let descriptors = protox::compile(["executorapi.proto"], ["proto"])?;
+    let descriptors = protox::compile(["executorapi.proto", "specs.proto"], ["proto"])?;
     // Ordered maps make the encoding of a message repeatable.
     tonic_prost_build::configure().btree_map(".").bytes(".").compile_fds(descriptors)?;
     Ok(())

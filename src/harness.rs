@@ -3,3 +3,8 @@
 pub mod proto {
     pub use crate::proto::*;
 }
+
+pub use crate::standalone::{
+    Counts, EventKind, Faults, Job, JobRecord, JobStatus, LeaseCall, Received, Reply, RunEnd,
+    RunRecord, Scheduler, SchedulerServer, SchedulerSettings,
+};

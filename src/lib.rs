@@ -8,3 +8,4 @@ mod config;
 mod input;
 mod model;
 mod proto;
+mod standalone;

@@ -1,0 +1,155 @@
+//! Turns pod specs into jobs. A dry-run create has the API server validate each spec and encode it as protobuf.
+
+use std::{collections::HashMap, time::Duration};
+
+use anyhow::{Context, anyhow, bail};
+use bytes::Bytes;
+use futures::{StreamExt, TryStreamExt};
+use http::header::{ACCEPT, CONTENT_TYPE};
+use prost::Message;
+use serde_json::{Value, json};
+
+use super::{
+    Job,
+    expose::Exposure,
+    job::with_job_id,
+    job_file::{self, Draft},
+    specs::{Envelope, Pod, PodSpec, Status},
+};
+use crate::model::text::clip;
+
+const DEADLINE: Duration = Duration::from_secs(30);
+const CALLS_AT_ONCE: usize = 8;
+/// Stands in for the id while labels are validated, and is as long.
+const SAMPLE_JOB_ID: &str = "00000000000000000000000000";
+
+impl Job {
+    /// The jobs of a job file, in its order. Those that name no namespace get the client's.
+    pub async fn from_job_file(client: &kube::Client, text: &str) -> anyhow::Result<Vec<Self>> {
+        encode(client, job_file::parse(text)?).await
+    }
+
+    /// A job from a `PodSpec` in its JSON form, in queue `default`.
+    pub async fn from_pod_spec(
+        client: &kube::Client,
+        namespace: &str,
+        spec: Value,
+    ) -> anyhow::Result<Self> {
+        let file = json!({"queue": "default", "jobSetId": "default", "jobs": [{"namespace": namespace, "podSpec": spec}]});
+        Self::from_job_file(client, &file.to_string()).await?.pop().context("the job is missing")
+    }
+}
+
+/// Makes one call for each distinct pod.
+pub(crate) async fn encode(
+    client: &kube::Client,
+    mut drafts: Vec<Draft>,
+) -> anyhow::Result<Vec<Job>> {
+    let (mut distinct, mut known, mut choices) = (Vec::new(), HashMap::new(), Vec::new());
+    for draft in drafts.iter_mut().filter(|draft| draft.namespace.is_empty()) {
+        client.default_namespace().clone_into(&mut draft.namespace);
+    }
+    for draft in &drafts {
+        choices.push(*known.entry(sample_pod(draft)).or_insert_with_key(|pod| {
+            distinct.push(dry_run(client, draft, pod.clone()));
+            distinct.len() - 1
+        }));
+    }
+    let templates: Vec<Job> =
+        futures::stream::iter(distinct).buffered(CALLS_AT_ONCE).try_collect().await?;
+    drafts
+        .into_iter()
+        .zip(choices)
+        .map(|(draft, choice)| complete(draft, &templates[choice]))
+        .collect()
+}
+
+fn complete(draft: Draft, template: &Job) -> anyhow::Result<Job> {
+    let spec = PodSpec::decode(template.pod_spec.clone())?;
+    let exposure = Exposure::plan(&spec, &draft.services, &draft.ingresses);
+    let job = Job {
+        name: if draft.client_id.is_empty() { template.name.clone() } else { draft.client_id },
+        queue: draft.queue,
+        job_set: draft.job_set,
+        namespace: draft.namespace,
+        priority: draft.priority,
+        labels: draft.labels,
+        annotations: draft.annotations,
+        exposure: exposure.map_err(|error| anyhow!("{}.{error:#}", draft.path))?,
+        ..template.clone()
+    };
+    job.gang().with_context(|| format!("{}.annotations", draft.path))?;
+    Ok(job)
+}
+
+fn sample_pod(draft: &Draft) -> String {
+    let mut spec = draft.spec.clone();
+    spec.insert("restartPolicy".to_owned(), "Never".into());
+    // As in Armada. With no grace at all, a deletion would not wait for the kubelet's last word.
+    let grace = spec.entry("terminationGracePeriodSeconds").or_insert(Value::Null);
+    if grace.is_null() || *grace == 0 {
+        *grace = 1.into();
+    }
+    let metadata = json!({
+        "generateName": "slipway-",
+        "namespace": draft.namespace,
+        "labels": with_job_id(&draft.labels, SAMPLE_JOB_ID),
+        "annotations": draft.annotations,
+    });
+    json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}).to_string()
+}
+
+async fn dry_run(client: &kube::Client, draft: &Draft, pod: String) -> anyhow::Result<Job> {
+    let namespace = &draft.namespace;
+    if !namespace.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-')) {
+        bail!("{}.namespace: {:?} is no name for a namespace", draft.path, clip(namespace, 80));
+    }
+    let request = http::Request::post(format!(
+        "/api/v1/namespaces/{namespace}/pods?dryRun=All&fieldValidation=Strict"
+    ))
+    .header(CONTENT_TYPE, "application/json")
+    .header(ACCEPT, "application/vnd.kubernetes.protobuf")
+    .body(pod.into_bytes().into())?;
+    let call = async {
+        let (head, body) = client.send(request).await?.into_parts();
+        Ok::<_, kube::Error>((head.status, body.collect_bytes().await?))
+    };
+    let answer =
+        tokio::time::timeout(DEADLINE, call).await.context("the API server did not answer")?;
+    let (status, body) =
+        answer.map_err(|error| anyhow!("cannot reach the API server: {}", root_cause(&error)))?;
+    if status.is_success() {
+        let pod = unwrap::<Pod>(&body).context("the API server's answer is no encoded pod")?;
+        return Job::from_encoded(pod.spec).with_context(|| draft.path.clone());
+    }
+    let message = unwrap::<Status>(&body)
+        .map_or_else(|| String::from_utf8_lossy(&body).into_owned(), |it| it.message);
+    bail!(
+        "{}: the API server refuses its pod ({status}): {}",
+        draft.path,
+        in_terms_of(draft, &clip(&message, 2000))
+    )
+}
+
+fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
+    anyhow::Chain::new(error).last().map(ToString::to_string).unwrap_or_default()
+}
+
+fn unwrap<T: Message + Default>(body: &Bytes) -> Option<T> {
+    T::decode(Envelope::decode(body.strip_prefix(b"k8s\0")?).ok()?.raw).ok()
+}
+
+/// Rewords a refusal of the sample pod so that it names the job file's fields.
+fn in_terms_of(draft: &Draft, message: &str) -> String {
+    let lead_ins = [
+        " is invalid: ",
+        " is forbidden: ",
+        "strict decoding error: ",
+        "cannot be handled as a Pod: ",
+    ];
+    let cause =
+        lead_ins.iter().find_map(|lead_in| Some(message.split_once(lead_in)?.1)).unwrap_or(message);
+    let cause =
+        cause.replace("metadata.labels", "labels").replace("metadata.annotations", "annotations");
+    cause.replace("spec.", &format!("{}.", draft.spec_field))
+}

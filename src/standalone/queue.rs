@@ -1,0 +1,176 @@
+//! Jobs that wait for a node, and the pass that finds them one.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use super::{
+    JobRecord, JobStatus,
+    needs::Needs,
+    nodes::{Nodes, Rank, Search},
+};
+
+/// Jobs are named by their index in the scheduler's list.
+#[derive(Debug, Default)]
+pub struct Queue {
+    /// By priority, then in order of submission.
+    ready: BTreeMap<(u32, usize), Unit>,
+    /// Gangs that still lack members, by queue and gang id.
+    forming: BTreeMap<(String, String), Vec<usize>>,
+}
+
+/// A lone job or a whole gang.
+#[derive(Debug)]
+struct Unit {
+    members: Vec<usize>,
+    uniformity_label: Option<String>,
+    known_to_fit: bool,
+}
+
+pub enum Decision {
+    Place { job: usize, node: Arc<str>, uniformity_value: Option<String> },
+    Reject { job: usize, reason: String },
+}
+
+/// Where the next search for a job with the same needs begins, or `None` if nothing is left for it. Room only shrinks
+/// during a pass, so no node is worth asking twice, and a pass costs the jobs plus the nodes rather than their product.
+type Cursors = BTreeMap<*const Needs, Option<Rank>>;
+
+impl Queue {
+    pub fn admit(&mut self, index: usize, record: &JobRecord) -> anyhow::Result<()> {
+        let job = &record.job;
+        let Some(gang) = job.gang()? else {
+            self.push_alone(index, record);
+            return Ok(());
+        };
+        let key = (job.queue.clone(), gang.id.to_owned());
+        let mut members = self.forming.remove(&key).unwrap_or_default();
+        members.push(index);
+        if members.len() + job.members_elsewhere < gang.cardinality {
+            self.forming.insert(key, members);
+        } else {
+            let uniformity_label = gang.uniformity_label.map(str::to_owned);
+            self.ready.insert(
+                (job.priority, index),
+                Unit { members, uniformity_label, known_to_fit: false },
+            );
+        }
+        Ok(())
+    }
+
+    pub fn push_alone(&mut self, index: usize, record: &JobRecord) {
+        let unit = Unit {
+            members: vec![index],
+            uniformity_label: None,
+            known_to_fit: !record.runs.is_empty(),
+        };
+        self.ready.insert((record.job.priority, index), unit);
+    }
+
+    /// Takes room on `nodes` for every unit that fits now.
+    pub fn place(&mut self, jobs: &[JobRecord], nodes: &mut Nodes) -> Vec<Decision> {
+        let (mut decisions, mut cursors) = (Vec::new(), Cursors::new());
+        self.ready.retain(|_, unit| {
+            unit.members.retain(|&member| jobs[member].status == JobStatus::Queued);
+            let placed = match unit.members[..] {
+                [] => true,
+                [job] if unit.uniformity_label.is_none() => {
+                    place_alone(&jobs[job], nodes, &mut cursors)
+                        .map(|node| {
+                            decisions.push(Decision::Place { job, node, uniformity_value: None })
+                        })
+                        .is_some()
+                }
+                _ => unit.place_together(jobs, nodes).map(|all| decisions.extend(all)).is_some(),
+            };
+            if !placed && !unit.known_to_fit {
+                unit.known_to_fit = unit.could_ever_fit(jobs, nodes);
+                if !unit.known_to_fit {
+                    let reject = |&job: &usize| Decision::Reject {
+                        job,
+                        reason: unit.misfit(&jobs[job], nodes),
+                    };
+                    decisions.extend(unit.members.iter().map(reject));
+                }
+            }
+            !placed && unit.known_to_fit
+        });
+        decisions
+    }
+}
+
+pub fn search(record: &JobRecord) -> Search<'_> {
+    Search { needs: &record.job.needs, tried: &record.tried, within: None }
+}
+
+fn place_alone(record: &JobRecord, nodes: &mut Nodes, cursors: &mut Cursors) -> Option<Arc<str>> {
+    let cursor =
+        cursors.entry(Arc::as_ptr(&record.job.needs)).or_insert_with(|| Some(Rank::default()));
+    let found = nodes.find(search(record), cursor.as_ref()?);
+    // A job that skips nodes of its own says nothing about where others fit.
+    if record.tried.is_empty() {
+        cursor.clone_from(&found);
+    }
+    let (_, node) = found?;
+    nodes.take(&node, &record.job.needs);
+    Some(node)
+}
+
+impl Unit {
+    /// The values of the uniformity label to choose among, or a single `None` if the gang may go anywhere.
+    fn domains(&self, nodes: &Nodes) -> Vec<Option<String>> {
+        match &self.uniformity_label {
+            Some(label) => nodes.label_values(label).into_iter().map(Some).collect(),
+            None => vec![None],
+        }
+    }
+
+    fn searches<'a>(&'a self, jobs: &'a [JobRecord], domain: Option<&'a str>) -> Vec<Search<'a>> {
+        let within = self.uniformity_label.as_deref().zip(domain);
+        self.members.iter().map(|&member| Search { within, ..search(&jobs[member]) }).collect()
+    }
+
+    fn place_together(&self, jobs: &[JobRecord], nodes: &mut Nodes) -> Option<Vec<Decision>> {
+        self.domains(nodes).into_iter().find_map(|domain| {
+            let searches = self.searches(jobs, domain.as_deref());
+            let chosen = take_all(&searches, nodes)?;
+            let decide =
+                |(&job, node)| Decision::Place { job, node, uniformity_value: domain.clone() };
+            Some(self.members.iter().zip(chosen).map(decide).collect())
+        })
+    }
+
+    fn could_ever_fit(&self, jobs: &[JobRecord], nodes: &Nodes) -> bool {
+        self.domains(nodes)
+            .iter()
+            .any(|domain| nodes.could_ever_hold(&self.searches(jobs, domain.as_deref())))
+    }
+
+    fn misfit(&self, record: &JobRecord, nodes: &Nodes) -> String {
+        let size = self.members.len();
+        if !nodes.could_ever_hold(&[search(record)]) {
+            format!("it fits no node: {}", nodes.obstacles(search(record)))
+        } else if let Some(label) = &self.uniformity_label {
+            format!(
+                "its gang of {size} does not fit on nodes that share a value of the label {label}"
+            )
+        } else {
+            format!("its gang of {size} does not fit on the cluster all at once")
+        }
+    }
+}
+
+/// Takes room for all of the searches or for none.
+fn take_all(searches: &[Search], nodes: &mut Nodes) -> Option<Vec<Arc<str>>> {
+    let mut chosen = Vec::new();
+    for &search in searches {
+        let Some((_, node)) = nodes.find(search, &Rank::default()) else {
+            chosen
+                .iter()
+                .zip(searches)
+                .for_each(|(node, search)| nodes.release(node, search.needs));
+            return None;
+        };
+        nodes.take(&node, search.needs);
+        chosen.push(node);
+    }
+    Some(chosen)
+}
