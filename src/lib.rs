@@ -9,3 +9,4 @@ mod input;
 mod model;
 mod proto;
 mod standalone;
+mod wire;
