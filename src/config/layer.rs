@@ -40,7 +40,7 @@ impl<'a> Fitter<'a> {
             (Json::Array(items), Shape::List(item)) => self.list(items, item, at),
             (Json::Object(map), Shape::List(_)) if map.is_empty() => ValueKind::Array(Vec::new()),
             (Json::Object(_), Shape::List(item)) => self.list(std::slice::from_ref(json), item, at),
-            (Json::Array(items), Shape::Section(_) | Shape::Map(_)) if items.is_empty() => {
+            (Json::Array(items), Shape::Section(_) | Shape::Map) if items.is_empty() => {
                 Table::new().into()
             }
             (Json::Array(items), _) => self.list(items, &Shape::Anything, at),
@@ -83,7 +83,10 @@ impl<'a> Fitter<'a> {
             if json.is_null() && ignores_null(field, &at) {
                 continue;
             }
-            if let Some(why) = field.no_effect() {
+            // A section's keys speak for themselves.
+            if let Some(why) =
+                field.no_effect().filter(|_| !matches!(field.shape, Shape::Section(_)))
+            {
                 self.found.warn(&at, format!("has no effect: {why}"));
             }
             if table.insert(field.key.clone(), self.fit(json, &field.shape, &at)).is_some() {
@@ -147,7 +150,7 @@ impl<'a> Fitter<'a> {
 /// their defaults, so that a blank `enabled:` turns no safeguard off.
 fn ignores_null(field: &Field, at: &Place) -> bool {
     match field.shape {
-        Shape::Section(_) | Shape::Map(_) | Shape::Anything => true,
+        Shape::Section(_) | Shape::Map | Shape::Anything => true,
         Shape::List(_) => false,
         Shape::Scalar(_) | Shape::Choice(_) => at.is_slipways(),
     }

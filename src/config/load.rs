@@ -112,6 +112,10 @@ fn layer((source, text): Text, schema: &Shape, found: &mut Errors) -> Option<Lay
         found.error(&at, "looks like the chart's values; pass what is under `applicationConfig`");
         return None;
     }
+    if json.get("apiVersion").is_some() && json.get("kind").is_some() {
+        found.error(&at, "is a Kubernetes object, not an executor's configuration");
+        return None;
+    }
     match Fitter::new(schema, found).fit(&json, schema, &at).kind {
         ValueKind::Table(table) => Some(Layer(table)),
         _ => {

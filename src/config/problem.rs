@@ -4,6 +4,8 @@ use serde::Serialize;
 
 use crate::model::text::{clip, one_line};
 
+const MAX_LISTED: usize = 100;
+
 /// A mistake in the configuration, or something to warn of.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Problem {
@@ -36,8 +38,15 @@ impl fmt::Display for Errors {
             1 => write!(f, "the configuration has a mistake:")?,
             count => write!(f, "the configuration has {count} mistakes:")?,
         }
-        self.errors.iter().try_for_each(|error| write!(f, "\n  {error}"))?;
-        self.warnings.iter().try_for_each(|warning| write!(f, "\n  warning: {warning}"))
+        for (problems, label) in [(&self.errors, ""), (&self.warnings, "warning: ")] {
+            for problem in problems.iter().take(MAX_LISTED) {
+                write!(f, "\n  {label}{problem}")?;
+            }
+            if problems.len() > MAX_LISTED {
+                write!(f, "\n  {label}and {} more", problems.len() - MAX_LISTED)?;
+            }
+        }
+        Ok(())
     }
 }
 

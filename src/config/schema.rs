@@ -15,7 +15,7 @@ pub trait Setting: Sized {
     fn unset() -> Self;
     /// `None` after reporting why the value will not do. It is never given a null.
     fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self>;
-    /// The value as it would be written, with secrets hidden.
+    /// The value as it would be written, with secrets hidden and no keys that have no effect.
     fn show(&self) -> serde_json::Value;
 }
 
@@ -25,7 +25,7 @@ pub enum Shape {
     Choice(&'static [&'static str]),
     List(Box<Shape>),
     /// A map whose keys are data.
-    Map(Box<Shape>),
+    Map,
     Section(Vec<Field>),
     /// Accepted unread.
     Anything,
@@ -35,14 +35,21 @@ pub struct Field {
     pub key: String,
     pub shape: Shape,
     pub required: bool,
+    /// What the key is when nothing sets it.
+    #[cfg(test)]
+    pub unset: serde_json::Value,
     pub doc: &'static str,
 }
 
 impl Field {
-    /// Why the key has no effect, if it has none.
     pub fn no_effect(&self) -> Option<&str> {
-        self.doc.trim().strip_prefix("No effect: ").map(|why| why.trim_end_matches('.'))
+        no_effect(self.doc)
     }
+}
+
+/// Why the key that `doc` describes has no effect, if it has none.
+pub fn no_effect(doc: &str) -> Option<&str> {
+    doc.trim().strip_prefix("No effect: ").map(|why| why.trim_end_matches('.'))
 }
 
 impl Shape {
@@ -93,7 +100,7 @@ macro_rules! section {
         const _: () = {
             use $crate::config::problem::Place;
             use $crate::config::read::Reader;
-            use $crate::config::schema::{Field, Setting, Shape, key_of};
+            use $crate::config::schema::{Field, Setting, Shape, key_of, no_effect};
 
             impl Setting for $name {
                 fn shape() -> Shape {
@@ -101,6 +108,8 @@ macro_rules! section {
                         key: key_of(stringify!($field)),
                         shape: <$type>::shape(),
                         required: stringify!($($required)?) == "required",
+                        #[cfg(test)]
+                        unset: <$type>::unset().show(),
                         doc: concat!($($doc),*),
                     }),*])
                 }
@@ -115,9 +124,10 @@ macro_rules! section {
                 }
 
                 fn show(&self) -> serde_json::Value {
-                    [$((key_of(stringify!($field)), self.$field.show())),*]
+                    [$((stringify!($field), concat!($($doc),*), self.$field.show())),*]
                         .into_iter()
-                        .filter(|(_, value)| !value.is_null())
+                        .filter(|(_, doc, value)| !value.is_null() && no_effect(doc).is_none())
+                        .map(|(field, _, value)| (key_of(field), value))
                         .collect()
                 }
             }

@@ -71,6 +71,10 @@ fn yaml(text: &str, max_values: usize) -> Result<Vec<Value>, Error> {
             Some(_) => too_many(max_values),
             None => {
                 let cause = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
+                // The scanner has a limit of its own, which looking ahead can reach first.
+                if cause.starts_with("recursion limit") {
+                    return too_deep();
+                }
                 Error::Syntax(one_line(&clip(&cause, 300)).to_string())
             }
         }

@@ -61,7 +61,7 @@ impl<T: Setting> Setting for Vec<T> {
 
 impl<T: Setting> Setting for BTreeMap<String, T> {
     fn shape() -> Shape {
-        Shape::Map(Box::new(T::shape()))
+        Shape::Map
     }
 
     fn unset() -> Self {
@@ -84,7 +84,7 @@ impl<T: Setting> Setting for BTreeMap<String, T> {
 
 impl Setting for Resources {
     fn shape() -> Shape {
-        Shape::Map(Box::new(Shape::Scalar("quantity")))
+        Shape::Map
     }
 
     fn unset() -> Self {

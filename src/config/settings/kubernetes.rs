@@ -43,6 +43,7 @@ section! {
         /// The priority at which that minimum is reported.
         pub minimum_resources_marked_allocated_to_non_armada_pods_per_node_priority: i32,
         pub pod_defaults: PodDefaults,
+        /// No effect: a pod that has vanished is reported at once.
         pub state_checks: StateChecks,
         pub failed_pod_checks: FailedPodChecks,
         pub pending_pod_checks: PendingPodChecks,

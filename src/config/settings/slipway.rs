@@ -83,7 +83,7 @@ section! {
         pub exit_codes: Vec<i32>,
         /// `reasons` and `exitCodes` also look at init containers.
         pub including_init_containers: bool,
-        /// Only pods that were created at least this long ago.
+        /// Only pods that were created at least this long ago. Unset, an hour.
         pub min_pod_lifetime_seconds: Option<u32>,
         /// Spares pods with an owner of one of these kinds.
         pub exclude_owner_kinds: Vec<String>,
