@@ -1,1 +1,32 @@
-//! Private, throw-away Kubernetes clusters.
+//! Private, throw-away Kubernetes clusters: a real etcd and API server, with real or simulated nodes.
+//!
+//! ```no_run
+//! # async fn example() -> anyhow::Result<()> {
+//! let cluster = lab::Cluster::simulated(3).start().await?;
+//! cluster.break_gpus("node-1", lab::GpuFault::Always);
+//! cluster.command("slipway").args(["run", "jobs.yaml"]).status()?;
+//! # Ok(()) }
+//! ```
+//!
+//! Either kind is reached on loopback, from the caller's own namespaces. It ends with its [`Cluster`], or with the
+//! process, however that dies.
+
+mod api;
+mod background;
+mod cluster;
+mod control_plane;
+mod gpu;
+mod process;
+mod real;
+mod simulated;
+mod tools;
+mod workspace;
+
+pub use api::Api;
+pub use background::wait_for;
+pub use cluster::{Builder, Cluster};
+pub use control_plane::free_port;
+pub use gpu::{GPU, GpuFault};
+pub use real::{IMAGE, Kubelets, check_real_nodes};
+pub use simulated::{Arrival, Behaviour, Simulation};
+pub use tools::program;
