@@ -18,7 +18,6 @@ pub struct Api(kube::Client);
 
 impl Api {
     pub(crate) async fn connect(kubeconfig: &Path) -> Result<Self> {
-        let _ = rustls::crypto::ring::default_provider().install_default();
         let kubeconfig = Kubeconfig::read_from(kubeconfig)?;
         let mut config =
             kube::Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await?;

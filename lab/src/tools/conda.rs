@@ -79,6 +79,10 @@ impl Package {
             &ChannelConfig::default_with_root_dir(dir.to_owned()),
         );
         let url = channel.platform_url(Subdir::Linux64).join(self.file)?;
+        #[expect(
+            deprecated,
+            reason = "ring lacks post-quantum key exchange, but is the provider that kube uses"
+        )]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let client = reqwest::Client::builder().timeout(Duration::from_secs(900)).build()?;
         let attempt =

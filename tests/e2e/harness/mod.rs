@@ -1,0 +1,32 @@
+//! What the end-to-end tests share: clusters, the `slipway` process, and waiting.
+
+mod clusters;
+mod process;
+
+use std::time::{Duration, Instant};
+
+pub use self::clusters::{Lab, real, simulated, start};
+pub use self::process::Process;
+
+/// Only a failing test waits this long.
+const PATIENCE: Duration = Duration::from_secs(240);
+
+/// Waits until `check` gives a value, and panics if it never does.
+pub async fn eventually_some<T>(what: &str, mut check: impl AsyncFnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        if let Some(value) = check().await {
+            return value;
+        }
+        assert!(started.elapsed() < PATIENCE, "gave up waiting until {what}");
+        tokio::time::sleep(
+            (started.elapsed() / 10).clamp(Duration::from_millis(25), Duration::from_millis(500)),
+        )
+        .await;
+    }
+}
+
+/// Waits until `check` holds, and panics if it never does.
+pub async fn eventually(what: &str, mut check: impl AsyncFnMut() -> bool) {
+    eventually_some(what, async || check().await.then_some(())).await;
+}

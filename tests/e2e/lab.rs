@@ -1,0 +1,133 @@
+//! The lab itself: simulated nodes write what real kubelets write, and nothing outlasts a cluster.
+
+use std::path::Path;
+
+use lab::{GPU, GpuFault};
+use serde_json::{Value, json};
+
+use crate::harness::{self, Lab, Process, eventually};
+
+/// What rules read of a status, without times and ids.
+fn gist(pod: &Value) -> Value {
+    let status = &pod["status"];
+    let containers =
+        status["containerStatuses"].as_array().into_iter().flatten().map(|container| {
+            let state = &container["state"]["terminated"];
+            json!([
+                state["reason"],
+                state["exitCode"],
+                state["containerID"].is_string(),
+                state["startedAt"].is_string()
+            ])
+        });
+    json!([status["phase"], status["reason"], containers.collect::<Vec<_>>()])
+}
+
+async fn check_what_nodes_write(lab: &Lab) {
+    let api = lab.api();
+    lab.break_gpus("node-1", GpuFault::Next(1));
+    let mut gpu_pod = lab.pod_spec("exit 0");
+    gpu_pod["containers"][0]["resources"]["limits"][GPU] = json!(1);
+    api.create_pod("refused", gpu_pod.clone()).await.unwrap();
+    let refused = lab.pod_in_phase("refused", "Failed").await;
+    assert_eq!(gist(&refused), json!(["Failed", "UnexpectedAdmissionError", []]));
+    let message = refused["status"]["message"].as_str().unwrap();
+    assert!(message.starts_with(
+        "Pod was rejected: Allocate failed due to rpc error: code = Unknown desc = error get"
+    ));
+
+    api.create_pod("admitted", gpu_pod).await.unwrap();
+    api.create_pod("fails", lab.pod_spec("exit 3")).await.unwrap();
+    for name in ["deleted", "overdue"] {
+        api.create_pod(name, lab.pod_spec("sleep 600")).await.unwrap();
+    }
+    api.patch_pod("refused", &json!({"metadata": {"annotations": {"touched": "yes"}}}))
+        .await
+        .unwrap();
+    lab.pod_in_phase("deleted", "Running").await;
+    api.patch_pod("deleted", &json!({"metadata": {"finalizers": ["lab.local/hold"]}}))
+        .await
+        .unwrap();
+    api.delete_pod("deleted").await.unwrap();
+    lab.pod_in_phase("overdue", "Running").await;
+    api.patch_pod("overdue", &json!({"spec": {"activeDeadlineSeconds": 1}})).await.unwrap();
+
+    for (name, expected, executions) in [
+        (
+            "refused",
+            json!([
+                "Failed",
+                "UnexpectedAdmissionError",
+                [["ContainerStatusUnknown", 137, false, false]]
+            ]),
+            0,
+        ),
+        ("admitted", json!(["Succeeded", null, [["Completed", 0, true, true]]]), 1),
+        ("fails", json!(["Failed", null, [["Error", 3, true, true]]]), 1),
+        ("deleted", json!(["Failed", null, [["Error", 137, true, true]]]), 1),
+        ("overdue", json!(["Failed", "DeadlineExceeded", [["Error", 137, true, true]]]), 1),
+    ] {
+        lab.pod_when(name, &format!("shows {expected}"), |pod| gist(pod) == expected).await;
+        assert_eq!(lab.executions(name), executions, "{name}");
+    }
+    api.patch_pod("deleted", &json!({"metadata": {"finalizers": null}})).await.unwrap();
+    lab.pod_gone("deleted").await;
+}
+
+async fn check_that_nothing_is_left(lab: Lab) {
+    let dir = lab.dir().to_owned();
+    let mut command = lab.command("sleep");
+    command.arg("600");
+    let mut guest = Process::spawn(&lab, command);
+    drop(lab);
+
+    assert!(!dir.exists());
+    assert!(!guest.exited().await.success());
+    let name = dir.file_name().unwrap().to_str().unwrap();
+    let cgroups = std::process::Command::new("find")
+        .args(["/sys/fs/cgroup", "-name", name])
+        .output()
+        .unwrap();
+    assert_eq!(String::from_utf8_lossy(&cgroups.stdout), "");
+    let works_there = |process: &Path| {
+        process.join("cwd").read_link().is_ok_and(|cwd| cwd.to_string_lossy().contains(name))
+    };
+    let processes = || std::fs::read_dir("/proc").unwrap().flatten();
+    eventually("its servers are gone", async || {
+        !processes().any(|process| works_there(&process.path()))
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn real_kubelets_write_the_statuses_that_the_simulation_copies() {
+    let Some(lab) = harness::real(1).await else { return };
+    check_what_nodes_write(&lab).await;
+
+    lab.api()
+        .create_pod("survivor", lab.pod_spec("until [ -e /lab/go ]; do sleep 0.2; done"))
+        .await
+        .unwrap();
+    lab.pod_in_phase("survivor", "Running").await;
+    lab.restart_api_server().await.unwrap();
+    lab.kubelets().restart("node-1").await.unwrap();
+    std::fs::write(lab.shared_dir().join("go"), "").unwrap();
+    lab.pod_in_phase("survivor", "Succeeded").await;
+    assert_eq!(lab.executions("survivor"), 1);
+    check_that_nothing_is_left(lab).await;
+}
+
+#[tokio::test]
+async fn simulated_nodes_write_the_same_statuses_as_real_kubelets() {
+    let lab = harness::simulated(1).await;
+    check_what_nodes_write(&lab).await;
+
+    lab.api().create_pod("survivor", lab.pod_spec("sleep 600")).await.unwrap();
+    lab.pod_in_phase("survivor", "Running").await;
+    lab.stop_api_server();
+    lab.simulation().finish("survivor", 0);
+    lab.restart_api_server().await.unwrap();
+    lab.pod_in_phase("survivor", "Succeeded").await;
+    assert_eq!(lab.executions("survivor"), 1);
+    check_that_nothing_is_left(lab).await;
+}
