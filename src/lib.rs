@@ -8,5 +8,6 @@ mod config;
 mod input;
 mod model;
 mod proto;
+mod rules;
 mod standalone;
 mod wire;

@@ -1,0 +1,607 @@
+# The built-in rules, in the form of `slipway.rules`. The first rule that matches decides.
+#
+# Kubelets and runtimes echo what a job wrote, so the patterns keep to three habits:
+#  - Names (images, volumes, Secrets, keys) hold no spaces: a pattern that holds one cannot match inside a name.
+#  - Free text is a command or a path. Commands are judged first; later patterns must match before the first "/".
+#  - An error number comes last in its message, so it is matched only at the end.
+
+# ---- The kubelet refused the pod ------------------------------------------------------------------------------------
+- name: sysctl-forbidden
+  phase: Failed
+  pod: {reason: ^SysctlForbidden$}
+  action: Fail
+  blame: Job
+  hint: Remove the sysctl from the pod's securityContext, or ask the operator to allow it.
+
+- name: os-unsupported
+  phase: Failed
+  pod: {reason: ^(PodOSNotSupported|PodOSSelectorNodeLabelDoesNotMatch)$}
+  action: Fail
+  blame: Job
+  hint: The pod names another operating system than its node's. Correct spec.os or the kubernetes.io/os label.
+
+- name: cpus-not-whole-cores
+  phase: Failed
+  pod: {reason: ^SMTAlignmentError$, message: not multiple cpus per core}
+  action: Fail
+  blame: Job
+  hint: These nodes hand out whole cores only. Request a multiple of the threads per core.
+
+- name: deadline-before-start
+  phase: Failed
+  pod: {reason: ^DeadlineExceeded$}
+  action: Fail
+  blame: Job
+  hint: activeDeadlineSeconds ran out before a container started. The pod's events show what it waited for.
+
+- name: device-allocation-failed
+  phase: Failed
+  pod: {reason: ^UnexpectedAdmissionError$, message: Allocate failed due to|Update plugin resources failed}
+  action: Retry
+  blame: Node
+  hint: The node could not hand over a device, or the CPUs or memory to pin. Check its devices and their plugin.
+
+- name: node-out-of-resources
+  phase: Failed
+  pod: {reason: ^OutOf}
+  action: Retry
+  blame: Node
+  hint: The node had less room than the scheduler believed. Look for pods that reach it past the scheduler.
+
+- name: topology-unsatisfied
+  phase: Failed
+  pod: {reason: ^(TopologyAffinityError|SMTAlignmentError)$}
+  action: Retry
+  blame: Cluster
+  hint: The node's free CPUs, memory and devices did not line up. If every node refuses, the job is too big for a NUMA node.
+
+- name: node-under-pressure
+  phase: Failed
+  pod: {reason: ^Evicted$, message: '^(Pod (was rejected: )?)?The node (had condition|was low on resource)'}
+  action: Retry
+  blame: Node
+  hint: The node is short of disk, memory or process ids.
+
+- name: node-shutting-down
+  phase: Failed
+  pod: {reason: ^(NodeShutdown|Shutdown|Terminated)$}
+  action: Retry
+  blame: Node
+  hint: The node shut down before the job started.
+
+- name: node-no-longer-fits
+  phase: Failed
+  pod: {reason: ^(NodeAffinity|MatchNodeSelector|NodeName|NodePorts|PodFitsHostPorts|TaintToleration)$}
+  action: Retry
+  blame: Node
+  hint: The node's labels, taints or free ports are not what the scheduler saw. This is common just after a kubelet restarts.
+
+- name: node-lacks-feature
+  phase: Failed
+  pod: {reason: ^(AppArmor|InitContainerRestartPolicyForbidden|PodLevelResourcesNotSupported|SupplementalGroupsPolicyNotSupported|PodFeatureUnsupported)$}
+  action: Retry
+  blame: Cluster
+  hint: The node lacks a feature that the pod uses. If every node refuses, remove it from the job.
+
+- name: node-refused
+  phase: Failed
+  pod: {reason: ^(UnexpectedAdmissionError|InvalidNodeInfo|UnknownReason|UnexpectedPredicateFailureType|VolumeAttachmentLimitExceeded)$}
+  action: Retry
+  blame: Node
+  hint: The kubelet could not admit the pod. Its log says more.
+
+- name: admission-refused
+  phase: Failed
+  pod: {message: ^Pod was rejected}
+  action: Retry
+  blame: Cluster
+  hint: The kubelet refused the pod for a reason that no other rule knows.
+
+# ---- The runtime could not start the process ------------------------------------------------------------------------
+# containerd and Docker fail the pod; CRI-O leaves it pending. So each rule has a twin further down.
+- &command-invalid
+  name: command-invalid
+  phase: Failed
+  container:
+    reason: &start ^(StartError|ContainerCannotRun|CreateContainerError|RunContainerError)$
+    message: '^[^/]*(exec: \\*"|executable file |open executable|[Nn]o command specified|args must not be empty|chdir|Cwd must be|invalid environment|exec format error|argument list too long)'
+  action: Fail
+  blame: Job
+  hint: The container's command cannot run. Check command, workingDir and env against the image.
+
+- &gpu-missing
+  name: gpu-missing
+  phase: Failed
+  container:
+    reason: *start
+    message: '(?s)^[^/]*(running|executing) (\w+ )?hook.*nvidia-container-cli(\.real)?: device error: ((GPU|MIG)-[-/0-9A-Za-z]+|[0-9:]+): unknown device'
+  action: Retry
+  blame: Node
+  hint: The node offered a GPU that its driver no longer knows. Check nvidia-smi, and restart the device plugin.
+
+- &gpu-request-invalid
+  name: gpu-request-invalid
+  phase: Failed
+  container:
+    reason: *start
+    message: '(?s)^[^/]*(running|executing) (\w+ )?hook.*(nvidia-container-cli(\.real)?: (requirement error|device error: .*: unknown device)|unsupported capabilities found)'
+  action: Fail
+  blame: Job
+  hint: The image or its NVIDIA_* variables ask for a driver or device that the node lacks. Use an image for an older CUDA, or drop the variables.
+
+- &gpu-driver-broken
+  name: gpu-driver-broken
+  phase: Failed
+  container:
+    reason: *start
+    message: '(?s)^[^/]*((running|executing) (\w+ )?hook.*nvidia-container-cli(\.real)?: (initialization|detection|driver|device|ldcache) error|failed to initialize NVML|error (adding|gathering) device information)'
+  action: Retry
+  blame: Node
+  hint: The node's GPU or its driver is broken. Check nvidia-smi and the kernel log; a driver upgrade needs a reboot.
+
+- &device-unresolved
+  name: device-unresolved
+  phase: Failed
+  container:
+    reason: *start
+    message: '^[^/]*(CDI device injection failed|failed to inject (CDI )?devices|unresolvable CDI devices)'
+  action: Retry
+  blame: Cluster
+  hint: The runtime has no description of a device that the pod was given. Check the node's CDI files.
+
+- &limits-invalid
+  name: limits-invalid
+  phase: Failed
+  container:
+    reason: *start
+    message: &limits '(?s)^[^/]*(memory limit too low|possibly OOM-killed|[Mm]inimum memory limit|set memory limit [0-9]+ too low|unable to set memory limit|error setting rlimit|(setting cgroup config|apply cgroup configuration).*(cpu\.(cfs_quota_us|max|shares|weight)|memory\.(limit_in_bytes|max)|pids\.max)\\*"?: (invalid argument|device or resource busy|numerical result out of range))'
+  action: Fail
+  blame: Job
+  hint: No container can start within these limits. Check their units; 100m of memory is a tenth of a byte.
+
+- &security-context-invalid
+  name: security-context-invalid
+  phase: Failed
+  container:
+    reason: *start
+    message: '^[^/]*(unable to (find|setup) (user|group)|no (users|groups) found|user group .* specified without|[Uu]nknown capability|invalid capability|unable to apply caps|cannot load seccomp profile|(setup|load local) seccomp|apparmor profile not found|no privileged container allowed)'
+  action: Fail
+  blame: Job
+  hint: Check the user, capabilities and profiles in the securityContext against the image and the cluster.
+
+- &node-io-failed
+  name: node-io-failed
+  phase: Failed
+  container:
+    reason: *start
+    message: '(?i): (no space left on device|input/output error|disk quota exceeded|too many open files( in system)?|structure needs cleaning)(: unknown)?\s*$'
+  action: Retry
+  blame: Node
+  hint: The node's disk is full or failing, or its kernel has run out of a resource.
+
+- &mount-broken
+  name: mount-broken
+  phase: Failed
+  container:
+    reason: *start
+    message: '(?i): (transport endpoint is not connected|stale (nfs )?file handle|host is down)(: unknown)?\s*$'
+  action: Retry
+  blame: Cluster
+  hint: A network or FUSE volume lost its connection. Check the storage driver and its server.
+
+- &gpu-files-missing
+  name: gpu-files-missing
+  phase: Failed
+  container:
+    reason: *start
+    message: '(?s)^[^/]*((running|executing) (\w+ )?hook.*nvidia-container-cli(\.real)?: mount error: (stat failed|failed to add device rules)|fork/exec [^ ]*nvidia-[^ ]*: no such file|failed to fulfil mount request: open [^ ]*nvidia)'
+  action: Retry
+  blame: Cluster
+  hint: Part of the GPU driver or container toolkit is missing from the node.
+
+- &mount-invalid
+  name: mount-invalid
+  phase: Failed
+  container:
+    reason: *start
+    message: '(?s)^[^/]*(error )?mounting \\*".*(not a directory|is a directory|read-only file system|cannot be mounted because)'
+  action: Fail
+  blame: Job
+  hint: A volume cannot be mounted at its mountPath. Check for a file over a directory, or a mount inside a read-only one.
+
+- &runtime-failed
+  name: runtime-failed
+  phase: Failed
+  container:
+    reason: *start
+    message: '^[^/]*(failed to start shim|ttrpc: closed|unable to apply cgroup configuration|unable to start unit|failed to create new OS thread|error loading seccomp filter into kernel|sandbox container "[0-9a-f]+" is not running|no running task found|namespace path: lstat|failed to create (containerd|shim) task: context (deadline exceeded|canceled))'
+  action: Retry
+  blame: Node
+  hint: The node's container runtime is overloaded or broken. Check its log, and systemd's.
+
+- &hook-failed
+  name: hook-failed
+  phase: Failed
+  container:
+    reason: *start
+    message: '^[^/]*((running|executing) (\w+ )?hook|NRI container)'
+  action: Retry
+  blame: Cluster
+  hint: A hook or plugin of the node's container runtime failed.
+
+# ---- The pod was taken off its node before it started ---------------------------------------------------------------
+- name: disrupted-before-start
+  phase: Failed
+  condition: {type: DisruptionTarget, status: "True"}
+  action: Retry
+  blame: Cluster
+  hint: The pod was drained, preempted or evicted before it started.
+
+- name: preempted-by-kubelet
+  phase: Failed
+  pod: {reason: ^Preempting$}
+  action: Retry
+  blame: Cluster
+  hint: The kubelet made room for a critical pod before this one started.
+
+# ---- Pending: the job's own mistakes --------------------------------------------------------------------------------
+- name: image-name-invalid
+  phase: Pending
+  ranAtMost: App
+  container: {reason: ^InvalidImageName$}
+  action: Fail
+  blame: Job
+  hint: Write the image as registry/repository:tag, in lower case and without a scheme.
+
+- name: image-not-on-node
+  phase: Pending
+  ranAtMost: App
+  container: {reason: ^ErrImageNeverPull$}
+  after: 30s
+  action: Fail
+  blame: Job
+  hint: The image is not on the node, and imagePullPolicy is Never. Use IfNotPresent.
+
+- name: env-source-missing
+  phase: Pending
+  ranAtMost: App
+  container:
+    reason: ^CreateContainerConfigError$
+    message: '^((secret|configmap)s? "[^"]*" not found|couldn''t find key )'
+  after: 1m
+  action: Fail
+  blame: Job
+  hint: Create the Secret, ConfigMap or key in the job's namespace, or mark the reference optional.
+
+- name: runs-as-root
+  phase: Pending
+  ranAtMost: App
+  container:
+    reason: ^CreateContainerConfigError$
+    message: ^container( has runAsNonRoot|'s runAsUser breaks non-root policy)
+  action: Fail
+  blame: Job
+  hint: The pod must not run as root. Set runAsUser to a number other than 0.
+
+- name: subpath-invalid
+  phase: Pending
+  ranAtMost: App
+  container:
+    reason: ^CreateContainerConfigError$
+    message: '^(missing value for |error SubPath |unable to provision SubPath |cannot find volume )'
+  after: 30s
+  action: Fail
+  blame: Job
+  hint: Check the volumeMount's name, subPath and subPathExpr.
+
+- name: volume-source-missing
+  phase: Pending
+  ranAtMost: App
+  event:
+    reason: ^FailedMount$
+    message: '^MountVolume\.SetUp failed for volume "[^"]*" ?: \[?((secret|configmap)s? "[^"]*" not found|(configmap )?references non-existent (secret|config) key|[^"]*failed to get secretproviderclass .* not found)'
+  after: 2m
+  action: Fail
+  blame: Job
+  hint: Create the Secret, ConfigMap or key in the job's namespace, or mark the volume optional.
+
+- name: sandbox-limits-invalid
+  phase: Pending
+  event: {reason: &sandbox ^(FailedCreatePodSandBox|FailedCreatePodContainer)$, message: *limits}
+  after: 30s
+  action: Fail
+  blame: Job
+  hint: No pod can start within these limits. Check their units; 100m of memory is a tenth of a byte.
+
+- name: sandbox-spec-invalid
+  phase: Pending
+  event:
+    reason: *sandbox
+    message: '(?s)^[^/]*((write|open) (sysctl |/proc/sys/)|sethostname: invalid argument|failed to construct FQDN|cannot load seccomp profile|pod bandwidth annotations|bandwidth info from annotations)|cannot find a network-attachment-definition'
+  after: 1m
+  action: Fail
+  blame: Job
+  hint: Check the pod's sysctls, host name, seccomp profile and network annotations.
+
+- {<<: *command-invalid, name: command-invalid-pending, phase: Pending, ranAtMost: App}
+- {<<: *gpu-missing, name: gpu-missing-pending, phase: Pending, ranAtMost: InitOnly, after: 30s}
+- {<<: *gpu-request-invalid, name: gpu-request-invalid-pending, phase: Pending, ranAtMost: App, after: 30s}
+- {<<: *gpu-driver-broken, name: gpu-driver-broken-pending, phase: Pending, ranAtMost: InitOnly, after: 30s}
+- {<<: *device-unresolved, name: device-unresolved-pending, phase: Pending, ranAtMost: InitOnly, after: 2m}
+- {<<: *limits-invalid, name: limits-invalid-pending, phase: Pending, ranAtMost: App, after: 30s}
+- {<<: *security-context-invalid, name: security-context-invalid-pending, phase: Pending, ranAtMost: App, after: 30s}
+- {<<: *node-io-failed, name: node-io-failed-pending, phase: Pending, ranAtMost: InitOnly, after: 1m}
+- {<<: *mount-broken, name: mount-broken-pending, phase: Pending, ranAtMost: InitOnly, after: 2m}
+- {<<: *gpu-files-missing, name: gpu-files-missing-pending, phase: Pending, ranAtMost: InitOnly, after: 2m}
+- {<<: *mount-invalid, name: mount-invalid-pending, phase: Pending, ranAtMost: App, after: 30s}
+- {<<: *runtime-failed, name: runtime-failed-pending, phase: Pending, ranAtMost: InitOnly, after: 2m}
+- {<<: *hook-failed, name: hook-failed-pending, phase: Pending, ranAtMost: InitOnly, after: 2m}
+
+# ---- Pending: image pulls -------------------------------------------------------------------------------------------
+# One message may hold the answers of several mirrors or credentials, so passing faults come before final ones.
+# Rules that blame the node come last, because a job may choose a registry that answers anything.
+- name: registry-rate-limited
+  phase: Pending
+  ranAtMost: InitOnly
+  container:
+    reason: &pull ^(ErrImagePull|ImagePullBackOff|RegistryUnavailable|ImageInspectError|SignatureValidationFailed)$
+    message: '(?i)too many requests|(^|: )toomanyrequests: |rate (limit|exceeded)|pull QPS exceeded|quota exceeded for|egress is over'
+  after: 5m
+  action: Retry
+  blame: Cluster
+  hint: The registry, or the kubelet's registryPullQPS, limits pulls. Pull with credentials or through a mirror.
+
+- name: registry-unavailable
+  phase: Pending
+  ranAtMost: InitOnly
+  container:
+    reason: *pull
+    message: '(: |status( code)?:? |registry )(5[0-9][0-9]|408)( |$)|the registry is unavailable'
+  after: 2m
+  action: Retry
+  blame: Cluster
+  hint: The registry answers with errors of its own. Check its health, and any proxy on the way.
+
+- name: registry-unreachable
+  phase: Pending
+  ranAtMost: InitOnly
+  container:
+    reason: *pull
+    message: 'dial tcp[: ]|read tcp |proxyconnect tcp|i/o timeout( |,|\)|\]|$)|TLS handshake timeout|connection (refused|reset|timed out)|request canceled|timeout awaiting|context (deadline exceeded|canceled)|because of no progress|unexpected EOF|: EOF( |,|$)|stream error: |http2: (server|client) '
+  after: 2m
+  action: Retry
+  blame: Cluster
+  hint: The node cannot reach the registry. Check the host in the image's name, then DNS, proxies and firewalls.
+
+- name: registry-untrusted
+  phase: Pending
+  ranAtMost: InitOnly
+  container:
+    reason: *pull
+    message: ': (x509|tls): |server gave HTTP response to HTTPS client'
+  after: 2m
+  action: Retry
+  blame: Cluster
+  hint: The node does not trust the registry. Check its certificate, and the node's authorities and clock.
+
+- name: image-wrong-platform
+  phase: Pending
+  ranAtMost: App
+  container:
+    reason: *pull
+    message: no match for platform|no matching manifest for |no image found in (manifest list|image index)|cannot be used on this platform
+  action: Fail
+  blame: Job
+  hint: The image is not built for this node's architecture. Build it for that, or select other nodes.
+
+- name: image-missing
+  phase: Pending
+  ranAtMost: App
+  container:
+    reason: *pull
+    message: '(?i)failed to resolve (reference|image).*: not found|from remote: not found|content at \S+ not found|manifest (unknown|for \S+ not found)|name unknown|404 \(?not found|(repository|artifact|project|image|tag) \S+ not found|was deleted or has expired'
+  after: 30s
+  action: Fail
+  blame: Job
+  hint: The registry has no such image or tag. Check the name, and that the push has finished.
+
+- name: image-access-denied
+  phase: Pending
+  ranAtMost: App
+  container:
+    reason: *pull
+    message: '(?i)401 \(?unauthorized|403 \(?forbidden|pull access denied|(^|: )(unauthorized|denied): |access to the (requested )?resource is (denied|not authorized)|authorization failed|no basic auth credentials|authentication required|invalid username/password'
+  after: 1m
+  action: Fail
+  blame: Job
+  hint: The repository does not exist, or needs credentials. Check the name and imagePullSecrets.
+
+- name: image-unusable
+  phase: Pending
+  ranAtMost: App
+  container:
+    reason: *pull
+    message: '(?i)is no longer supported|schema 1 |unsupported (media ?type|manifest |docker v2s2)|max depth exceeded|layers and diffIDs don''t match|mismatched image rootfs|source image rejected|short[- ]name (mode|resolution|"[^"]*" did not)|invalid reference format|400 bad request'
+  after: 30s
+  action: Fail
+  blame: Job
+  hint: The runtime does not accept this image. Rebuild or sign it, or give its full name.
+
+- name: registry-refused
+  phase: Pending
+  ranAtMost: InitOnly
+  container: {reason: *pull, message: '(?i)unexpected (http )?status|server message: '}
+  after: 5m
+  action: Retry
+  blame: Cluster
+  hint: The registry gave an answer that no other rule knows.
+
+- name: image-disk-full
+  phase: Pending
+  ranAtMost: InitOnly
+  container:
+    reason: *pull
+    message: '(: (no space left on device|input/output error|disk quota exceeded|read-only file system))(: unknown|: exit status 1)?\s*$'
+  after: 1m
+  action: Retry
+  blame: Node
+  hint: The node's image disk is full or failing.
+
+- name: image-store-damaged
+  phase: Pending
+  ranAtMost: InitOnly
+  container:
+    reason: ^(ErrImagePull|ImagePullBackOff|ImageInspectError|CreateContainerError)$
+    message: '(content digest \S+|parent snapshot \S+ does not exist): not found$|layer not known$'
+  after: 2m
+  action: Retry
+  blame: Node
+  hint: The node's image store has lost a layer. Remove the image from the node, so that it is pulled afresh.
+
+# ---- Pending: the node and its plugins ------------------------------------------------------------------------------
+- name: kubelet-cache-stale
+  phase: Pending
+  ranAtMost: InitOnly
+  container:
+    reason: ^CreateContainerConfigError$
+    message: '^(failed to sync (secret|configmap) cache|object "[^"]*"/"[^"]*" not registered|services have not yet been read|host IP unknown)'
+  after: 3m
+  action: Retry
+  blame: Node
+  hint: The kubelet cannot read from the API server. Check their connection, and the server's load.
+
+- name: runtime-overloaded
+  phase: Pending
+  ranAtMost: InitOnly
+  container:
+    reason: ^(CreateContainerError|RunContainerError)$
+    message: '^[^/]*(failed to reserve container name|name is reserved|is already in use by|timing out in CRI-O|context deadline exceeded|create container timeout|operation timeout|code = Unavailable)'
+  after: 5m
+  action: Retry
+  blame: Node
+  hint: The node's container runtime answers too slowly, often because its disk is saturated.
+
+- name: dynamic-resources-unprepared
+  phase: Pending
+  ranAtMost: InitOnly
+  event: {reason: ^FailedPrepareDynamicResources$}
+  after: 5m
+  action: Retry
+  blame: Node
+  hint: The node could not prepare a resource claim. Check the DRA driver's pod on it.
+
+- name: network-not-ready
+  phase: Pending
+  ranAtMost: InitOnly
+  event: {reason: ^NetworkNotReady$}
+  after: 2m
+  action: Retry
+  blame: Node
+  hint: The node's network plugin has not started.
+
+- name: runtime-class-missing
+  phase: Pending
+  ranAtMost: InitOnly
+  event: {reason: *sandbox, message: '^[^/]*(no runtime for "|failed to find runtime handler|RuntimeHandler "|RuntimeClass.* not found)'}
+  after: 1m
+  action: Retry
+  blame: Cluster
+  hint: The node has no handler for the pod's runtimeClassName. Install it, or give the class a node selector.
+
+- name: sandbox-network-failed
+  phase: Pending
+  ranAtMost: InitOnly
+  event:
+    reason: *sandbox
+    message: ^[^/]*failed to (setup network for sandbox|create pod network sandbox|set up sandbox container|create network namespace)
+  after: 2m
+  action: Retry
+  blame: Node
+  hint: The network plugin could not connect the pod. Check its pod on this node, and the pool of addresses.
+
+- name: sandbox-failed
+  phase: Pending
+  ranAtMost: InitOnly
+  event: {reason: ^(FailedCreatePodSandBox|FailedCreatePodContainer|FailedPodSandBoxStatus)$}
+  after: 3m
+  action: Retry
+  blame: Node
+  hint: The node could not create the pod's sandbox or cgroup. Check the container runtime's log.
+
+- name: storage-driver-missing
+  phase: Pending
+  ranAtMost: InitOnly
+  event:
+    reason: ^(FailedMount|FailedMapVolume)$
+    # MountDevice is for persistent volumes only, whose driver the job does not name.
+    message: '^MountVolume\.MountDevice failed for volume "[^"]*" : kubernetes\.io/csi: [^"/]*not found in the list of registered CSI drivers'
+  after: 3m
+  action: Retry
+  blame: Node
+  hint: The volume's CSI driver does not run on this node.
+
+- name: volume-not-attached
+  phase: Pending
+  ranAtMost: InitOnly
+  event: {reason: ^FailedAttachVolume$}
+  # Kubernetes takes six minutes to detach a volume from a lost node.
+  after: 10m
+  action: Retry
+  blame: Cluster
+  hint: The volume could not be attached. It may be in use on another node; check the CSI controller.
+
+- name: volume-not-mounted
+  phase: Pending
+  ranAtMost: InitOnly
+  event: {reason: ^(FailedMount|FailedMapVolume)$}
+  after: 10m
+  action: Retry
+  blame: Cluster
+  hint: A volume could not be mounted. Check its definition, its driver and its server.
+
+# ---- Pending: nothing hangs for ever --------------------------------------------------------------------------------
+- name: container-failed
+  phase: Pending
+  ranAtMost: App
+  container: {reason: ^(Error|OOMKilled|PostStartHookError)$}
+  after: 15m
+  action: Fail
+  blame: Job
+  hint: A sidecar or another container fails while the pod starts. Read its log.
+
+- &waiting-error
+  name: waiting-error
+  phase: Pending
+  ranAtMost: InitOnly
+  container: {reason: Err|BackOff|Fail|Invalid|Unavailable|Unknown|CannotRun|Blocked}
+  after: 15m
+  action: Retry
+  blame: Cluster
+  hint: A container has waited a long time on an error that no other rule knows.
+
+- &standing-warning
+  name: standing-warning
+  phase: Pending
+  ranAtMost: InitOnly
+  event: {type: Warning}
+  after: 15m
+  action: Retry
+  blame: Cluster
+  hint: The pod has made no progress since a warning that no other rule knows.
+
+- {<<: *waiting-error, name: waiting-error-after-start, ranAtMost: App, action: Fail,
+   hint: "One container cannot start, and another has run already, so the job is not retried."}
+- {<<: *standing-warning, name: standing-warning-after-start, ranAtMost: App, action: Fail,
+   hint: "The pod is stuck, and one of its containers has run already, so the job is not retried."}
+
+- &silent-wait
+  name: silent-wait
+  phase: Pending
+  ranAtMost: InitOnly
+  pod: {reason: .*}
+  after: 1h
+  action: Retry
+  blame: Cluster
+  hint: Nothing is known to be wrong; a large image can take long to pull. After an hour the pod counts as stuck.
+
+- {<<: *silent-wait, name: silent-wait-after-start, ranAtMost: App, action: Fail}

@@ -1,0 +1,110 @@
+//! `application.errorCategories`: the label on a failure, for the scheduler's retry policies.
+
+use super::facts::Facts;
+use super::matcher::{Codes, ContainerTest, EventTest, Finding, Matcher, PodTest, Test};
+use super::verdict::Category;
+use crate::config::{
+    CategoryAction, CategoryRule, ErrorCategories, ExitCodeOperator, FailureCondition,
+};
+use crate::model::Text;
+
+#[derive(Debug, Default)]
+pub struct Categories {
+    /// The rules of all categories in their order, then the default.
+    labels: Vec<Label>,
+}
+
+#[derive(Debug)]
+pub struct Label {
+    pub category: Category,
+    pub hint: Text,
+    pub deletes: bool,
+    /// A test of the error as Armada's executor would word it.
+    error: Test,
+    /// One of these must match as well.
+    matchers: Vec<Matcher>,
+}
+
+impl Categories {
+    pub fn new(config: &ErrorCategories) -> Self {
+        if !config.enabled {
+            return Self::default();
+        }
+        let rules = config.categories.iter().flat_map(|category| {
+            category.rules.iter().map(|rule| Label {
+                category: Category::new(&category.name, &rule.subcategory),
+                hint: rule.hint.as_str().into(),
+                deletes: category.action == CategoryAction::Delete,
+                error: (rule.on_pod_error.as_ref())
+                    .map_or(Test::Any, |error| Test::FilledAndHas(error.pattern.clone())),
+                matchers: matchers(rule),
+            })
+        });
+        let default = (!config.default_category.is_empty()).then(|| Label {
+            category: Category::new(&config.default_category, &config.default_subcategory),
+            hint: Text::default(),
+            deletes: false,
+            error: Test::Any,
+            matchers: vec![Matcher::default()],
+        });
+        Self { labels: rules.chain(default).collect() }
+    }
+
+    pub fn label(&self, facts: &Facts, error: &str) -> Option<&Label> {
+        self.labels.iter().find(|label| label.find(facts, error).is_some())
+    }
+
+    pub fn read_events(&self) -> bool {
+        self.labels.iter().any(Label::reads_events)
+    }
+
+    /// Whether a rule on events comes before the one that matches now.
+    pub fn await_events(&self, facts: &Facts, error: &str) -> bool {
+        let mut passed = self.labels.iter().take_while(|label| label.find(facts, error).is_none());
+        passed.any(Label::reads_events)
+    }
+}
+
+impl Label {
+    pub fn find<'a>(&self, facts: &Facts<'a>, error: &str) -> Option<Finding<'a>> {
+        let mut matchers = self.matchers.iter().filter(|_| self.error.passes(error));
+        matchers.find_map(|matcher| matcher.find(facts))
+    }
+
+    fn reads_events(&self) -> bool {
+        self.matchers.iter().any(Matcher::reads_events)
+    }
+}
+
+fn matchers(rule: &CategoryRule) -> Vec<Matcher> {
+    let on_container = |test: ContainerTest| Matcher {
+        container: Some(ContainerTest { name: Test::exactly(&rule.container_name), ..test }),
+        ..Matcher::default()
+    };
+    let on_condition = |condition: &FailureCondition| {
+        let reason = Test::exactly(condition.as_str());
+        if condition.as_str() == "OOMKilled" {
+            on_container(ContainerTest { reason, ..ContainerTest::default() })
+        } else {
+            Matcher { pod: Some(PodTest { reason, message: Test::Any }), ..Matcher::default() }
+        }
+    };
+    let on_codes = rule.on_exit_codes.iter().map(|exit| {
+        let codes = match exit.operator {
+            ExitCodeOperator::In => Codes::In(exit.values.clone()),
+            ExitCodeOperator::NotIn => Codes::NotIn(exit.values.clone()),
+        };
+        on_container(ContainerTest { codes, ..ContainerTest::default() })
+    });
+    let on_message = rule.on_termination_message.iter().map(|message| {
+        let message = Test::FilledAndHas(message.pattern.clone());
+        on_container(ContainerTest { message, ..ContainerTest::default() })
+    });
+    let on_events = rule.on_pod_events.iter().map(|check| Matcher {
+        event: Some(EventTest::from_check(check, Test::FilledAndHas)),
+        ..Matcher::default()
+    });
+    let on_error = rule.on_pod_error.iter().map(|_| Matcher::default());
+    let on_conditions = rule.on_conditions.iter().map(on_condition);
+    on_conditions.chain(on_codes).chain(on_message).chain(on_events).chain(on_error).collect()
+}

@@ -1,0 +1,145 @@
+//! A pod and its events as rules read them: which faults still stand, and since when.
+
+use super::progress::{Progress, container_path, is_placeholder, progress, was_refused};
+use crate::model::{
+    Container, ContainerKind, ContainerState, Event, Phase, Pod, Ran, Termination, Time,
+};
+
+/// After this many failed pulls, one more attempt is no reason for hope.
+const HOPELESS_PULLS: u32 = 3;
+
+pub struct Facts<'a> {
+    pub pod: &'a Pod,
+    pub events: &'a [Event],
+    pub progress: Progress,
+    pub refused: bool,
+}
+
+impl<'a> Facts<'a> {
+    pub fn new(pod: &'a Pod, events: &'a [Event], floor: Ran) -> Self {
+        Self { pod, events, progress: progress(pod, events, floor), refused: was_refused(pod) }
+    }
+
+    /// In Armada's order. Any write to a refused pod makes its kubelet invent statuses; they are
+    /// left out, so that the verdict is the same before and after.
+    pub fn containers(&self) -> impl Iterator<Item = &'a Container> {
+        let refused = self.refused;
+        self.pod.app_containers_first().filter(move |it| !(refused && is_placeholder(it)))
+    }
+
+    pub fn failed_containers(&self) -> impl Iterator<Item = (&'a Container, &'a Termination)> {
+        self.containers()
+            .filter_map(|container| Some((container, container.termination()?)))
+            .filter(|(_, end)| end.exit_code != 0)
+    }
+
+    /// A failed pod's error, as Armada's executor words it. Operators' patterns rely on that.
+    pub fn failure(&self) -> String {
+        if !self.pod.message.is_empty() {
+            return self.pod.message.to_string();
+        }
+        let describe = |(container, end): (&Container, &Termination)| {
+            format!(
+                "Container {} failed with exit code {} because {}: {}\n",
+                container.name, end.exit_code, end.reason, end.message
+            )
+        };
+        self.failed_containers().map(describe).collect()
+    }
+
+    pub fn is_initializing(&self) -> bool {
+        self.pod.containers.iter().any(|it| it.kind == ContainerKind::Init && it.is_running())
+    }
+
+    /// When the pod last took a step that it cannot take again. Conditions that flap and sidecars
+    /// that restart do not count: they would put off a deadline for ever.
+    pub fn last_step(&self) -> Time {
+        let scheduled = self.pod.condition("PodScheduled").and_then(|condition| condition.changed);
+        let inits = self.pod.containers.iter().filter(|it| it.kind == ContainerKind::Init);
+        let finished = inits.filter_map(|container| container.termination()?.finished);
+        finished.chain(scheduled).fold(self.pod.created, Time::max)
+    }
+
+    /// Whether a pending pod is still held up by what this event says.
+    pub fn stands(&self, event: &Event) -> bool {
+        if self.pod.phase == Phase::Failed || !event.warning {
+            return true;
+        }
+        let seen = |reasons: &[&str], since: Time| {
+            let mut events = self.events.iter();
+            events.any(|other| other.last_seen >= since && reasons.contains(&other.reason.as_str()))
+        };
+        let got_to_containers = |since: Time| {
+            seen(&["Pulling", "Pulled", "Created", "Started"], since)
+                || self.pod.containers.iter().any(|container| container.started() >= Some(since))
+        };
+        match event.reason.as_str() {
+            "FailedScheduling" => self.pod.node.is_none(),
+            "FailedAttachVolume" if seen(&["SuccessfulAttachVolume"], event.last_seen) => false,
+            // A kubelet goes on only once every volume is mounted.
+            "FailedMount" | "FailedAttachVolume" | "FailedMapVolume" => {
+                !got_to_containers(Time::EPOCH) && !seen(&["FailedCreatePodSandBox"], Time::EPOCH)
+            }
+            "Failed" | "InspectFailed" | "ErrImageNeverPull" | "BackOff" => {
+                self.pod.containers.iter().any(|it| is_about(event, it) && self.holds_up(event, it))
+            }
+            _ => !got_to_containers(event.last_seen),
+        }
+    }
+
+    fn holds_up(&self, event: &Event, container: &'a Container) -> bool {
+        let overtaken = self.events_of(container).any(|other| {
+            matches!(other.reason.as_str(), "Pulled" | "Started")
+                && other.last_seen > event.last_seen
+        });
+        !overtaken && container.started().is_none() && !self.is_pulling_again(container)
+    }
+
+    /// A status keeps the error of one pull for as long as the next one takes, which may be long.
+    pub fn is_pulling_again(&self, container: &'a Container) -> bool {
+        let latest = |reasons: &[&str]| {
+            let events = self.events_of(container);
+            events.filter(|it| reasons.contains(&it.reason.as_str())).map(|it| it.last_seen).max()
+        };
+        let failures = self.failed_pulls(container).map(|event| event.count);
+        (1..HOPELESS_PULLS).contains(&failures.fold(0, u32::saturating_add))
+            && latest(&["Pulling"]) > latest(&["Failed", "BackOff", "Pulled"])
+    }
+
+    /// Before 1.32 a kubelet that backs off from a pull names the cause only in an event.
+    pub fn waiting_message(&self, container: &'a Container) -> &'a str {
+        let ContainerState::Waiting { reason, message } = container.state() else { return "" };
+        let lacks_cause = match reason.as_str() {
+            "ImagePullBackOff" => !message.contains("\": "),
+            "ErrImagePull" => message.is_empty(),
+            _ => false,
+        };
+        let cause = || self.failed_pulls(container).max_by_key(|event| event.last_seen);
+        lacks_cause.then(cause).flatten().map_or(message, |event| &event.message)
+    }
+
+    /// A status does not say when a container began to wait on an error; its warnings do.
+    pub fn troubled_since(&self, container: &'a Container) -> Option<Time> {
+        let warnings = self.events_of(container).filter(|it| it.warning && it.reason == "Failed");
+        warnings.filter(|event| self.holds_up(event, container)).map(|it| it.first_seen).min()
+    }
+
+    fn events_of(&self, container: &'a Container) -> impl Iterator<Item = &'a Event> {
+        self.events.iter().filter(move |event| is_about(event, container))
+    }
+
+    fn failed_pulls(&self, container: &'a Container) -> impl Iterator<Item = &'a Event> {
+        self.events_of(container)
+            .filter(|event| event.warning && uncombined(event).starts_with("Failed to pull image"))
+    }
+}
+
+/// An event that names no container may be about any.
+fn is_about(event: &Event, container: &Container) -> bool {
+    container_path(event).is_none_or(|(_, name)| container.name == name)
+}
+
+/// The message, less the prefix that it gets once many like it have been sent.
+pub fn uncombined(event: &Event) -> &str {
+    event.message.strip_prefix("(combined from similar events): ").unwrap_or(&event.message)
+}

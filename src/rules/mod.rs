@@ -1,0 +1,93 @@
+//! Pure: a pod, its events and the time go in, and a verdict comes out. See `docs/rules.md`.
+
+mod categories;
+mod check;
+mod facts;
+mod failed;
+mod matcher;
+mod pending;
+mod policy;
+mod progress;
+#[cfg(test)]
+mod tests;
+mod verdict;
+
+pub use policy::{Policy, PolicyError};
+pub use progress::{Progress, progress};
+pub use verdict::{Action, Ask, Category, Layer, Verdict};
+
+use std::sync::OnceLock;
+
+use crate::config::{self, Config};
+use crate::model::{Event, Phase, Pod, Ran, Time};
+use categories::Categories;
+use check::Check;
+use facts::Facts;
+use pending::PendingChecks;
+use verdict::Ruling;
+
+/// Every dialect of rule, compiled to one matcher.
+#[derive(Debug)]
+pub struct Rules {
+    /// `slipway.rules`.
+    own: Vec<Check>,
+    /// `kubernetes.failedPodChecks`, in the order in which Armada tries them.
+    failed_checks: Vec<Check>,
+    pending_checks: PendingChecks,
+    categories: Categories,
+    builtin: &'static [Check],
+}
+
+/// What is known of one pod.
+#[derive(Clone, Copy)]
+pub struct Case<'a> {
+    pub pod: &'a Pod,
+    pub events: &'a [Event],
+    /// How far the caller has seen the pod run.
+    pub floor: Ran,
+    pub policy: Option<&'a Policy>,
+    pub now: Time,
+}
+
+impl Rules {
+    pub fn new(config: &Config) -> Result<Self, config::Errors> {
+        Ok(Self {
+            own: Check::from_rules(&config.slipway.rules, Layer::Operator),
+            failed_checks: Check::from_failed_pod_checks(&config.kubernetes.failed_pod_checks),
+            pending_checks: PendingChecks::new(&config.kubernetes.pending_pod_checks),
+            categories: Categories::new(&config.application.error_categories),
+            builtin: if config.slipway.builtin_rules { builtin_rules()? } else { &[] },
+        })
+    }
+
+    pub fn judge(&self, case: &Case) -> Verdict {
+        let facts = Facts::new(case.pod, case.events, case.floor);
+        match case.pod.phase {
+            Phase::Failed => self.judge_failed(&facts, case.policy),
+            Phase::Pending | Phase::Unknown => self.judge_pending(&facts, case.now),
+            Phase::Running | Phase::Succeeded => Ruling::default().verdict(&facts, None),
+        }
+    }
+
+    /// The category of a failure that no rule judged, such as a refused create.
+    pub fn categorize(&self, pod: &Pod, events: &[Event], message: &str) -> Option<Category> {
+        let label = self.categories.label(&Facts::new(pod, events, Ran::Nothing), message)?;
+        Some(label.category.clone())
+    }
+
+    /// If not, the events of a pod whose app has run need not be kept once it has left `Pending`.
+    pub fn reads_events_after_start(&self) -> bool {
+        let reads = |check: &Check| check.ran_at_most == Ran::App && check.matcher.reads_events();
+        self.own.iter().any(reads) || self.categories.read_events()
+    }
+}
+
+/// Compiled once, however many sets of rules a process makes.
+fn builtin_rules() -> Result<&'static [Check], config::Errors> {
+    static COMPILED: OnceLock<Vec<Check>> = OnceLock::new();
+    if let Some(checks) = COMPILED.get() {
+        return Ok(checks);
+    }
+    let rules = config::parse_rules(include_str!("../../config/rules.yaml"))?;
+    Ok(COMPILED.get_or_init(|| Check::from_rules(&rules, Layer::Builtin)))
+}

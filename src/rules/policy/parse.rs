@@ -1,0 +1,195 @@
+//! Reads the annotation, and holds it to the limits that Kubernetes sets for a `podFailurePolicy`.
+
+use serde_json::{Map, Value};
+
+use super::{On, PolicyRule};
+use crate::input;
+use crate::model::text::{clip, one_line};
+use crate::model::{Text, keys};
+use crate::rules::Ask;
+use crate::rules::matcher::Codes;
+
+const MAX_RULES: usize = 20;
+const MAX_EXIT_CODES: usize = 255;
+const MAX_CONDITIONS: usize = 20;
+/// Room for the largest valid policy in any likely layout.
+const MAX_BYTES: usize = 128 * 1024;
+const MAX_VALUES: usize = 10_000;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("the annotation {key} is invalid: {0}", key = keys::FAILURE_POLICY)]
+pub struct PolicyError(String);
+
+type Result<T> = std::result::Result<T, PolicyError>;
+
+impl PolicyError {
+    pub(super) fn new(field: &str, problem: impl AsRef<str>) -> Self {
+        let separator = if field.is_empty() { "" } else { ": " };
+        let text = format!("{}{separator}{}", clip(field, 128), problem.as_ref());
+        Self(clip(&one_line(&text), 512).into_owned())
+    }
+}
+
+/// The rules, and `maxRestarts`.
+pub(super) fn policy(text: &str) -> Result<(Vec<PolicyRule>, u32)> {
+    if text.len() > MAX_BYTES {
+        return Err(PolicyError::new("", format!("it is longer than {MAX_BYTES} bytes")));
+    }
+    let documents = input::documents_within(text, MAX_VALUES)
+        .map_err(|it| PolicyError::new("", it.to_string()))?;
+    let [document] = documents.as_slice() else {
+        return Err(PolicyError::new("", "it must hold one object, with rules or maxRestarts"));
+    };
+    let policy = Field { path: String::new(), value: document };
+    policy.has_only(&["rules", "maxRestarts"])?;
+    let rules = policy.get("rules").items(MAX_RULES)?.iter().map(rule).collect::<Result<_>>()?;
+    let restarts = policy.get("maxRestarts");
+    let restarts =
+        if restarts.is_absent() { 0 } else { restarts.number("a whole number, 0 or more")? };
+    Ok((rules, restarts))
+}
+
+fn rule(rule: &Field) -> Result<PolicyRule> {
+    rule.has_only(&["action", "onExitCodes", "onPodConditions"])?;
+    let action = rule.get("action");
+    if action.value == "FailIndex" {
+        return action.refuse("FailIndex is for indexed Jobs; use FailJob, Count or Ignore");
+    }
+    let ask = match action.one_of(&["FailJob", "Count", "Ignore"])? {
+        "FailJob" => Ask::FailJob,
+        "Count" => Ask::Count,
+        _ => Ask::Ignore,
+    };
+    let exits = rule.get("onExitCodes");
+    let conditions = rule.get("onPodConditions").items(MAX_CONDITIONS)?;
+    let on = match (exits.is_absent(), conditions.is_empty()) {
+        (false, true) => exit_codes(&exits)?,
+        (true, false) => On::Conditions(conditions.iter().map(condition).collect::<Result<_>>()?),
+        _ => return rule.refuse("needs exactly one of onExitCodes and onPodConditions"),
+    };
+    Ok(PolicyRule { ask, on })
+}
+
+fn exit_codes(exits: &Field) -> Result<On> {
+    exits.has_only(&["containerName", "operator", "values"])?;
+    let name = exits.get("containerName");
+    let container = if name.is_absent() { None } else { Some(name.text()?.into()) };
+    let within = exits.get("operator").one_of(&["In", "NotIn"])? == "In";
+    let mut codes: Vec<i32> = Vec::new();
+    for item in exits.get("values").items(MAX_EXIT_CODES)? {
+        let code = item.number("an exit code")?;
+        match codes.last() {
+            _ if within && code == 0 => return item.refuse("0 is success, so In cannot match it"),
+            _ if codes.contains(&code) => return item.refuse(format!("{code} is listed twice")),
+            Some(last) if *last > code => return item.refuse("list the codes in ascending order"),
+            _ => codes.push(code),
+        }
+    }
+    if codes.is_empty() {
+        return exits.get("values").refuse("needs at least one exit code");
+    }
+    Ok(On::ExitCodes {
+        container,
+        codes: if within { Codes::In(codes) } else { Codes::NotIn(codes) },
+    })
+}
+
+fn condition(pattern: &Field) -> Result<(Text, Text)> {
+    pattern.has_only(&["type", "status"])?;
+    let kind = pattern.get("type");
+    if !is_qualified_name(kind.text()?) {
+        return kind
+            .refuse("must be a condition type, such as DisruptionTarget or example.com/Ready");
+    }
+    let status = pattern.get("status");
+    let status = match status.value {
+        // YAML reads an unquoted True as a boolean.
+        Value::Null | Value::Bool(true) => "True",
+        Value::Bool(false) => "False",
+        _ => status.one_of(&["True", "False", "Unknown"])?,
+    };
+    Ok((kind.text()?.into(), status.into()))
+}
+
+/// A name of up to 63 characters, perhaps after a DNS subdomain and a slash.
+fn is_qualified_name(text: &str) -> bool {
+    let is_word = |word: &str, edge: fn(char) -> bool, inner: &str| {
+        word.starts_with(edge)
+            && word.ends_with(edge)
+            && word.chars().all(|c| edge(c) || inner.contains(c))
+    };
+    let is_label = |label| is_word(label, |c| c.is_ascii_lowercase() || c.is_ascii_digit(), "-");
+    let is_name =
+        |name: &str| name.len() <= 63 && is_word(name, |c| c.is_ascii_alphanumeric(), "-_.");
+    match text.split_once('/') {
+        Some((domain, name)) => {
+            domain.len() <= 253 && domain.split('.').all(is_label) && is_name(name)
+        }
+        None => is_name(text),
+    }
+}
+
+/// A value that knows its place, so that every complaint can name it.
+struct Field<'a> {
+    path: String,
+    value: &'a Value,
+}
+
+impl<'a> Field<'a> {
+    fn refuse<T>(&self, problem: impl AsRef<str>) -> Result<T> {
+        Err(PolicyError::new(&self.path, problem))
+    }
+
+    fn expected<T>(&self, what: &str) -> Result<T> {
+        match self.value {
+            Value::Null => self.refuse(format!("must be {what}, and is missing")),
+            value => self.refuse(format!("must be {what}, not {}", clip(&value.to_string(), 64))),
+        }
+    }
+
+    fn is_absent(&self) -> bool {
+        self.value.is_null()
+    }
+
+    fn get(&self, key: &str) -> Self {
+        let path = if self.path.is_empty() { key.into() } else { format!("{}.{key}", self.path) };
+        Self { path, value: self.value.get(key).unwrap_or(&Value::Null) }
+    }
+
+    fn has_only(&self, known: &[&str]) -> Result<()> {
+        let fields: &Map<_, _> = match self.value {
+            Value::Object(fields) => fields,
+            _ => return self.expected(&format!("an object with {}", known.join(", "))),
+        };
+        match fields.keys().find(|key| !known.contains(&key.as_str())) {
+            Some(key) => self.get(key).refuse(format!("unknown field; use {}", known.join(", "))),
+            None => Ok(()),
+        }
+    }
+
+    fn items(&self, most: usize) -> Result<Vec<Self>> {
+        let item = |(index, value)| Self { path: format!("{}[{index}]", self.path), value };
+        match self.value {
+            Value::Null => Ok(Vec::new()),
+            Value::Array(items) if items.len() > most => {
+                self.refuse(format!("has {} items; the most is {most}", items.len()))
+            }
+            Value::Array(items) => Ok(items.iter().enumerate().map(item).collect()),
+            _ => self.expected("a list"),
+        }
+    }
+
+    fn text(&self) -> Result<&'a str> {
+        self.value.as_str().map_or_else(|| self.expected("a string"), Ok)
+    }
+
+    fn one_of(&self, choices: &[&str]) -> Result<&'a str> {
+        let choice = self.value.as_str().filter(|text| choices.contains(text));
+        choice.map_or_else(|| self.expected(&format!("one of {}", choices.join(", "))), Ok)
+    }
+
+    fn number<T: TryFrom<i64>>(&self, what: &str) -> Result<T> {
+        let number = self.value.as_i64().and_then(|number| T::try_from(number).ok());
+        number.map_or_else(|| self.expected(what), Ok)
+    }
+}

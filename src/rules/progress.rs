@@ -1,0 +1,235 @@
+//! How far a pod ran, and whether that is certain.
+
+use std::fmt;
+
+use crate::model::{
+    Container, ContainerKind, ContainerState, Event, Phase, Pod, Ran, Termination, Text,
+};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Progress {
+    /// What the evidence shows.
+    pub ran: Ran,
+    /// The pod ended without the kubelet's last word, so it may have run further.
+    pub in_doubt: bool,
+    pub evidence: Evidence,
+}
+
+/// The strongest sign of how far a pod ran.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Evidence {
+    #[default]
+    NoStart,
+    NoNode,
+    Refused,
+    Status(Text),
+    Event {
+        reason: Text,
+        container: Text,
+    },
+    Phase(Phase),
+    RunningAnnotation,
+    Noted,
+    UnreadableMarks,
+}
+
+impl Progress {
+    pub fn worst(&self) -> Ran {
+        if self.in_doubt { Ran::App } else { self.ran }
+    }
+
+    fn raise(&mut self, ran: Ran, evidence: impl FnOnce() -> Evidence) {
+        if ran > self.ran {
+            self.ran = ran;
+            self.evidence = evidence();
+        }
+    }
+}
+
+/// `floor` is how far the caller has seen the pod run: statuses can vanish and events expire.
+pub fn progress(pod: &Pod, events: &[Event], floor: Ran) -> Progress {
+    let evidence = match pod.node {
+        _ if was_refused(pod) => Evidence::Refused,
+        None => Evidence::NoNode,
+        Some(_) => Evidence::NoStart,
+    };
+    let mut progress = Progress { evidence, ..Progress::default() };
+    for container in pod.containers.iter().filter(|container| has_run(container)) {
+        progress.raise(level(container.kind), || Evidence::Status(container.name.clone()));
+    }
+    if matches!(pod.phase, Phase::Running | Phase::Succeeded) {
+        progress.raise(Ran::App, || Evidence::Phase(pod.phase));
+    }
+    for event in events.iter().filter(|event| follows_a_start(event)) {
+        if let Some((ran, container)) = started_container(pod, event) {
+            let reason = event.reason.clone();
+            progress.raise(ran, || Evidence::Event { reason, container: container.into() });
+        }
+    }
+    if pod.marks.running_reported {
+        progress.raise(Ran::App, || Evidence::RunningAnnotation);
+    }
+    progress.raise(pod.marks.ran.max(floor), || match pod.marks.unreadable {
+        true => Evidence::UnreadableMarks,
+        false => Evidence::Noted,
+    });
+    progress.in_doubt = pod.phase == Phase::Failed && progress.ran < Ran::App && !is_last_word(pod);
+    progress
+}
+
+fn level(kind: ContainerKind) -> Ran {
+    if kind == ContainerKind::App { Ran::App } else { Ran::InitOnly }
+}
+
+/// A `terminated` status alone proves nothing: kubelets write one for what never started, too.
+pub fn has_run(container: &Container) -> bool {
+    let Some(status) = &container.status else { return false };
+    let now = match &status.state {
+        ContainerState::Running { .. } => true,
+        ContainerState::Terminated(end) if is_unknown(end) => {
+            status.has_id || end.started.is_some()
+        }
+        ContainerState::Terminated(end) => !failed_to_start(end),
+        ContainerState::Waiting { reason, .. } => reason == "PostStartHookError",
+        ContainerState::Unset => false,
+    };
+    let earlier = match status.last_state.as_deref() {
+        Some(ContainerState::Running { .. }) => true,
+        Some(ContainerState::Terminated(end)) => !failed_to_start(end),
+        _ => status.restart_count > 0,
+    };
+    now || earlier
+}
+
+/// The status that a kubelet makes up for a container that it never created.
+pub fn is_placeholder(container: &Container) -> bool {
+    container.termination().is_some_and(is_unknown) && !has_run(container)
+}
+
+fn is_unknown(end: &Termination) -> bool {
+    end.reason == "ContainerStatusUnknown"
+}
+
+fn failed_to_start(end: &Termination) -> bool {
+    matches!(end.reason.as_str(), "StartError" | "ContainerCannotRun")
+}
+
+/// `Started` expires after an hour, so the kubelet's other words about a live container count too.
+fn follows_a_start(event: &Event) -> bool {
+    match event.reason.as_str() {
+        "Started" => true,
+        "Killing" | "Unhealthy" | "FailedPostStartHook" | "FailedPreStopHook" => {
+            !event.subject.field_path.is_empty() || event.message.starts_with("Stopping container")
+        }
+        _ => false,
+    }
+}
+
+/// A container that cannot be identified counts as the app. One added for debugging does not count.
+fn started_container<'a>(pod: &Pod, event: &'a Event) -> Option<(Ran, &'a str)> {
+    match container_path(event) {
+        Some(("spec.ephemeralContainers", _)) => None,
+        Some(("spec.initContainers", name)) => Some((Ran::InitOnly, name)),
+        Some((_, name)) => Some((Ran::App, name)),
+        None => {
+            let name = event.message.split_once(" container").map_or("", |(_, name)| name);
+            let name = name.trim_start_matches([':', ' ']);
+            let container = pod.containers.iter().find(|container| container.name == name);
+            Some((container.map_or(Ran::App, |container| level(container.kind)), name))
+        }
+    }
+}
+
+/// The list and the name in a path such as `spec.containers{main}`.
+pub fn container_path(event: &Event) -> Option<(&str, &str)> {
+    event.subject.field_path.strip_suffix('}')?.split_once('{')
+}
+
+/// Whether the kubelet turned the pod away at admission.
+pub fn was_refused(pod: &Pod) -> bool {
+    const REASONS: [&str; 20] = [
+        "AppArmor",
+        "InitContainerRestartPolicyForbidden",
+        "InvalidNodeInfo",
+        "MatchNodeSelector",
+        "NodeAffinity",
+        "NodeName",
+        "NodePorts",
+        "PodFeatureUnsupported",
+        "PodFitsHostPorts",
+        "PodLevelResourcesNotSupported",
+        "PodOSNotSupported",
+        "PodOSSelectorNodeLabelDoesNotMatch",
+        "SMTAlignmentError",
+        "SupplementalGroupsPolicyNotSupported",
+        "SysctlForbidden",
+        "TaintToleration",
+        "TopologyAffinityError",
+        "UnexpectedAdmissionError",
+        "UnexpectedPredicateFailureType",
+        "UnknownReason",
+    ];
+    // `Evicted` and `NodeShutdown` are also given to pods that ran; only the wording tells.
+    const OPENINGS: [&str; 4] =
+        ["Pod was rejected", "Pod Pod was rejected", "Pod The node ", "The node had condition"];
+    pod.phase == Phase::Failed
+        && (pod.reason.starts_with("OutOf")
+            || REASONS.contains(&pod.reason.as_str())
+            || OPENINGS.iter().any(|opening| pod.message.starts_with(opening)))
+}
+
+/// Whether a failed pod's status settles that no app container started.
+fn is_last_word(pod: &Pod) -> bool {
+    let had_no_kubelet = pod.node.is_none()
+        && pod.start_time.is_none()
+        && pod.reason.is_empty()
+        && pod.containers.iter().all(|container| container.status.is_none());
+    if had_no_kubelet || was_refused(pod) {
+        return true;
+    }
+    let collected = pod.conditions.iter().any(|condition| condition.reason == "DeletionByPodGC");
+    let settled = |container: &Container| match container.state() {
+        ContainerState::Terminated(_) => true,
+        ContainerState::Waiting { .. } => kubelet_failed_it(pod),
+        ContainerState::Running { .. } | ContainerState::Unset => false,
+    };
+    !collected && pod.app_containers().next().is_some() && pod.app_containers().all(settled)
+}
+
+/// The garbage collector sets the phase and leaves stale statuses; a kubelet leaves other traces.
+fn kubelet_failed_it(pod: &Pod) -> bool {
+    let blocks_the_app = |container: &Container| {
+        container.kind == ContainerKind::Init
+            && container.termination().is_some_and(|end| end.exit_code != 0)
+    };
+    !matches!(pod.reason.as_str(), "" | "NodeLost")
+        || pod.condition("ContainersReady").is_some_and(|ready| ready.reason == "PodFailed")
+        || pod.containers.iter().any(blocks_the_app)
+}
+
+impl fmt::Display for Progress {
+    /// The grounds for [`Progress::worst`].
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.in_doubt {
+            return f.write_str(
+                "the pod ended with no final status from its kubelet, so it may have run",
+            );
+        }
+        match &self.evidence {
+            Evidence::NoStart => f.write_str("no status or event shows that a container started"),
+            Evidence::NoNode => f.write_str("the pod has no node"),
+            Evidence::Refused => f.write_str("the kubelet refused the pod"),
+            Evidence::Status(name) => write!(f, "the status of container {name} shows a start"),
+            Evidence::Event { reason, container } if container.is_empty() => {
+                write!(f, "a container has a {reason} event")
+            }
+            Evidence::Event { reason, container } => {
+                write!(f, "container {container} has a {reason} event")
+            }
+            Evidence::Phase(phase) => write!(f, "the pod is {phase:?}"),
+            Evidence::RunningAnnotation => f.write_str("an executor reported the pod as running"),
+            Evidence::Noted => f.write_str("seen earlier, or no longer to be ruled out"),
+            Evidence::UnreadableMarks => f.write_str("the marks on the pod cannot be read"),
+        }
+    }
+}
