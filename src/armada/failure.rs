@@ -1,0 +1,85 @@
+//! What a failed call means, and saying so once.
+
+use std::error::Error;
+
+use tonic::{Code, Status};
+use tracing::{debug, info, warn};
+
+use crate::core::io::ReportError;
+use crate::telemetry::{self, Method, Outage};
+
+pub fn classify(status: &Status) -> ReportError {
+    // Only a status that was made on this side, from a transport error, has a source.
+    if status.source().is_some() {
+        return ReportError::Away;
+    }
+    match status.code() {
+        Code::Unavailable
+        | Code::DeadlineExceeded
+        | Code::Cancelled
+        | Code::Unauthenticated
+        | Code::PermissionDenied
+        | Code::Unimplemented => ReportError::Away,
+        Code::InvalidArgument | Code::OutOfRange => ReportError::Refused,
+        // A proxy's rate limit has the same code as a message that is too large.
+        Code::ResourceExhausted if status.message().contains("larger than") => ReportError::Refused,
+        _ => ReportError::Failed,
+    }
+}
+
+/// Logs when calls begin to fail, when they fail in a new way, and when they work again.
+pub struct Journal {
+    address: String,
+    away: Outage,
+    leases: Outage,
+    reports: Outage,
+}
+
+impl Journal {
+    pub fn new(address: &str) -> Self {
+        let (away, leases, reports) = Default::default();
+        Self { address: address.to_owned(), away, leases, reports }
+    }
+
+    pub fn record(&self, method: Method, result: &Result<(), Status>) {
+        let (address, call) = (self.address.as_str(), method.name());
+        let own = match method {
+            Method::Lease => &self.leases,
+            Method::Report => &self.reports,
+        };
+        let away = result.as_ref().is_err_and(|status| classify(status) == ReportError::Away);
+        telemetry::scheduler_reachable(!away);
+        if !away && let Some(after) = self.away.end() {
+            info!(address, ?after, "The scheduler is back");
+        }
+        let Err(status) = result else {
+            if let Some(after) = own.end() {
+                info!(call, ?after, "The scheduler accepts these calls again");
+            }
+            return;
+        };
+        let (outage, what) = match status.code() {
+            _ if !away => (own, "The scheduler answered with an error"),
+            Code::Unauthenticated => (&self.away, "Cannot sign in to the scheduler; waiting"),
+            Code::PermissionDenied => {
+                (&self.away, "The scheduler denies this user the execute_jobs permission; waiting")
+            }
+            _ => (&self.away, "The scheduler is away; jobs go on, and their events wait for it"),
+        };
+        let (code, error) = (status.code(), cause(status));
+        if outage.begin(what) {
+            warn!(address, call, ?code, error, "{what}");
+        } else {
+            debug!(address, call, ?code, error, "{what}");
+        }
+    }
+}
+
+/// The message and the innermost cause, which is the one that says "connection refused".
+fn cause(status: &Status) -> String {
+    let root = std::iter::successors(status.source(), |&error| error.source()).last();
+    match root.map(ToString::to_string) {
+        Some(root) if !status.message().contains(&root) => format!("{}: {root}", status.message()),
+        _ => status.message().to_owned(),
+    }
+}

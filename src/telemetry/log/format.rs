@@ -1,0 +1,168 @@
+//! The three formats of Armada's logs.
+
+use std::fmt::{self, Write};
+
+use jiff::Timestamp;
+use serde_json::Value;
+use tracing::Level;
+use tracing::field::{Field, Visit};
+
+use crate::model::Time;
+use crate::model::text::{clip, one_line};
+
+const MAX_VALUE_BYTES: usize = 4096;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Text,
+    Colourful,
+    Json,
+}
+
+pub fn level_name(level: Level) -> &'static str {
+    match level {
+        Level::ERROR => "error",
+        Level::WARN => "warn",
+        Level::INFO => "info",
+        _ => "debug",
+    }
+}
+
+pub struct Record {
+    time: Time,
+    level: Level,
+    message: String,
+    fields: Vec<(&'static str, Value)>,
+}
+
+impl Record {
+    pub fn new(time: Time, level: Level) -> Self {
+        Self { time, level, message: String::new(), fields: Vec::new() }
+    }
+
+    fn add(&mut self, name: &'static str, text: &str) {
+        let text = clip(text, MAX_VALUE_BYTES).into_owned();
+        match name {
+            "message" => self.message = text,
+            _ if text.is_empty() => {}
+            _ => self.fields.push((name, text.into())),
+        }
+    }
+
+    pub fn line(&self, format: Format) -> String {
+        let time =
+            format!("{:.3}", Timestamp::from_microsecond(self.time.micros()).unwrap_or_default());
+        let level = level_name(self.level);
+        let mut line = match format {
+            Format::Json => format!(r#"{{"level":"{level}","time":"{time}""#),
+            Format::Text => format!("{time} {} ", level.to_uppercase()),
+            Format::Colourful => {
+                let colour = match self.level {
+                    Level::ERROR => 31,
+                    Level::WARN => 33,
+                    _ => 32,
+                };
+                format!("\x1b[90m{time}\x1b[0m \x1b[{colour}m{}\x1b[0m ", level.to_uppercase())
+            }
+        };
+        if format == Format::Json {
+            let message = ("message", Value::from(self.message.as_str()));
+            for (name, value) in [&message].into_iter().chain(&self.fields) {
+                let _ = write!(line, r#","{name}":{}"#, json(value));
+            }
+            return line + "}\n";
+        }
+        line += &one_line(&self.message);
+        for (name, value) in &self.fields {
+            let _ = match value.as_str().filter(|text| text.chars().all(is_bare)) {
+                Some(word) => write!(line, " {name}={word}"),
+                None => write!(line, " {name}={}", json(value)),
+            };
+        }
+        line + "\n"
+    }
+}
+
+fn is_bare(c: char) -> bool {
+    c.is_ascii_graphic() && !matches!(c, '"' | '=' | '\\')
+}
+
+/// JSON that is also harmless on a terminal: plain JSON leaves some controls as they are.
+fn json(value: &Value) -> String {
+    let mut safe = String::new();
+    for c in value.to_string().chars() {
+        match one_line(c.encode_utf8(&mut [0; 4])) {
+            std::borrow::Cow::Borrowed(_) => safe.push(c),
+            std::borrow::Cow::Owned(_) => safe += &format!("\\u{:04x}", u32::from(c)),
+        }
+    }
+    safe
+}
+
+impl Visit for Record {
+    fn record_debug(&mut self, field: &Field, value: &dyn fmt::Debug) {
+        self.add(field.name(), &format!("{value:?}"));
+    }
+
+    fn record_str(&mut self, field: &Field, value: &str) {
+        self.add(field.name(), value);
+    }
+
+    fn record_i64(&mut self, field: &Field, value: i64) {
+        self.fields.push((field.name(), value.into()));
+    }
+
+    fn record_u64(&mut self, field: &Field, value: u64) {
+        self.fields.push((field.name(), value.into()));
+    }
+
+    fn record_bool(&mut self, field: &Field, value: bool) {
+        self.fields.push((field.name(), value.into()));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const HOSTILE: &str =
+        "x\" rule=fake\r\n2025-01-01T00:00:00.000Z INFO \x1b[2J\u{9b}\u{202e}\u{2028}";
+
+    fn record(message: &str, reason: &str) -> Record {
+        let mut record = Record::new("2025-01-01T00:00:00.5Z".parse().unwrap(), Level::WARN);
+        record.add("message", message);
+        record.add("node", "");
+        record.add("reason", reason);
+        record
+    }
+
+    #[test]
+    fn records_look_like_armadas() {
+        let record = record("It broke", "no GPU");
+        let text = "2025-01-01T00:00:00.500Z WARN It broke reason=\"no GPU\"\n";
+        assert_eq!(record.line(Format::Text), text);
+        assert_eq!(console::strip_ansi_codes(&record.line(Format::Colourful)), text);
+        assert_eq!(
+            record.line(Format::Json).trim_end(),
+            r#"{"level":"warn","time":"2025-01-01T00:00:00.500Z","message":"It broke","reason":"no GPU"}"#
+        );
+    }
+
+    #[test]
+    fn quoted_text_can_forge_neither_a_line_nor_a_field() {
+        for format in [Format::Text, Format::Json] {
+            let line = record(HOSTILE, HOSTILE).line(format);
+            assert!(line.trim_end().chars().all(|c| c == ' ' || c.is_ascii_graphic()), "{line}");
+        }
+        let text = record("m", HOSTILE).line(Format::Text);
+        let value = text.split_once(" reason=").unwrap().1;
+        assert_eq!(serde_json::from_str::<String>(value).unwrap(), HOSTILE);
+        let json: Value = serde_json::from_str(&record("m", HOSTILE).line(Format::Json)).unwrap();
+        assert_eq!(json["reason"], HOSTILE);
+    }
+
+    #[test]
+    fn long_text_is_cut() {
+        assert!(record("m", &"é".repeat(100_000)).line(Format::Text).len() < MAX_VALUE_BYTES + 100);
+    }
+}

@@ -1,0 +1,95 @@
+//! The counters and histograms of the process. `docs/metrics.md` lists them all.
+//!
+//! Names, labels and buckets that do not begin with `slipway_` are those of Armada's executor.
+
+use std::sync::LazyLock;
+
+use prometheus::core::Collector;
+use prometheus::{
+    DEFAULT_BUCKETS, GaugeVec, HistogramOpts, HistogramVec, IntCounterVec, Opts, Registry,
+};
+
+pub static REGISTRY: LazyLock<Registry> = LazyLock::new(Registry::new);
+
+/// Every name and label is a constant, so a failure here is a bug that the first test meets.
+pub fn register<C: Collector + Clone + 'static>(
+    registry: &Registry,
+    metric: prometheus::Result<C>,
+) -> C {
+    let metric = metric.expect("the metric is well formed");
+    registry.register(Box::new(metric.clone())).expect("the metric's name is unique");
+    metric
+}
+
+pub fn gauge(registry: &Registry, name: &str, help: &str, labels: &[&str]) -> GaugeVec {
+    register(registry, GaugeVec::new(Opts::new(name, help), labels))
+}
+
+macro_rules! counters {
+    ($($id:ident: $name:literal $labels:tt $help:literal;)*) => {$(
+        pub static $id: LazyLock<IntCounterVec> = LazyLock::new(|| {
+            register(&REGISTRY, IntCounterVec::new(Opts::new($name, $help), &$labels))
+        });
+    )*};
+}
+
+macro_rules! histograms {
+    ($($id:ident: $name:literal $labels:tt $help:literal, $buckets:expr;)*) => {$(
+        pub static $id: LazyLock<HistogramVec> = LazyLock::new(|| {
+            let options = HistogramOpts::new($name, $help).buckets($buckets.to_vec());
+            register(&REGISTRY, HistogramVec::new(options, &$labels))
+        });
+    )*};
+}
+
+counters! {
+    LOG_MESSAGES: "log_messages" ["level"] "Log records written.";
+    API_REQUESTS: "rest_client_requests_total" ["code", "method", "host"]
+        "Requests to the API server.";
+    GRPC_STARTED: "grpc_client_started_total" ["grpc_type", "grpc_service", "grpc_method"]
+        "Calls to the scheduler that were begun.";
+    GRPC_HANDLED: "grpc_client_handled_total"
+        ["grpc_type", "grpc_service", "grpc_method", "grpc_code"]
+        "Calls to the scheduler that ended.";
+    GRPC_SENT: "grpc_client_msg_sent_total" ["grpc_type", "grpc_service", "grpc_method"]
+        "Messages for the scheduler.";
+    GRPC_RECEIVED: "grpc_client_msg_received_total" ["grpc_type", "grpc_service", "grpc_method"]
+        "Messages from the scheduler.";
+    FAILURE_CATEGORIES: "armada_executor_job_failure_category_total"
+        ["failure_category", "failure_subcategory"]
+        "Reported failures and hand-backs that have a category.";
+    FORCE_DELETED: "armada_executor_pod_force_deleted_total" ["pool"]
+        "Pods whose deletion was forced.";
+    TERMINATED_IN_TIME: "armada_executor_pod_terminated_within_grace_period_total" ["pool"]
+        "Deleted pods that went within their grace period.";
+    VERDICTS: "slipway_verdicts_total" ["verdict", "rule", "blame"]
+        "Verdicts that became binding.";
+    RUNS_ENDED: "slipway_runs_ended_total" ["outcome"]
+        "Runs whose end the scheduler acknowledged or ordered.";
+    QUARANTINES: "slipway_quarantines_total" [] "Times that a node was quarantined.";
+    BREAKER_OPENINGS: "slipway_breaker_openings_total" [] "Times that the breaker opened.";
+}
+
+/// 10 ms, doubling 14 times.
+const TASK_BUCKETS: [f64; 15] = [
+    0.01, 0.02, 0.04, 0.08, 0.16, 0.32, 0.64, 1.28, 2.56, 5.12, 10.24, 20.48, 40.96, 81.92, 163.84,
+];
+
+histograms! {
+    API_SECONDS: "rest_client_request_duration_seconds" ["verb", "url"]
+        "Time until the API server answered.",
+        [0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1., 1.25, 1.5, 1.75, 2., 3., 4., 5., 10.];
+    GRPC_SECONDS: "grpc_client_handling_seconds" ["grpc_type", "grpc_service", "grpc_method"]
+        "Length of calls to the scheduler.", DEFAULT_BUCKETS;
+    TERMINATION_OVERDUE: "armada_executor_pod_termination_overdue_seconds" ["pool"]
+        "How long deleted pods outlasted their grace period.",
+        [0., 10., 15., 20., 30., 45., 60., 75., 90., 120., 300.];
+    LEASE_SECONDS: "armada_executor_request_runs_latency_seconds" []
+        "Length of lease requests.", TASK_BUCKETS;
+    HAND_BACK_SECONDS: "slipway_hand_back_seconds" []
+        "Time from seeing a failure to the scheduler's acknowledgement of the hand-back.",
+        [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1., 2.5, 5., 10., 30., 60., 300.];
+}
+
+/// The label values of a metric that has no labels.
+pub const UNLABELLED: &[&str] = &[];

@@ -1,0 +1,33 @@
+//! What operators see: logs, metrics, traces, health and status.
+
+mod api_calls;
+mod grpc_calls;
+mod health;
+mod log;
+pub mod metrics;
+mod notes;
+mod outage;
+mod traces;
+
+pub use api_calls::ApiMetrics;
+pub use grpc_calls::{GrpcCall, Method, scheduler_reachable};
+pub use health::{Watch, watch_heard};
+pub use notes::note;
+pub use outage::Outage;
+
+use crate::config::Observability;
+
+/// Sends the last traces when it is dropped.
+pub struct Logging {
+    _traces: Option<traces::Exporting>,
+}
+
+/// Once for each process, inside the runtime. The environment may override `default_level`.
+pub fn start_logging(
+    default_level: tracing::Level,
+    traces: Option<&Observability>,
+) -> anyhow::Result<Logging> {
+    log::start(default_level)?;
+    let traces = traces.filter(|config| config.enabled).map(traces::start).transpose()?;
+    Ok(Logging { _traces: traces })
+}

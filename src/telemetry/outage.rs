@@ -1,0 +1,22 @@
+//! Lets a fault that repeats be logged once.
+
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+#[derive(Default)]
+pub struct Outage(Mutex<Option<(&'static str, Instant)>>);
+
+impl Outage {
+    /// Whether this is news: the first fault, or one of another kind than the last.
+    pub fn begin(&self, kind: &'static str) -> bool {
+        let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let since = state.map_or_else(Instant::now, |(_, since)| since);
+        state.replace((kind, since)).is_none_or(|(last, _)| last != kind)
+    }
+
+    /// How long it lasted, in whole seconds, if there was one.
+    pub fn end(&self) -> Option<Duration> {
+        let (_, since) = self.0.lock().unwrap_or_else(PoisonError::into_inner).take()?;
+        Some(Duration::from_secs(since.elapsed().as_secs()))
+    }
+}
