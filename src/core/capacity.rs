@@ -1,0 +1,260 @@
+//! Which pods are on which node, kept up to date change by change.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use super::status::NodeView;
+use crate::config::Config;
+use crate::model::{Node, Phase, Pod, Resources, RunId, Text, keys};
+use crate::proto::JobState;
+use crate::wire::capacity::{self as wire, Load, RequestWriter};
+
+/// Where a run stands in a lease request.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Seat {
+    #[default]
+    Unlisted,
+    Unassigned,
+    /// Its pod selects the node with this id, and is not bound yet.
+    Expected(Text, JobState),
+    Bound(Text, JobState),
+}
+
+/// What a bound run's pod takes of its node.
+pub struct Occupant<'a> {
+    pub requests: &'a Resources,
+    pub queue: &'a Text,
+    pub pool: &'a Text,
+}
+
+#[derive(Default)]
+pub struct Capacity {
+    /// By node name. Pods can be seen before their node is, and outlast it.
+    slots: BTreeMap<Text, Slot>,
+    names_by_id: HashMap<Text, Text>,
+    expected: BTreeMap<Text, BTreeMap<RunId, JobState>>,
+    unassigned: BTreeSet<RunId>,
+    /// The node of each pod that is not ours, by UID.
+    foreign_nodes: HashMap<Text, Text>,
+    usage: HashMap<RunId, Resources>,
+    nodes: usize,
+    schedulable: usize,
+}
+
+#[derive(Default)]
+struct Slot {
+    known: Option<Box<KnownNode>>,
+    runs: BTreeMap<RunId, JobState>,
+    foreign: Vec<ForeignPod>,
+    described: Option<(Box<[u8]>, Resources)>,
+}
+
+struct KnownNode {
+    node: Node,
+    id: Option<Text>,
+    node_type: Text,
+    schedulable: bool,
+}
+
+#[derive(PartialEq)]
+struct ForeignPod {
+    uid: Text,
+    priority: i32,
+    running: bool,
+    requests: Resources,
+}
+
+impl Capacity {
+    pub fn node_count(&self) -> usize {
+        self.nodes
+    }
+
+    pub fn schedulable_count(&self) -> usize {
+        self.schedulable
+    }
+
+    pub fn node(&self, name: &str) -> Option<&Node> {
+        Some(&self.slots.get(name)?.known.as_ref()?.node)
+    }
+
+    pub fn name_of(&self, node_id: &str) -> Option<&Text> {
+        self.names_by_id.get(node_id)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &Text> {
+        self.slots.iter().filter(|(_, slot)| slot.known.is_some()).map(|(name, _)| name)
+    }
+
+    pub fn views(&self) -> impl Iterator<Item = NodeView<'_>> {
+        self.slots.values().filter_map(|slot| {
+            let KnownNode { node, node_type, schedulable, .. } = slot.known.as_deref()?;
+            let mut foreign_requests = Resources::default();
+            slot.foreign.iter().filter(|pod| pod.running).for_each(|pod| foreign_requests += &pod.requests);
+            Some(NodeView { node, node_type, schedulable: *schedulable, foreign_requests })
+        })
+    }
+
+    /// The name, type and number of runs of each schedulable node.
+    pub fn candidates(&self) -> impl Iterator<Item = (&Text, &Text, usize)> {
+        self.slots.iter().filter_map(|(name, slot)| {
+            let known = slot.known.as_ref().filter(|known| known.schedulable)?;
+            Some((name, &known.node_type, slot.runs.len()))
+        })
+    }
+
+    /// The runs that are on a node or meant for it.
+    pub fn runs_of(&self, name: &str) -> impl Iterator<Item = &RunId> {
+        let slot = self.slots.get(name);
+        let expected = slot.and_then(|slot| self.expected.get(slot.known.as_ref()?.id.as_ref()?));
+        slot.map(|slot| &slot.runs).into_iter().chain(expected).flat_map(BTreeMap::keys)
+    }
+
+    pub fn put_node(&mut self, config: &Config, mut node: Node) {
+        slim(config, &mut node);
+        if self.node(&node.name) == Some(&node) {
+            return;
+        }
+        self.remove_node(&node.name);
+        let id = node.labels.get(config.kubernetes.node_id_label.as_str()).cloned();
+        self.names_by_id.extend(id.clone().map(|id| (id, node.name.clone())));
+        let (node_type, schedulable) = (wire::node_type(config, &node), wire::is_schedulable(config, &node));
+        self.nodes += 1;
+        self.schedulable += usize::from(schedulable);
+        let slot = self.slots.entry(node.name.clone()).or_default();
+        slot.known = Some(Box::new(KnownNode { node, id, node_type, schedulable }));
+    }
+
+    pub fn remove_node(&mut self, name: &Text) {
+        let Some(known) = self.edit(name, |slot| slot.known.take()) else { return };
+        self.nodes -= 1;
+        self.schedulable -= usize::from(known.schedulable);
+        if let Some(id) = known.id.filter(|id| self.names_by_id.get(id) == Some(name)) {
+            self.names_by_id.remove(&id);
+        }
+    }
+
+    pub fn put_foreign(&mut self, pod: Pod) {
+        let Some(node) = pod.node.filter(|_| !pod.phase.is_terminal()) else {
+            return self.remove_foreign(&pod.uid);
+        };
+        let running = pod.phase == Phase::Running;
+        let pod = ForeignPod { uid: pod.uid, priority: pod.priority, running, requests: pod.requests };
+        if self.slots.get(&node).is_some_and(|slot| slot.foreign.contains(&pod)) {
+            return;
+        }
+        self.remove_foreign(&pod.uid);
+        self.foreign_nodes.insert(pod.uid.clone(), node.clone());
+        self.edit(&node, |slot| slot.foreign.push(pod));
+    }
+
+    pub fn remove_foreign(&mut self, uid: &Text) {
+        if let Some(node) = self.foreign_nodes.remove(uid) {
+            self.edit(&node, |slot| slot.foreign.retain(|pod| pod.uid != *uid));
+        }
+    }
+
+    pub fn retain_foreign(&mut self, uids: &HashSet<Text>) {
+        let gone: Vec<Text> = self.foreign_nodes.keys().filter(|uid| !uids.contains(*uid)).cloned().collect();
+        gone.iter().for_each(|uid| self.remove_foreign(uid));
+    }
+
+    pub fn set_usage(&mut self, usage: HashMap<RunId, Resources>) {
+        for slot in self.slots.values_mut() {
+            if slot.runs.keys().any(|run| usage.get(run) != self.usage.get(run)) {
+                slot.described = None;
+            }
+        }
+        self.usage = usage;
+    }
+
+    pub fn reseat(&mut self, run: &RunId, from: &Seat, to: &Seat) {
+        match from {
+            Seat::Unlisted => {}
+            Seat::Unassigned => drop(self.unassigned.remove(run)),
+            Seat::Expected(id, _) => self.edit_expected(id, |runs| runs.remove(run)),
+            Seat::Bound(node, _) => drop(self.edit(node, |slot| slot.runs.remove(run))),
+        }
+        match to {
+            Seat::Unlisted => {}
+            Seat::Unassigned => drop(self.unassigned.insert(run.clone())),
+            Seat::Expected(id, state) => self.edit_expected(id, |runs| runs.insert(run.clone(), *state)),
+            Seat::Bound(node, state) => drop(self.edit(node, |slot| slot.runs.insert(run.clone(), *state))),
+        }
+    }
+
+    /// Has a node described afresh, after a change to what one of its runs takes.
+    pub fn invalidate(&mut self, node: &Text) {
+        self.edit(node, |_| ());
+    }
+
+    /// Writes every node, and returns the runs that are under none of them.
+    pub fn write<'a>(
+        &mut self,
+        config: &Config,
+        writer: &mut RequestWriter,
+        occupant: impl Fn(&RunId) -> Option<Occupant<'a>>,
+        is_open: impl Fn(&Text) -> bool,
+    ) -> Vec<String> {
+        let mut unassigned: Vec<String> = self.unassigned.iter().map(RunId::to_string).collect();
+        for (name, Slot { known, runs, foreign, described }) in &mut self.slots {
+            let Some(known) = known else {
+                unassigned.extend(runs.keys().map(RunId::to_string));
+                continue;
+            };
+            let (bytes, available) = described.get_or_insert_with(|| {
+                let own_id = known.id.as_ref().filter(|id| self.names_by_id.get(*id) == Some(name));
+                let expected = own_id.and_then(|id| self.expected.get(id)).into_iter().flatten();
+                let mut load = Load::default();
+                load.runs.extend(runs.iter().chain(expected).map(|(run, state)| (run, *state)));
+                for pod in &*foreign {
+                    load.requested += &pod.requests;
+                    load.foreign.push((pod.priority, &pod.requests));
+                }
+                for (run, occupant) in runs.keys().filter_map(|run| Some((run, occupant(run)?))) {
+                    load.requested += occupant.requests;
+                    let used = self.usage.get(run).filter(|used| !used.is_empty());
+                    load.usage.extend(used.map(|used| (occupant.queue, occupant.pool, used)));
+                }
+                wire::describe(config, &known.node, &load)
+            });
+            writer.add_node(bytes, available, known.schedulable && is_open(name));
+        }
+        let homeless = self.expected.iter().filter(|(id, _)| !self.names_by_id.contains_key(*id));
+        unassigned.extend(homeless.flat_map(|(_, runs)| runs.keys()).map(RunId::to_string));
+        unassigned
+    }
+
+    fn edit<T>(&mut self, name: &Text, change: impl FnOnce(&mut Slot) -> T) -> T {
+        let slot = self.slots.entry(name.clone()).or_default();
+        let result = change(slot);
+        slot.described = None;
+        if slot.known.is_none() && slot.runs.is_empty() && slot.foreign.is_empty() {
+            self.slots.remove(name);
+        }
+        result
+    }
+
+    fn edit_expected<T>(&mut self, id: &Text, change: impl FnOnce(&mut BTreeMap<RunId, JobState>) -> T) {
+        let runs = self.expected.entry(id.clone()).or_default();
+        change(runs);
+        if runs.is_empty() {
+            self.expected.remove(id);
+        }
+        if let Some(name) = self.names_by_id.get(id).cloned() {
+            self.invalidate(&name);
+        }
+    }
+}
+
+/// Drops what nothing reads: most of a node's size, and most of its changes.
+fn slim(config: &Config, node: &mut Node) {
+    let (kubernetes, debug) = (&config.kubernetes, &config.application.debug_events);
+    let named = [&kubernetes.node_id_label, &kubernetes.node_type_label, &kubernetes.node_pool_label];
+    let labels = named.into_iter().chain(&kubernetes.tracked_node_labels).chain(&debug.node.labels);
+    node.labels.retain(|key, _| labels.clone().any(|wanted| wanted == key));
+    node.annotations.retain(|key, _| {
+        key == keys::QUARANTINE_EXEMPT || debug.node.annotations.iter().any(|wanted| wanted == key)
+    });
+    if !debug.enabled {
+        node.conditions = Vec::new();
+    }
+}

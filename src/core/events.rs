@@ -1,0 +1,77 @@
+//! The Kubernetes events that are held for our pods, and for nodes.
+
+use std::collections::{HashMap, VecDeque};
+use std::time::Duration;
+
+use crate::model::text::clip;
+use crate::model::{Event, Text, Time};
+
+const MOST_FOR_A_POD: usize = 40;
+const LONGEST_MESSAGE: usize = 4096;
+/// How far the pod watch may trail the event watch without any evidence being lost.
+const STRAY_LIFETIME: Duration = Duration::from_secs(600);
+const MOST_STRAYS: usize = 50_000;
+
+/// An event is kept for as long as its pod, also after it expires: it may prove that the pod ran.
+#[derive(Default)]
+pub struct Events {
+    by_pod: HashMap<Text, Vec<Event>>,
+    /// UIDs of pods that had events before they were seen themselves, and when to give up on them.
+    strays: VecDeque<(Time, Text)>,
+    by_node: HashMap<Text, Vec<Event>>,
+}
+
+impl Events {
+    pub fn of_pod(&self, uid: &str) -> &[Event] {
+        self.by_pod.get(uid).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn of_node(&self, name: &str) -> &[Event] {
+        self.by_node.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn add_for_pod(&mut self, event: Event, is_known: bool, now: Time) {
+        let events = self.by_pod.entry(event.subject.uid.clone()).or_default();
+        if events.is_empty() && !is_known {
+            self.strays.push_back((now + STRAY_LIFETIME, event.subject.uid.clone()));
+        }
+        add(events, event, MOST_FOR_A_POD);
+    }
+
+    pub fn add_for_node(&mut self, event: Event, most: usize) {
+        add(self.by_node.entry(event.subject.name.clone()).or_default(), event, most);
+    }
+
+    pub fn forget_pod(&mut self, uid: &str) {
+        self.by_pod.remove(uid);
+    }
+
+    pub fn forget_node(&mut self, name: &str) {
+        self.by_node.remove(name);
+    }
+
+    pub fn deadline(&self) -> Option<Time> {
+        self.strays.front().map(|(expiry, _)| *expiry)
+    }
+
+    pub fn expire(&mut self, is_known: impl Fn(&Text) -> bool, now: Time) {
+        while self.deadline().is_some_and(|expiry| expiry <= now || self.strays.len() > MOST_STRAYS) {
+            if let Some((_, uid)) = self.strays.pop_front().filter(|(_, uid)| !is_known(uid)) {
+                self.by_pod.remove(&uid);
+            }
+        }
+    }
+}
+
+fn add(events: &mut Vec<Event>, mut event: Event, most: usize) {
+    if event.message.len() > LONGEST_MESSAGE {
+        event.message = clip(&event.message, LONGEST_MESSAGE).into();
+    }
+    events.retain(|held| held.uid != event.uid || event.uid.is_empty());
+    let place = events.partition_point(|held| held.last_seen <= event.last_seen);
+    events.reserve_exact(1);
+    events.insert(place, event);
+    if events.len() > most {
+        events.remove(events.iter().position(|held| held.reason != "Started").unwrap_or(0));
+    }
+}

@@ -1,0 +1,117 @@
+//! The runs that make up each gang.
+
+mod plan;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+pub use plan::{Member, Plan, SETTLE, Wish};
+
+use super::run::Run;
+use crate::model::{RunId, Text, Time};
+
+/// Users reuse a `gangId` for later submissions, so gangs are numbered as they appear.
+pub type GangNumber = u64;
+
+#[derive(Default)]
+pub struct Gangs {
+    all: HashMap<GangNumber, Gang>,
+    /// The gangs that are not whole yet, by queue and `gangId`.
+    gathering: BTreeMap<(Text, Text), GangNumber>,
+    changed: BTreeSet<GangNumber>,
+    last_number: GangNumber,
+}
+
+struct Gang {
+    key: (Text, Text),
+    /// Those that the scheduler has not cancelled.
+    members: BTreeSet<RunId>,
+    missing: u32,
+    /// A reply with room to spare left it short.
+    split: bool,
+    lost_member: bool,
+    has_policy: bool,
+    plan: Plan,
+}
+
+impl Gangs {
+    /// Adds a run to its gang, if it has one.
+    pub fn enrol(&mut self, run: &Run) -> Option<GangNumber> {
+        let (id, (gang_id, cardinality)) = (&run.id, run.terms.gang.as_ref()?);
+        let key = (id.queue.clone(), gang_id.clone());
+        let number = *self.gathering.entry(key.clone()).or_insert_with(|| {
+            self.last_number += 1;
+            self.last_number
+        });
+        let gang = self.all.entry(number).or_insert_with(|| Gang {
+            key,
+            members: BTreeSet::new(),
+            missing: *cardinality,
+            split: false,
+            lost_member: false,
+            has_policy: false,
+            plan: Plan::Independent,
+        });
+        gang.members.insert(id.run.clone());
+        gang.missing = gang.missing.saturating_sub(1);
+        if gang.missing == 0 {
+            self.gathering.remove(&gang.key);
+        }
+        gang.has_policy |= run.terms.policy.is_some();
+        if gang.has_policy && !matches!(gang.plan, Plan::Failed(_)) {
+            gang.plan = Plan::Unsure;
+        }
+        self.changed.insert(number);
+        Some(number)
+    }
+
+    pub fn leave(&mut self, number: GangNumber, run: &RunId) {
+        if let Some(gang) = self.all.get_mut(&number) {
+            gang.lost_member |= gang.members.remove(run);
+            self.changed.insert(number);
+        }
+    }
+
+    pub fn touch(&mut self, number: GangNumber) {
+        self.changed.insert(number);
+    }
+
+    /// The scheduler had nothing more to give, so the rest of any gang is elsewhere.
+    pub fn mark_short_ones_split(&mut self) {
+        for number in self.gathering.values() {
+            if let Some(gang) = self.all.get_mut(number).filter(|gang| !gang.split) {
+                gang.split = true;
+                self.changed.insert(*number);
+            }
+        }
+    }
+
+    /// How many more members are expected.
+    pub fn missing(&self) -> usize {
+        let gathering = self.gathering.values().filter_map(|number| self.all.get(number));
+        gathering.filter(|gang| !gang.split).map(|gang| gang.missing as usize).sum()
+    }
+
+    pub fn plan(&self, number: Option<GangNumber>) -> &Plan {
+        number.and_then(|number| self.all.get(&number)).map_or(&Plan::Independent, |gang| &gang.plan)
+    }
+
+    /// Plans afresh for the gangs that changed, and returns the runs whose plan is new.
+    pub fn replan<'a>(&mut self, member: impl Fn(&RunId) -> Option<Member<'a>>, now: Time) -> Vec<RunId> {
+        let mut affected = Vec::new();
+        while let Some(number) = self.changed.pop_first() {
+            let Some(gang) = self.all.get_mut(&number) else { continue };
+            if gang.members.is_empty() && (gang.missing == 0 || gang.split) {
+                self.gathering.retain(|_, gathering| *gathering != number);
+                self.all.remove(&number);
+            } else if gang.has_policy && !matches!(gang.plan, Plan::Failed(_)) {
+                let members: Vec<Member> = gang.members.iter().filter_map(&member).collect();
+                let plan = plan::derive(gang, &members, now);
+                if plan != gang.plan {
+                    gang.plan = plan;
+                    affected.extend(gang.members.iter().cloned());
+                }
+            }
+        }
+        affected
+    }
+}

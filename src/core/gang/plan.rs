@@ -1,0 +1,146 @@
+//! What a gang does next. It follows from the members' pods alone, so a restart of the executor
+//! arrives at the same plan.
+
+use std::time::Duration;
+
+use super::Gang;
+use crate::model::marks::{Decision, Fate, Tally};
+use crate::model::{Identity, RunId, Text, Time};
+use crate::rules::Policy;
+
+/// A status trails its container by up to a second. Waiting this long before stopping anyone lets
+/// members that failed together show their own exit codes.
+pub const SETTLE: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Plan {
+    /// Each member ends on its own, as in Armada.
+    Independent,
+    /// Not enough is known to launch or end anyone.
+    Unsure,
+    /// Not whole yet. Members launch, and their outcomes wait.
+    Gathering,
+    Running { tally: Tally, holds_successes: bool },
+    Stopping { tally: Tally, cause: Text },
+    /// All have stopped. While there is an anchor it alone is replaced, so that some pod always
+    /// carries the tally.
+    Replacing { tally: Tally, anchor: Option<RunId> },
+    /// Cannot restart, for this reason. Each member ends on its own.
+    Apart { tally: Tally, reason: &'static str },
+    /// Every member that has not succeeded fails, for this reason.
+    Failed(Text),
+}
+
+/// A failed member's request for a restart.
+#[derive(Clone, Debug)]
+pub struct Wish {
+    pub since: Time,
+    pub counted: bool,
+    pub summary: Text,
+}
+
+pub struct Member<'a> {
+    pub id: &'a Identity,
+    pub policy: Option<&'a Policy>,
+    /// Of its pod, or of the pod being created. `None` between pods.
+    pub tally: Option<Tally>,
+    /// The pod exists, so its tally would survive a crash.
+    pub has_pod: bool,
+    /// What the run has asked its next pod to carry.
+    pub next_tally: Tally,
+    pub decision: Option<&'a Decision>,
+    pub wish: Option<&'a Wish>,
+    /// Why it fails the gang, from the moment that is known.
+    pub doom: Option<&'a str>,
+    /// Stopped for a restart, on the kubelet's word.
+    pub stopped: bool,
+    pub succeeded: bool,
+    pub success_reported: bool,
+    pub preempted: bool,
+    pub lost_node: bool,
+}
+
+impl Plan {
+    pub fn holds_successes(&self) -> bool {
+        match self {
+            Self::Running { holds_successes, .. } => *holds_successes,
+            Self::Unsure | Self::Gathering | Self::Stopping { .. } | Self::Replacing { .. } => true,
+            Self::Independent | Self::Apart { .. } | Self::Failed(_) => false,
+        }
+    }
+}
+
+fn latest(tallies: impl Iterator<Item = Tally>) -> Tally {
+    tallies.max_by_key(|tally| (tally.generation(), tally.restarts)).unwrap_or_default()
+}
+
+fn failed(member: &Member, summary: &str) -> Plan {
+    Plan::Failed(format!("job {} failed: {summary}", member.id.job).into())
+}
+
+pub(super) fn derive(gang: &Gang, members: &[Member], now: Time) -> Plan {
+    if let Some((member, doom)) = members.iter().find_map(|member| Some((member, member.doom?))) {
+        return failed(member, doom);
+    }
+    let Some(policy) = members.iter().filter_map(|m| m.policy).find(|p| p.asks_for_retries()) else {
+        return Plan::Independent;
+    };
+    let current = latest(members.iter().filter_map(|member| member.tally));
+    let target = latest(members.iter().map(|member| member.next_tally));
+    let apart = |reason| Plan::Apart { tally: current, reason };
+    if members.iter().any(|member| member.policy != Some(policy)) {
+        return apart("its members' failure policies differ");
+    }
+    if gang.missing > 0 {
+        return match (gang.split, target.generation()) {
+            (true, _) => apart("it is split across clusters, or some of its members have ended"),
+            (false, 0) => Plan::Gathering,
+            (false, _) => Plan::Unsure,
+        };
+    }
+
+    let is_behind = |member: &&Member| member.tally.is_some_and(|t| t.generation() < target.generation());
+    let is_restarting = members.iter().any(|member| is_behind(&member));
+    let may_count = target.restarts < policy.max_restarts();
+    let may_restart = may_count || (policy.has_ignore_rule() && target.uncounted < policy.max_uncounted());
+    if let Some(reason) = obstacle(gang, members).filter(|_| is_restarting || may_restart) {
+        return apart(reason);
+    }
+    let ended = |member: &Member| member.decision.is_some_and(|d| d.fate.ends_run() && d.fate != Fate::Preempted);
+    if let Some(member) = members.iter().find(|member| ended(member)) {
+        return failed(member, member.decision.map_or("", |decision| &decision.summary));
+    }
+    if is_restarting {
+        if members.iter().filter(is_behind).all(|member| member.stopped) {
+            let is_anchored = members.iter().any(|member| member.has_pod && !is_behind(&member));
+            let anchor = members.first().filter(|_| !is_anchored).map(|member| member.id.run.clone());
+            return Plan::Replacing { tally: target, anchor };
+        }
+        let marked = members.iter().filter_map(|member| member.decision).min_by_key(|d| (d.stopped, d.at));
+        return Plan::Stopping { tally: target, cause: marked.map_or("", |d| &d.summary).into() };
+    }
+
+    // The first failure decides what the restart costs: the others may be its consequences.
+    let wishes = members.iter().filter_map(|member| Some((member, member.wish?)));
+    match wishes.min_by_key(|(_, wish)| wish.since) {
+        Some((member, wish)) if wish.counted && !may_count => {
+            failed(member, &format!("{}; {} of {} restarts are used", wish.summary, target.restarts, policy.max_restarts()))
+        }
+        Some((_, wish)) if wish.since + SETTLE <= now => {
+            Plan::Stopping { tally: target.after_restart(wish.counted), cause: wish.summary.clone() }
+        }
+        _ => Plan::Running { tally: target, holds_successes: may_restart && !members.iter().all(|m| m.succeeded) },
+    }
+}
+
+fn obstacle(gang: &Gang, members: &[Member]) -> Option<&'static str> {
+    if members.iter().any(|member| member.lost_node) {
+        Some("one of its nodes is cordoned, gone or silent")
+    } else if members.iter().any(|member| member.success_reported) {
+        Some("a member's success has been reported")
+    } else if gang.lost_member || members.iter().any(|member| member.preempted) {
+        Some("a member was cancelled or preempted, or has ended")
+    } else {
+        None
+    }
+}

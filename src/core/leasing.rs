@@ -1,0 +1,199 @@
+//! The exchange with the scheduler that is heartbeat, capacity report and request for work at once.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::Core;
+use super::capacity::Seat;
+use super::io::{Action, LeaseReply, Note};
+use super::run::{Body, Run, Standing, Terms};
+use crate::model::{Declared, Identity, RunId, Time};
+use crate::proto::JobRunLease;
+use crate::wire::capacity::RequestWriter;
+use crate::wire::launch::Launch;
+
+/// Each request costs the scheduler a snapshot of the cluster, so news is passed on no faster than this.
+const SHORTEST_INTERVAL: Duration = Duration::from_millis(500);
+
+#[derive(Default)]
+pub struct Leasing {
+    asked: Option<Asked>,
+    last_asked: Option<Time>,
+    /// The last reply was full, so the scheduler probably has more.
+    expects_more: bool,
+    /// The last request failed, so nothing is gained by hurrying the next.
+    failed: bool,
+    /// The last request left runs out, to have them leased again.
+    omitted: bool,
+}
+
+struct Asked {
+    max_jobs: usize,
+    unconfirmed: Vec<RunId>,
+}
+
+impl Core {
+    pub(super) fn lease_deadline(&self) -> Option<Time> {
+        let leasing = &self.leasing;
+        if leasing.asked.is_some() || self.world.shutting_down {
+            return None;
+        }
+        let Some(last) = leasing.last_asked else { return Some(Time::EPOCH) };
+        let interval = self.world.config.task.job_lease_renewal_interval;
+        // Half the limit keeps launches flowing without a request for every pod created.
+        let has_room = self.room() >= self.world.config.application.max_leased_jobs.div_ceil(2).max(1);
+        let has_news = self.world.has_news || (!self.wanting_launch.is_empty() && !leasing.omitted);
+        Some(match leasing.failed {
+            false if leasing.expects_more && has_room => last,
+            false if has_news => last + interval.min(SHORTEST_INTERVAL),
+            _ => last + interval,
+        })
+    }
+
+    fn room(&self) -> usize {
+        let room = self.world.config.application.max_leased_jobs.saturating_sub(self.backlog);
+        match self.world.breaker.allowance() {
+            _ if !self.world.may_launch() => 0,
+            Some(probes) => room.min(probes + self.gangs.missing()),
+            None => room,
+        }
+    }
+
+    pub(super) fn request_leases(&mut self, now: Time) {
+        if self.lease_deadline().is_none_or(|deadline| now < deadline) {
+            return;
+        }
+        let world = &mut self.world;
+        let candidates = world.capacity.candidates().filter(|(name, ..)| !world.quarantine.holds(name));
+        world.breaker.plan_probes(candidates, now);
+
+        // Only every other request leaves them out, or their cancellation would never come.
+        self.leasing.omitted = !self.leasing.omitted && !self.wanting_launch.is_empty();
+        let omitted = self.wanting_launch.iter().filter(|_| self.leasing.omitted);
+        let omitted: Vec<_> = omitted.filter_map(|id| Some((id, &self.runs.get(id)?.filing.seat))).collect();
+        let max_jobs = self.room() + omitted.len();
+
+        let world = &mut self.world;
+        omitted.iter().for_each(|(id, seat)| world.capacity.reseat(id, seat, &Seat::Unlisted));
+        let mut writer = RequestWriter::default();
+        let unassigned = world.capacity.write(
+            &world.config,
+            &mut writer,
+            |id| self.runs.get(id)?.occupant(),
+            |node| !world.quarantine.holds(node) && world.breaker.admits(node),
+        );
+        omitted.iter().for_each(|(id, seat)| world.capacity.reseat(id, &Seat::Unlisted, seat));
+        world.actions.push(Action::Lease(writer.finish(&world.config, unassigned, max_jobs)));
+        world.has_news = false;
+        self.leasing.last_asked = Some(now);
+        self.leasing.asked = Some(Asked { max_jobs, unconfirmed: self.unconfirmed.iter().cloned().collect() });
+    }
+
+    pub(super) fn see_lease_reply(&mut self, reply: LeaseReply, now: Time) {
+        let Some(asked) = self.leasing.asked.take() else { return };
+        let has_room_to_spare = reply.leases.len() < asked.max_jobs;
+        self.leasing.failed = !reply.complete;
+        self.leasing.expects_more = !has_room_to_spare && (asked.max_jobs > 0 || self.leasing.expects_more);
+        for id in &reply.cancelled {
+            self.cancel(&id.into(), now);
+        }
+        for id in &reply.preempted {
+            if let Some(run) = self.runs.get_mut(id.as_str()) {
+                run.preempted = true;
+                self.world.look_again(&run.id.run);
+            }
+        }
+        if !reply.complete && !asked.unconfirmed.is_empty() {
+            // A lease must not launch before its gang's other members are known. It will come again.
+            return;
+        }
+        asked.unconfirmed.iter().for_each(|id| self.confirm(id));
+        let mut has_new_run = false;
+        for lease in &reply.leases {
+            has_new_run |= self.accept(lease, now);
+        }
+        // A reply full of leases that cannot be taken would be full again at once.
+        self.leasing.expects_more &= has_new_run || reply.leases.is_empty();
+        if reply.complete && has_room_to_spare {
+            self.gangs.mark_short_ones_split();
+        }
+    }
+
+    fn confirm(&mut self, id: &RunId) {
+        self.unconfirmed.remove(id);
+        let Some(run) = self.runs.get_mut(id).filter(|run| run.standing == Standing::Unconfirmed) else { return };
+        run.standing = Standing::Active;
+        run.filing.gang = self.gangs.enrol(run);
+        self.world.look_again(id);
+    }
+
+    fn cancel(&mut self, id: &RunId, now: Time) {
+        self.unconfirmed.remove(id);
+        let Some(run) = self.runs.get_mut(id).filter(|run| run.standing != Standing::Cancelled) else { return };
+        if run.told < crate::model::marks::Stage::Ended && run.standing == Standing::Active {
+            self.world.note(Note::Cancelled { run: run.id.clone() });
+        }
+        run.standing = Standing::Cancelled;
+        if let Some(decision) = run.decision.as_ref().filter(|decision| decision.fate.may_be_retried()) {
+            self.trails.put(&run.id.job, run.trail_with(decision, &self.world.config), now);
+        }
+        if let Some(gang) = run.filing.gang.take() {
+            self.gangs.leave(gang, id);
+        }
+        self.world.outbox.discard(id);
+        self.world.look_again(id);
+    }
+
+    /// Returns whether the run is new.
+    fn accept(&mut self, lease: &JobRunLease, now: Time) -> bool {
+        let id = Identity {
+            scope: self.scope.clone(),
+            run: lease.job_run_id.as_str().into(),
+            job: lease.job.as_ref().map_or("", |job| &job.job_id).into(),
+            queue: lease.queue.as_str().into(),
+            job_set: lease.jobset.as_str().into(),
+        };
+        if id.run.is_empty() {
+            let what = format!("a lease of job {:?} has no run id, and is ignored", id.job);
+            self.world.note(Note::Trouble { run: id.run, what });
+            return false;
+        }
+        let launch = Launch::from_lease(lease, &self.world.config, &self.scope).map(Arc::new);
+        if let Some(run) = self.runs.get_mut(&id.run) {
+            run.launch = launch.ok();
+            self.confirm(&id.run);
+            self.world.look_again(&id.run);
+            return false;
+        }
+        self.supersede(&id, now);
+        let mut run = Run::leased(id.clone(), self.trails.take(&id.job), now);
+        let flaw = match launch {
+            Ok(launch) => {
+                let declared = Declared::read(|key| launch.annotations.get(key).map(String::as_str));
+                let (terms, flaw) = Terms::read(&declared, &id.queue, &self.world.config);
+                (run.terms, run.node_id, run.launch) = (terms, launch.node_id.clone(), Some(launch));
+                flaw
+            }
+            Err(error) => Some(error.to_string()),
+        };
+        if let Body::Unborn(unborn) = &mut run.body {
+            unborn.flaw = flaw;
+        }
+        run.filing.gang = self.gangs.enrol(&run);
+        self.world.breaker.leased(now);
+        self.add_run(run);
+        true
+    }
+
+    /// A job has one run at a time, so its earlier runs are over, and their pods in the way.
+    fn supersede(&mut self, id: &Identity, now: Time) {
+        let earlier: Vec<RunId> = self.runs_of_job(&id.job).filter(|_| !id.job.is_empty()).cloned().collect();
+        for earlier in earlier {
+            self.cancel(&earlier, now);
+            if let Some(tracked) = self.runs.get_mut(&earlier).and_then(|run| run.tracked_mut()) {
+                (tracked.evicted, tracked.is_superseded) = (true, true);
+                self.world.look_again(&earlier);
+            }
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! Every decision that the executor makes. Observations and the time go in; actions and the next
+//! deadline come out. It reads no clock and opens no socket.
+
+mod backoff;
+mod breaker;
+mod capacity;
+mod events;
+mod gang;
+pub mod io;
+mod leasing;
+mod observe;
+mod outbox;
+mod quarantine;
+mod retention;
+mod run;
+pub mod status;
+mod stepping;
+mod trails;
+mod world;
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+pub use io::{Action, Input, Note};
+pub use status::{NodeView, RunView, Status};
+
+use self::gang::Gangs;
+use self::io::ReportError;
+use self::leasing::Leasing;
+use self::outbox::Receipt;
+use self::retention::Retention;
+use self::run::{Run, Standing};
+use self::trails::Trails;
+use self::world::World;
+use crate::config::Config;
+use crate::model::marks::Stage;
+use crate::model::{RunId, Scope, Text, Time};
+use crate::rules::Rules;
+
+pub struct Core {
+    scope: Scope,
+    world: World,
+    listed: Listed,
+    leasing: Leasing,
+    gangs: Gangs,
+    retention: Retention,
+    trails: Trails,
+
+    runs: HashMap<RunId, Box<Run>>,
+    runs_by_uid: HashMap<Text, RunId>,
+    runs_by_job: BTreeSet<(Text, RunId)>,
+    wakes: BTreeSet<(Time, RunId)>,
+    unconfirmed: BTreeSet<RunId>,
+    wanting_launch: BTreeSet<RunId>,
+    /// How many runs are leased and have no pod yet.
+    backlog: usize,
+}
+
+#[derive(Default)]
+struct Listed {
+    pods: bool,
+    events: bool,
+    nodes: bool,
+}
+
+impl Core {
+    pub fn new(config: Arc<Config>, scope: Scope) -> anyhow::Result<Self> {
+        let rules = Rules::new(&config)?;
+        Ok(Self {
+            scope,
+            world: World::new(config, rules),
+            listed: Listed::default(),
+            leasing: Leasing::default(),
+            gangs: Gangs::default(),
+            retention: Retention::default(),
+            trails: Trails::default(),
+            runs: HashMap::new(),
+            runs_by_uid: HashMap::new(),
+            runs_by_job: BTreeSet::new(),
+            wakes: BTreeSet::new(),
+            unconfirmed: BTreeSet::new(),
+            wanting_launch: BTreeSet::new(),
+            backlog: 0,
+        })
+    }
+
+    /// Takes in one input. Nothing follows from it until [`Self::poll`].
+    pub fn handle(&mut self, input: Input, now: Time) {
+        match input {
+            Input::Pod(pod) => self.see_pod(*pod, now),
+            Input::PodDeleted(pod) => self.see_pod_deleted(*pod, now),
+            Input::PodsListed { version, uids } => {
+                self.see_pods_listed(version, &uids);
+                self.listed.pods = true;
+            }
+            Input::Event(event) => self.see_event(*event, now),
+            Input::EventsListed => self.listed.events = true,
+            Input::Node(node) => self.see_node(*node),
+            Input::NodeDeleted(name) => self.see_node_deleted(&name),
+            Input::NodesListed { names } => {
+                self.see_nodes_listed(&names);
+                self.listed.nodes = true;
+            }
+            Input::Leased(reply) => self.see_lease_reply(reply, now),
+            Input::Reported(result) => self.see_report_result(result, now),
+            Input::Answer { run, result } => self.see_answer(&run, result, now),
+            Input::Usage(usage) => self.world.capacity.set_usage(usage),
+            Input::EtcdHealthy(healthy) => {
+                if healthy && !self.world.etcd_healthy {
+                    self.world.changed.extend(self.runs.keys().cloned());
+                }
+                self.world.etcd_healthy = healthy;
+            }
+        }
+    }
+
+    /// What is to be done now. Call it after inputs, and when [`Self::deadline`] has come.
+    pub fn poll(&mut self, now: Time) -> Vec<Action> {
+        // A request that left out a run would have it leased, and launched, again.
+        if self.is_ready() {
+            let world = &mut self.world;
+            let released = world.quarantine.review(world.fleet(), now);
+            let closed = world.breaker.review(now);
+            world.note_all(released.into_iter().chain(closed));
+            world.events.expire(|uid| self.runs_by_uid.contains_key(uid), now);
+            self.trails.expire(now);
+            self.step_until_settled(now);
+            let batch = self.world.outbox.next_batch(now);
+            self.world.actions.extend(batch.map(Action::Report));
+            self.request_leases(now);
+        }
+        std::mem::take(&mut self.world.actions)
+    }
+
+    pub fn deadline(&self) -> Option<Time> {
+        let world = &self.world;
+        let deadlines = [
+            self.wakes.first().map(|(wake, _)| *wake),
+            self.lease_deadline(),
+            self.trails.deadline(),
+            world.outbox.deadline(),
+            world.quarantine.deadline(),
+            world.breaker.deadline(),
+            world.events.deadline(),
+        ];
+        deadlines.into_iter().flatten().min().filter(|_| self.is_ready())
+    }
+
+    fn see_report_result(&mut self, result: Result<(), ReportError>, now: Time) {
+        for (id, receipt) in self.world.outbox.settle(result, now) {
+            let Some(run) = self.runs.get_mut(&id) else { continue };
+            match receipt {
+                Receipt::Stage(stage) => run.acknowledged = run.acknowledged.max(stage),
+                Receipt::Ingress => run.tracked_mut().into_iter().for_each(|t| t.acknowledge_addresses()),
+                Receipt::Nothing => {}
+            }
+            if receipt == Receipt::Stage(Stage::Ended) {
+                let (decision, took) = (run.decision.clone(), now.since(run.noticed));
+                self.world.note(Note::Ended { run: run.id.clone(), decision, took });
+            }
+            self.world.look_again(&id);
+        }
+    }
+
+    /// Takes and launches no more work. Reports and marks go on.
+    pub fn shut_down(&mut self) {
+        self.world.shutting_down = true;
+    }
+
+    /// No call is under way, and every event has been acknowledged.
+    pub fn is_idle(&self) -> bool {
+        self.world.calls == 0 && self.world.outbox.is_empty()
+    }
+
+    /// The pods, events and nodes have all been listed.
+    pub fn is_ready(&self) -> bool {
+        self.listed.pods && self.listed.events && self.listed.nodes
+    }
+
+    /// Whether the run is known, and the scheduler has not cancelled it.
+    pub fn holds_run(&self, id: &str) -> bool {
+        self.runs.get(id).is_some_and(|run| run.standing != Standing::Cancelled)
+    }
+
+    pub fn runs(&self) -> impl Iterator<Item = RunView<'_>> {
+        self.runs.values().map(|run| RunView { id: &run.id, state: run.state(), pod: run.pod(), node: run.node_name(&self.world) })
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = NodeView<'_>> {
+        self.world.capacity.views()
+    }
+
+    pub fn status(&self) -> Status {
+        let world = &self.world;
+        let mut status = Status {
+            ready: self.is_ready(),
+            nodes: world.capacity.node_count(),
+            unsent_events: world.outbox.len(),
+            quarantined: world.quarantine.held().collect(),
+            breaker: world.breaker.state(),
+            recent_verdicts: world.recent_verdicts.iter().cloned().collect(),
+            ..Status::default()
+        };
+        self.runs.values().for_each(|run| *status.runs.entry(run.state()).or_default() += 1);
+        status
+    }
+}

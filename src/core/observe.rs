@@ -1,0 +1,137 @@
+//! Taking in what the watches and the API server say.
+
+use std::collections::HashSet;
+
+use super::Core;
+use super::io::{ApiError, Note, Reply};
+use super::run::{Gone, Run};
+use super::world::is_exempt;
+use crate::model::{Event, Node, Pod, RunId, Text, Time};
+
+impl Core {
+    pub(super) fn see_pod(&mut self, pod: Pod, now: Time) {
+        let Some(id) = pod.identity.clone().filter(|id| id.scope == self.scope) else {
+            // A pod whose labels were taken off is still followed: its run must end some way.
+            return match self.runs_by_uid.get(&pod.uid).cloned() {
+                Some(run) => self.see_own_pod(&run, pod, now),
+                None => self.world.capacity.put_foreign(pod),
+            };
+        };
+        let run_id = self.runs_by_uid.get(&pod.uid).unwrap_or(&id.run).clone();
+        match self.runs.get(&run_id).map(|run| run.pod()) {
+            // A copy, labels and all.
+            Some(Some(own)) if (&own.namespace, &own.name) != (&pod.namespace, &pod.name) => {
+                return self.world.capacity.put_foreign(pod);
+            }
+            Some(_) => {}
+            None => {
+                self.unconfirmed.insert(run_id.clone());
+                self.add_run(Run::found(id, &pod, &self.world.config, now));
+            }
+        }
+        self.world.capacity.remove_foreign(&pod.uid);
+        self.see_own_pod(&run_id, pod, now);
+    }
+
+    fn see_own_pod(&mut self, id: &RunId, pod: Pod, now: Time) {
+        let Some(run) = self.runs.get_mut(id) else { return };
+        let uid = pod.uid.clone();
+        let takes_other_room = |old: &Pod| (old.phase, &old.requests) != (pod.phase, &pod.requests);
+        if let Some(node) = pod.node.as_ref().filter(|_| run.pod().is_some_and(takes_other_room)) {
+            self.world.capacity.invalidate(node);
+        }
+        if run.observe(pod, now) {
+            self.runs_by_uid.insert(uid, id.clone());
+            self.world.look_again(id);
+        }
+    }
+
+    pub(super) fn see_pod_deleted(&mut self, pod: Pod, now: Time) {
+        let (uid, pool, deletion) = (pod.uid.clone(), pod.declared.pool.clone(), pod.deletion);
+        let awaits_it = |id: &crate::model::Identity| self.runs.get(&id.run).is_some_and(|run| run.tracked().is_none());
+        if self.runs_by_uid.contains_key(&uid) || pod.identity.as_ref().is_some_and(awaits_it) {
+            self.see_pod(pod, now);
+        }
+        self.world.capacity.remove_foreign(&uid);
+        if self.bury(&uid, Gone::Deleted)
+            && let Some(deletion) = deletion
+        {
+            self.world.note(Note::Terminated { pool, overdue: now.since(deletion) });
+        }
+    }
+
+    pub(super) fn see_pods_listed(&mut self, version: u64, uids: &HashSet<Text>) {
+        // A pod that is newer than the list is known from the answer to its create.
+        let is_missing = |pod: &&Pod| !uids.contains(&pod.uid) && pod.version <= version;
+        let missing: Vec<Text> = self.runs.values().filter_map(|run| run.pod()).filter(is_missing).map(|pod| pod.uid.clone()).collect();
+        for uid in missing {
+            self.bury(&uid, Gone::Missing);
+        }
+        self.world.capacity.retain_foreign(uids);
+    }
+
+    /// Returns whether the pod was a run's own.
+    fn bury(&mut self, uid: &Text, how: Gone) -> bool {
+        let Some(id) = self.runs_by_uid.get(uid) else { return false };
+        let tracked = self.runs.get_mut(id).and_then(|run| run.tracked_mut());
+        let Some(tracked) = tracked.filter(|tracked| tracked.pod.uid == *uid) else { return false };
+        tracked.gone.get_or_insert(how);
+        self.world.look_again(id);
+        true
+    }
+
+    pub(super) fn see_answer(&mut self, id: &RunId, result: Result<Reply, ApiError>, now: Time) {
+        let Some(run) = self.runs.get_mut(id) else { return };
+        if let Some(pod) = run.answer(result, &mut self.world, now) {
+            self.see_own_pod(id, pod, now);
+        }
+        self.world.look_again(id);
+    }
+
+    pub(super) fn see_event(&mut self, event: Event, now: Time) {
+        if event.subject.kind == "Node" {
+            let debug = &self.world.config.application.debug_events;
+            if debug.enabled && (!self.is_ready() || self.world.capacity.node(&event.subject.name).is_some()) {
+                self.world.events.add_for_node(event, debug.node.max_events);
+            }
+            return;
+        }
+        let run = self.runs_by_uid.get(&event.subject.uid);
+        self.world.changed.extend(run.cloned());
+        self.world.events.add_for_pod(event, run.is_some(), now);
+    }
+
+    pub(super) fn see_node(&mut self, node: Node) {
+        let (name, fleet) = (node.name.clone(), self.world.fleet());
+        let was_cordoned = self.world.capacity.node(&name).map(|known| known.cordoned);
+        let reason = match node.cordoned {
+            _ if is_exempt(&node) => Some("it is exempt"),
+            cordoned if was_cordoned == Some(!cordoned) => Some("it was cordoned"),
+            _ => None,
+        };
+        let has_changed = was_cordoned != Some(node.cordoned);
+        self.world.capacity.put_node(&self.world.config, node);
+        if has_changed {
+            self.world.changed.extend(self.world.capacity.runs_of(&name).cloned());
+        }
+        let note = reason.and_then(|reason| self.world.quarantine.clear(&name, reason));
+        self.world.note_all(note);
+        if fleet != self.world.fleet() {
+            self.world.quarantine.review_soon();
+        }
+    }
+
+    pub(super) fn see_node_deleted(&mut self, name: &Text) {
+        self.world.changed.extend(self.world.capacity.runs_of(name).cloned());
+        self.world.capacity.remove_node(name);
+        self.world.events.forget_node(name);
+        let note = self.world.quarantine.clear(name, "it is gone");
+        self.world.note_all(note);
+        self.world.quarantine.review_soon();
+    }
+
+    pub(super) fn see_nodes_listed(&mut self, names: &HashSet<Text>) {
+        let gone: Vec<Text> = self.world.capacity.names().filter(|name| !names.contains(*name)).cloned().collect();
+        gone.iter().for_each(|name| self.see_node_deleted(name));
+    }
+}

@@ -1,0 +1,150 @@
+//! What all runs share.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::Arc;
+
+use super::breaker::Breaker;
+use super::capacity::Capacity;
+use super::events::Events;
+use super::io::{Action, Note};
+use super::outbox::Outbox;
+use super::quarantine::{Fleet, Quarantine};
+use super::status::RecentVerdict;
+use crate::config::Config;
+use crate::model::marks::{Decision, Fate};
+use crate::model::{Blame, Identity, Node, Ran, RunId, Text, Time, keys};
+use crate::rules::Rules;
+
+const RECENT_VERDICTS: usize = 50;
+
+pub struct World {
+    pub config: Arc<Config>,
+    pub rules: Rules,
+    pub capacity: Capacity,
+    pub events: Events,
+    pub quarantine: Quarantine,
+    pub breaker: Breaker,
+    pub outbox: Outbox,
+    pub recent_verdicts: VecDeque<RecentVerdict>,
+    pub etcd_healthy: bool,
+    pub shutting_down: bool,
+
+    pub actions: Vec<Action>,
+    /// Calls to the API server that have not been answered.
+    pub calls: usize,
+    /// The runs that need a step.
+    pub changed: BTreeSet<RunId>,
+    /// The runs whose verdict waits for the breaker to close.
+    pub waiting_for_breaker: BTreeSet<RunId>,
+    /// The scheduler should hear which nodes are open without waiting for the next heartbeat.
+    pub has_news: bool,
+}
+
+impl World {
+    pub fn new(config: Arc<Config>, rules: Rules) -> Self {
+        Self {
+            rules,
+            capacity: Capacity::default(),
+            events: Events::default(),
+            quarantine: Quarantine::new(config.slipway.quarantine.clone()),
+            breaker: Breaker::new(config.slipway.breaker.clone()),
+            outbox: Outbox::new(config.client.max_message_size_bytes),
+            recent_verdicts: VecDeque::new(),
+            etcd_healthy: true,
+            shutting_down: false,
+            actions: Vec::new(),
+            calls: 0,
+            changed: BTreeSet::new(),
+            waiting_for_breaker: BTreeSet::new(),
+            has_news: false,
+            config,
+        }
+    }
+
+    pub fn may_launch(&self) -> bool {
+        self.etcd_healthy && !self.shutting_down
+    }
+
+    pub fn look_again(&mut self, run: &RunId) {
+        self.changed.insert(run.clone());
+    }
+
+    pub fn wait_for_breaker(&mut self, run: &RunId) {
+        self.waiting_for_breaker.insert(run.clone());
+    }
+
+    /// Once a pod's app has run, its events matter only to debug data and to some operators' rules.
+    pub fn trim_events(&mut self, uid: &str) {
+        if !self.config.application.debug_events.enabled && !self.rules.reads_events_after_start() {
+            self.events.forget_pod(uid);
+        }
+    }
+
+    pub fn note(&mut self, note: Note) {
+        match &note {
+            Note::Decided { run, decision, .. } => self.remember(run, decision),
+            Note::Quarantined { .. } | Note::Released { .. } | Note::BreakerOpened { .. } => self.has_news = true,
+            Note::BreakerClosed { .. } => {
+                self.has_news = true;
+                self.changed.append(&mut self.waiting_for_breaker);
+            }
+            _ => {}
+        }
+        self.actions.push(Action::Note(note));
+    }
+
+    pub fn note_all(&mut self, notes: impl IntoIterator<Item = Note>) {
+        notes.into_iter().for_each(|note| self.note(note));
+    }
+
+    fn remember(&mut self, id: &Identity, decision: &Decision) {
+        let verdict = match decision.fate {
+            Fate::HandBack { .. } => "Retry",
+            Fate::Replace { .. } | Fate::Restart { .. } => "RetryInPlace",
+            Fate::Fail | Fate::FailGang | Fate::FailForRetryPolicy | Fate::Preempted => "Fail",
+        };
+        if self.recent_verdicts.len() == RECENT_VERDICTS {
+            self.recent_verdicts.pop_front();
+        }
+        self.recent_verdicts.push_back(RecentVerdict {
+            time: decision.at,
+            job: id.job.clone(),
+            run: id.run.clone(),
+            node: decision.node.clone(),
+            verdict: verdict.into(),
+            rule: decision.rule.clone(),
+            blame: decision.blame,
+            ran: decision.ran,
+        });
+    }
+
+    pub fn fleet(&self) -> Fleet {
+        Fleet { nodes: self.capacity.node_count(), schedulable: self.capacity.schedulable_count() }
+    }
+
+    pub fn count_start(&mut self, id: &Identity, launched: Time, now: Time) {
+        let note = self.breaker.started(&id.queue, launched, now);
+        self.note_all(note);
+    }
+
+    pub fn count_failure(&mut self, id: &Identity, node: &Text, decision: &Decision, now: Time) {
+        self.blame_node(id, decision, now);
+        if decision.blame != Blame::Job && decision.ran < Ran::App {
+            let note = self.breaker.failed(&id.queue, node, &decision.rule, now);
+            self.note_all(note);
+        }
+    }
+
+    pub fn blame_node(&mut self, id: &Identity, decision: &Decision, now: Time) {
+        let is_open_to_blame = |node: &Node| !node.cordoned && !is_exempt(node);
+        if decision.blame == Blame::Node && self.capacity.node(&decision.node).is_some_and(is_open_to_blame) {
+            let fleet = self.fleet();
+            let note = self.quarantine.blame(&decision.node, &id.job, &decision.rule, decision.at, fleet, now);
+            self.note_all(note);
+        }
+    }
+}
+
+pub fn is_exempt(node: &Node) -> bool {
+    node.annotations.get(keys::QUARANTINE_EXEMPT).is_some_and(|value| value != "false")
+}
