@@ -5,6 +5,7 @@ pub mod cli;
 pub mod harness;
 
 mod config;
+mod core;
 mod input;
 mod model;
 mod proto;

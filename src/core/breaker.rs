@@ -46,7 +46,9 @@ impl Breaker {
     }
 
     pub fn state(&self) -> Option<OpenBreaker> {
-        self.open.as_ref().map(|open| OpenBreaker { since: open.since, reason: open.reason.clone() })
+        self.open
+            .as_ref()
+            .map(|open| OpenBreaker { since: open.since, reason: open.reason.clone() })
     }
 
     /// A pod that was launched at `launched` has started its app.
@@ -69,7 +71,11 @@ impl Breaker {
         }
         self.healthy_queues.remove(queue);
         self.healthy_queues.retain(|_, started| *started + self.settings.window > now);
-        self.record(Start { at: now, queue: queue.clone(), failure: Some((node.clone(), rule.clone())) });
+        self.record(Start {
+            at: now,
+            queue: queue.clone(),
+            failure: Some((node.clone(), rule.clone())),
+        });
         let reason = self.reason_to_open(now)?;
         self.open = Some(Open {
             since: now,
@@ -87,18 +93,22 @@ impl Breaker {
         let most = (self.settings.failures as f64 / self.settings.fraction).round() as usize;
         let now = start.at;
         self.starts.push_back(start);
-        while self.starts.len() > most || self.starts.front().is_some_and(|s| s.at + self.settings.window <= now) {
+        while self.starts.len() > most
+            || self.starts.front().is_some_and(|s| s.at + self.settings.window <= now)
+        {
             self.starts.pop_front();
         }
     }
 
     fn reason_to_open(&self, now: Time) -> Option<String> {
-        let failures = || self.starts.iter().filter_map(|start| Some((&start.queue, start.failure.as_ref()?)));
+        let failures =
+            || self.starts.iter().filter_map(|start| Some((&start.queue, start.failure.as_ref()?)));
         let count = failures().count();
         if !self.settings.enabled || count < self.settings.failures {
             return None;
         }
-        let nodes: BTreeSet<&Text> = failures().map(|(_, (node, _))| node).filter(|n| !n.is_empty()).collect();
+        let nodes: BTreeSet<&Text> =
+            failures().map(|(_, (node, _))| node).filter(|n| !n.is_empty()).collect();
         let (_, by_worst_queue) = commonest(failures().map(|(queue, _)| queue))?;
         // A flood from one queue can push the starts of all others out of the latest few.
         let lately = self.starts.front()?.at.min(now - self.settings.probe_interval);
@@ -109,7 +119,9 @@ impl Breaker {
         }
         let (rule, _) = commonest(failures().map(|(_, (_, rule))| rule))?;
         let (starts, nodes) = (self.starts.len(), nodes.len());
-        Some(format!("{count} of the last {starts} starts failed, on {nodes} nodes, most by rule {rule}"))
+        Some(format!(
+            "{count} of the last {starts} starts failed, on {nodes} nodes, most by rule {rule}"
+        ))
     }
 
     fn close(&mut self, reason: &'static str) -> Note {
@@ -120,17 +132,25 @@ impl Breaker {
 
     pub fn deadline(&self) -> Option<Time> {
         let open = self.open.as_ref()?;
-        Some(open.last_activity + self.settings.window.max(self.settings.probe_interval.saturating_mul(2)))
+        Some(
+            open.last_activity
+                + self.settings.window.max(self.settings.probe_interval.saturating_mul(2)),
+        )
     }
 
     /// With no work that fits the probe nodes, nothing else would ever close it.
     pub fn review(&mut self, now: Time) -> Option<Note> {
-        (self.deadline()? <= now).then(|| self.close("no probe came and nothing failed for a whole window"))
+        (self.deadline()? <= now)
+            .then(|| self.close("no probe came and nothing failed for a whole window"))
     }
 
     /// Chooses the nodes that stay open, from the name, type and number of runs of each candidate:
     /// the emptiest of each type, and others in each round.
-    pub fn plan_probes<'a>(&mut self, candidates: impl Iterator<Item = (&'a Text, &'a Text, usize)>, now: Time) {
+    pub fn plan_probes<'a>(
+        &mut self,
+        candidates: impl Iterator<Item = (&'a Text, &'a Text, usize)>,
+        now: Time,
+    ) {
         let Some(open) = &mut self.open else { return };
         if open.next_round <= now {
             open.next_round = now + self.settings.probe_interval;
@@ -140,14 +160,16 @@ impl Breaker {
             return;
         }
         let mut by_type = BTreeMap::<&Text, Vec<(usize, &Text)>>::new();
-        candidates.for_each(|(name, kind, runs)| by_type.entry(kind).or_default().push((runs, name)));
+        candidates
+            .for_each(|(name, kind, runs)| by_type.entry(kind).or_default().push((runs, name)));
         open.probe_nodes.clear();
         for mut nodes in by_type.into_values() {
             nodes.sort();
             nodes.truncate(nodes.len().div_ceil(2).max(self.settings.probes.saturating_mul(2)));
             let first = open.rounds.wrapping_mul(self.settings.probes) % nodes.len();
             nodes.rotate_left(first);
-            open.probe_nodes.extend(nodes.iter().take(self.settings.probes).map(|(_, name)| (*name).clone()));
+            open.probe_nodes
+                .extend(nodes.iter().take(self.settings.probes).map(|(_, name)| (*name).clone()));
         }
     }
 

@@ -88,7 +88,10 @@ impl Capacity {
         self.slots.values().filter_map(|slot| {
             let KnownNode { node, node_type, schedulable, .. } = slot.known.as_deref()?;
             let mut foreign_requests = Resources::default();
-            slot.foreign.iter().filter(|pod| pod.running).for_each(|pod| foreign_requests += &pod.requests);
+            slot.foreign
+                .iter()
+                .filter(|pod| pod.running)
+                .for_each(|pod| foreign_requests += &pod.requests);
             Some(NodeView { node, node_type, schedulable: *schedulable, foreign_requests })
         })
     }
@@ -116,7 +119,8 @@ impl Capacity {
         self.remove_node(&node.name);
         let id = node.labels.get(config.kubernetes.node_id_label.as_str()).cloned();
         self.names_by_id.extend(id.clone().map(|id| (id, node.name.clone())));
-        let (node_type, schedulable) = (wire::node_type(config, &node), wire::is_schedulable(config, &node));
+        let (node_type, schedulable) =
+            (wire::node_type(config, &node), wire::is_schedulable(config, &node));
         self.nodes += 1;
         self.schedulable += usize::from(schedulable);
         let slot = self.slots.entry(node.name.clone()).or_default();
@@ -137,7 +141,8 @@ impl Capacity {
             return self.remove_foreign(&pod.uid);
         };
         let running = pod.phase == Phase::Running;
-        let pod = ForeignPod { uid: pod.uid, priority: pod.priority, running, requests: pod.requests };
+        let pod =
+            ForeignPod { uid: pod.uid, priority: pod.priority, running, requests: pod.requests };
         if self.slots.get(&node).is_some_and(|slot| slot.foreign.contains(&pod)) {
             return;
         }
@@ -153,7 +158,8 @@ impl Capacity {
     }
 
     pub fn retain_foreign(&mut self, uids: &HashSet<Text>) {
-        let gone: Vec<Text> = self.foreign_nodes.keys().filter(|uid| !uids.contains(*uid)).cloned().collect();
+        let gone: Vec<Text> =
+            self.foreign_nodes.keys().filter(|uid| !uids.contains(*uid)).cloned().collect();
         gone.iter().for_each(|uid| self.remove_foreign(uid));
     }
 
@@ -176,8 +182,12 @@ impl Capacity {
         match to {
             Seat::Unlisted => {}
             Seat::Unassigned => drop(self.unassigned.insert(run.clone())),
-            Seat::Expected(id, state) => self.edit_expected(id, |runs| runs.insert(run.clone(), *state)),
-            Seat::Bound(node, state) => drop(self.edit(node, |slot| slot.runs.insert(run.clone(), *state))),
+            Seat::Expected(id, state) => {
+                self.edit_expected(id, |runs| runs.insert(run.clone(), *state))
+            }
+            Seat::Bound(node, state) => {
+                drop(self.edit(node, |slot| slot.runs.insert(run.clone(), *state)))
+            }
         }
     }
 
@@ -233,7 +243,11 @@ impl Capacity {
         result
     }
 
-    fn edit_expected<T>(&mut self, id: &Text, change: impl FnOnce(&mut BTreeMap<RunId, JobState>) -> T) {
+    fn edit_expected<T>(
+        &mut self,
+        id: &Text,
+        change: impl FnOnce(&mut BTreeMap<RunId, JobState>) -> T,
+    ) {
         let runs = self.expected.entry(id.clone()).or_default();
         change(runs);
         if runs.is_empty() {
@@ -248,7 +262,8 @@ impl Capacity {
 /// Drops what nothing reads: most of a node's size, and most of its changes.
 fn slim(config: &Config, node: &mut Node) {
     let (kubernetes, debug) = (&config.kubernetes, &config.application.debug_events);
-    let named = [&kubernetes.node_id_label, &kubernetes.node_type_label, &kubernetes.node_pool_label];
+    let named =
+        [&kubernetes.node_id_label, &kubernetes.node_type_label, &kubernetes.node_pool_label];
     let labels = named.into_iter().chain(&kubernetes.tracked_node_labels).chain(&debug.node.labels);
     node.labels.retain(|key, _| labels.clone().any(|wanted| wanted == key));
     node.annotations.retain(|key, _| {

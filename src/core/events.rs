@@ -55,7 +55,8 @@ impl Events {
     }
 
     pub fn expire(&mut self, is_known: impl Fn(&Text) -> bool, now: Time) {
-        while self.deadline().is_some_and(|expiry| expiry <= now || self.strays.len() > MOST_STRAYS) {
+        while self.deadline().is_some_and(|expiry| expiry <= now || self.strays.len() > MOST_STRAYS)
+        {
             if let Some((_, uid)) = self.strays.pop_front().filter(|(_, uid)| !is_known(uid)) {
                 self.by_pod.remove(&uid);
             }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use bytes::Bytes;
 
 use crate::model::marks::Decision;
-use crate::model::{Event, Identity, Node, Pod, Resources, RunId, Text};
+use crate::model::{Event, Identity, Node, Phase, Pod, Resources, RunId, Text};
 use crate::proto::{EventList, JobRunLease};
 use crate::wire::launch::{Attachment, Launch, PodExtras};
 use crate::wire::patch::Patch;
@@ -20,19 +20,27 @@ pub enum Input {
     PodDeleted(Box<Pod>),
     /// A complete list has been delivered: pods of up to this version that it lacks are gone.
     /// It includes the UIDs of pods that did not decode.
-    PodsListed { version: u64, uids: HashSet<Text> },
+    PodsListed {
+        version: u64,
+        uids: HashSet<Text>,
+    },
     /// An event about a pod or, if debug events are on, a node.
     Event(Box<Event>),
     EventsListed,
     Node(Box<Node>),
     NodeDeleted(Text),
-    NodesListed { names: HashSet<Text> },
+    NodesListed {
+        names: HashSet<Text>,
+    },
     /// The outcome of [`Action::Lease`].
     Leased(LeaseReply),
     /// The outcome of [`Action::Report`].
     Reported(Result<(), ReportError>),
     /// The outcome of [`Action::Call`].
-    Answer { run: RunId, result: Result<Reply, ApiError> },
+    Answer {
+        run: RunId,
+        result: Result<Reply, ApiError>,
+    },
     /// What each run's pod now uses. Replaces the previous figures.
     Usage(HashMap<RunId, Resources>),
     /// Nothing is leased or launched while etcd is unhealthy.
@@ -66,7 +74,11 @@ pub enum Action {
     /// An encoded `LeaseRequest`.
     Lease(Bytes),
     Report(EventList),
-    Call { run: RunId, urgency: Urgency, call: Call },
+    Call {
+        run: RunId,
+        urgency: Urgency,
+        call: Call,
+    },
     Note(Note),
 }
 
@@ -130,18 +142,52 @@ pub struct ApiError {
 #[derive(Clone, Debug)]
 pub enum Note {
     /// A decision became binding, `took` after the core saw what led to it.
-    Decided { run: Identity, decision: Arc<Decision>, took: Duration },
+    Decided {
+        run: Identity,
+        decision: Arc<Decision>,
+        took: Duration,
+    },
     /// The scheduler acknowledged a run's end, `took` after the core saw what led to it.
     /// A success has no decision.
-    Ended { run: Identity, decision: Option<Arc<Decision>>, took: Duration },
-    Cancelled { run: Identity },
-    Quarantined { node: Text, duration: Duration, reason: String },
-    Released { node: Text, reason: &'static str },
-    BreakerOpened { reason: String },
-    BreakerClosed { reason: &'static str },
-    ForceDeleted { pool: Text },
+    Ended {
+        run: Identity,
+        decision: Option<Arc<Decision>>,
+        took: Duration,
+    },
+    Cancelled {
+        run: Identity,
+    },
+    /// One of our pods was first seen, or changed its phase.
+    Phase {
+        queue: Text,
+        phase: Phase,
+    },
+    Quarantined {
+        node: Text,
+        duration: Duration,
+        reason: String,
+    },
+    Released {
+        node: Text,
+        reason: &'static str,
+    },
+    BreakerOpened {
+        reason: String,
+    },
+    BreakerClosed {
+        reason: &'static str,
+    },
+    ForceDeleted {
+        pool: Text,
+    },
     /// A deleted pod went, this long after its grace period.
-    Terminated { pool: Text, overdue: Duration },
+    Terminated {
+        pool: Text,
+        overdue: Duration,
+    },
     /// Something that an operator should know of.
-    Trouble { run: RunId, what: String },
+    Trouble {
+        run: RunId,
+        what: String,
+    },
 }

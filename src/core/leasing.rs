@@ -41,7 +41,8 @@ impl Core {
         let Some(last) = leasing.last_asked else { return Some(Time::EPOCH) };
         let interval = self.world.config.task.job_lease_renewal_interval;
         // Half the limit keeps launches flowing without a request for every pod created.
-        let has_room = self.room() >= self.world.config.application.max_leased_jobs.div_ceil(2).max(1);
+        let has_room =
+            self.room() >= self.world.config.application.max_leased_jobs.div_ceil(2).max(1);
         let has_news = self.world.has_news || (!self.wanting_launch.is_empty() && !leasing.omitted);
         Some(match leasing.failed {
             false if leasing.expects_more && has_room => last,
@@ -64,13 +65,15 @@ impl Core {
             return;
         }
         let world = &mut self.world;
-        let candidates = world.capacity.candidates().filter(|(name, ..)| !world.quarantine.holds(name));
+        let candidates =
+            world.capacity.candidates().filter(|(name, ..)| !world.quarantine.holds(name));
         world.breaker.plan_probes(candidates, now);
 
         // Only every other request leaves them out, or their cancellation would never come.
         self.leasing.omitted = !self.leasing.omitted && !self.wanting_launch.is_empty();
         let omitted = self.wanting_launch.iter().filter(|_| self.leasing.omitted);
-        let omitted: Vec<_> = omitted.filter_map(|id| Some((id, &self.runs.get(id)?.filing.seat))).collect();
+        let omitted: Vec<_> =
+            omitted.filter_map(|id| Some((id, &self.runs.get(id)?.filing.seat))).collect();
         let max_jobs = self.room() + omitted.len();
 
         let world = &mut self.world;
@@ -86,14 +89,16 @@ impl Core {
         world.actions.push(Action::Lease(writer.finish(&world.config, unassigned, max_jobs)));
         world.has_news = false;
         self.leasing.last_asked = Some(now);
-        self.leasing.asked = Some(Asked { max_jobs, unconfirmed: self.unconfirmed.iter().cloned().collect() });
+        self.leasing.asked =
+            Some(Asked { max_jobs, unconfirmed: self.unconfirmed.iter().cloned().collect() });
     }
 
     pub(super) fn see_lease_reply(&mut self, reply: LeaseReply, now: Time) {
         let Some(asked) = self.leasing.asked.take() else { return };
         let has_room_to_spare = reply.leases.len() < asked.max_jobs;
         self.leasing.failed = !reply.complete;
-        self.leasing.expects_more = !has_room_to_spare && (asked.max_jobs > 0 || self.leasing.expects_more);
+        self.leasing.expects_more =
+            !has_room_to_spare && (asked.max_jobs > 0 || self.leasing.expects_more);
         for id in &reply.cancelled {
             self.cancel(&id.into(), now);
         }
@@ -121,7 +126,10 @@ impl Core {
 
     fn confirm(&mut self, id: &RunId) {
         self.unconfirmed.remove(id);
-        let Some(run) = self.runs.get_mut(id).filter(|run| run.standing == Standing::Unconfirmed) else { return };
+        let Some(run) = self.runs.get_mut(id).filter(|run| run.standing == Standing::Unconfirmed)
+        else {
+            return;
+        };
         run.standing = Standing::Active;
         run.filing.gang = self.gangs.enrol(run);
         self.world.look_again(id);
@@ -129,12 +137,17 @@ impl Core {
 
     fn cancel(&mut self, id: &RunId, now: Time) {
         self.unconfirmed.remove(id);
-        let Some(run) = self.runs.get_mut(id).filter(|run| run.standing != Standing::Cancelled) else { return };
+        let Some(run) = self.runs.get_mut(id).filter(|run| run.standing != Standing::Cancelled)
+        else {
+            return;
+        };
         if run.told < crate::model::marks::Stage::Ended && run.standing == Standing::Active {
             self.world.note(Note::Cancelled { run: run.id.clone() });
         }
         run.standing = Standing::Cancelled;
-        if let Some(decision) = run.decision.as_ref().filter(|decision| decision.fate.may_be_retried()) {
+        if let Some(decision) =
+            run.decision.as_ref().filter(|decision| decision.fate.may_be_retried())
+        {
             self.trails.put(&run.id.job, run.trail_with(decision, &self.world.config), now);
         }
         if let Some(gang) = run.filing.gang.take() {
@@ -169,9 +182,11 @@ impl Core {
         let mut run = Run::leased(id.clone(), self.trails.take(&id.job), now);
         let flaw = match launch {
             Ok(launch) => {
-                let declared = Declared::read(|key| launch.annotations.get(key).map(String::as_str));
+                let declared =
+                    Declared::read(|key| launch.annotations.get(key).map(String::as_str));
                 let (terms, flaw) = Terms::read(&declared, &id.queue, &self.world.config);
-                (run.terms, run.node_id, run.launch) = (terms, launch.node_id.clone(), Some(launch));
+                (run.terms, run.node_id, run.launch) =
+                    (terms, launch.node_id.clone(), Some(launch));
                 flaw
             }
             Err(error) => Some(error.to_string()),
@@ -187,7 +202,8 @@ impl Core {
 
     /// A job has one run at a time, so its earlier runs are over, and their pods in the way.
     fn supersede(&mut self, id: &Identity, now: Time) {
-        let earlier: Vec<RunId> = self.runs_of_job(&id.job).filter(|_| !id.job.is_empty()).cloned().collect();
+        let earlier: Vec<RunId> =
+            self.runs_of_job(&id.job).filter(|_| !id.job.is_empty()).cloned().collect();
         for earlier in earlier {
             self.cancel(&earlier, now);
             if let Some(tracked) = self.runs.get_mut(&earlier).and_then(|run| run.tracked_mut()) {

@@ -151,7 +151,9 @@ impl Core {
             let Some(run) = self.runs.get_mut(&id) else { continue };
             match receipt {
                 Receipt::Stage(stage) => run.acknowledged = run.acknowledged.max(stage),
-                Receipt::Ingress => run.tracked_mut().into_iter().for_each(|t| t.acknowledge_addresses()),
+                Receipt::Ingress => {
+                    run.tracked_mut().into_iter().for_each(|t| t.acknowledge_addresses())
+                }
                 Receipt::Nothing => {}
             }
             if receipt == Receipt::Stage(Stage::Ended) {
@@ -183,7 +185,12 @@ impl Core {
     }
 
     pub fn runs(&self) -> impl Iterator<Item = RunView<'_>> {
-        self.runs.values().map(|run| RunView { id: &run.id, state: run.state(), pod: run.pod(), node: run.node_name(&self.world) })
+        self.runs.values().map(|run| RunView {
+            identity: &run.id,
+            state: run.state(),
+            pod: run.pod(),
+            node: run.node_name(&self.world),
+        })
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = NodeView<'_>> {

@@ -40,7 +40,11 @@ impl Core {
         if let Some(node) = pod.node.as_ref().filter(|_| run.pod().is_some_and(takes_other_room)) {
             self.world.capacity.invalidate(node);
         }
+        let (phase, earlier) = (pod.phase, run.pod().map(|pod| pod.phase));
         if run.observe(pod, now) {
+            if earlier != Some(phase) {
+                self.world.note(Note::Phase { queue: run.id.queue.clone(), phase });
+            }
             self.runs_by_uid.insert(uid, id.clone());
             self.world.look_again(id);
         }
@@ -48,7 +52,9 @@ impl Core {
 
     pub(super) fn see_pod_deleted(&mut self, pod: Pod, now: Time) {
         let (uid, pool, deletion) = (pod.uid.clone(), pod.declared.pool.clone(), pod.deletion);
-        let awaits_it = |id: &crate::model::Identity| self.runs.get(&id.run).is_some_and(|run| run.tracked().is_none());
+        let awaits_it = |id: &crate::model::Identity| {
+            self.runs.get(&id.run).is_some_and(|run| run.tracked().is_none())
+        };
         if self.runs_by_uid.contains_key(&uid) || pod.identity.as_ref().is_some_and(awaits_it) {
             self.see_pod(pod, now);
         }
@@ -63,7 +69,13 @@ impl Core {
     pub(super) fn see_pods_listed(&mut self, version: u64, uids: &HashSet<Text>) {
         // A pod that is newer than the list is known from the answer to its create.
         let is_missing = |pod: &&Pod| !uids.contains(&pod.uid) && pod.version <= version;
-        let missing: Vec<Text> = self.runs.values().filter_map(|run| run.pod()).filter(is_missing).map(|pod| pod.uid.clone()).collect();
+        let missing: Vec<Text> = self
+            .runs
+            .values()
+            .filter_map(|run| run.pod())
+            .filter(is_missing)
+            .map(|pod| pod.uid.clone())
+            .collect();
         for uid in missing {
             self.bury(&uid, Gone::Missing);
         }
@@ -91,7 +103,9 @@ impl Core {
     pub(super) fn see_event(&mut self, event: Event, now: Time) {
         if event.subject.kind == "Node" {
             let debug = &self.world.config.application.debug_events;
-            if debug.enabled && (!self.is_ready() || self.world.capacity.node(&event.subject.name).is_some()) {
+            if debug.enabled
+                && (!self.is_ready() || self.world.capacity.node(&event.subject.name).is_some())
+            {
                 self.world.events.add_for_node(event, debug.node.max_events);
             }
             return;
@@ -131,7 +145,8 @@ impl Core {
     }
 
     pub(super) fn see_nodes_listed(&mut self, names: &HashSet<Text>) {
-        let gone: Vec<Text> = self.world.capacity.names().filter(|name| !names.contains(*name)).cloned().collect();
+        let gone: Vec<Text> =
+            self.world.capacity.names().filter(|name| !names.contains(*name)).cloned().collect();
         gone.iter().for_each(|name| self.see_node_deleted(name));
     }
 }

@@ -80,7 +80,12 @@ impl Outbox {
         shrink(&mut event, room);
         let parcel = self.waiting.entry(id.run.clone()).or_insert_with(|| {
             self.turns.push_back(id.run.clone());
-            Parcel { queue: id.queue.clone(), job_set: id.job_set.clone(), events: VecDeque::new(), failures: 0 }
+            Parcel {
+                queue: id.queue.clone(),
+                job_set: id.job_set.clone(),
+                events: VecDeque::new(),
+                failures: 0,
+            }
         });
         parcel.events.push_back((receipt, event));
     }
@@ -113,7 +118,10 @@ impl Outbox {
         }
         let mut sequences = BTreeMap::<_, Vec<Event>>::new();
         for (_, Parcel { queue, job_set, events, .. }) in &batch {
-            sequences.entry((queue, job_set)).or_default().extend(events.iter().map(|(_, e)| e.clone()));
+            sequences
+                .entry((queue, job_set))
+                .or_default()
+                .extend(events.iter().map(|(_, e)| e.clone()));
         }
         let sequences = sequences.into_iter().map(|((queue, job_set), events)| EventSequence {
             queue: queue.to_string(),
@@ -140,7 +148,8 @@ impl Outbox {
             let rest = parcel.events.split_off(fitting.count().max(batch.is_empty().into()));
             if !rest.is_empty() {
                 let (queue, job_set) = (parcel.queue.clone(), parcel.job_set.clone());
-                self.waiting.insert(run.clone(), Parcel { queue, job_set, events: rest, failures: 0 });
+                self.waiting
+                    .insert(run.clone(), Parcel { queue, job_set, events: rest, failures: 0 });
                 self.turns.push_front(run.clone());
             }
             if !parcel.events.is_empty() {

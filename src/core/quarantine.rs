@@ -56,7 +56,15 @@ impl Quarantine {
     }
 
     /// Counts a failure, which may be an old one read from a pod after a restart.
-    pub fn blame(&mut self, node: &Text, job: &Text, rule: &Text, at: Time, fleet: Fleet, now: Time) -> Option<Note> {
+    pub fn blame(
+        &mut self,
+        node: &Text,
+        job: &Text,
+        rule: &Text,
+        at: Time,
+        fleet: Fleet,
+        now: Time,
+    ) -> Option<Note> {
         if !self.settings.enabled || at + self.settings.window <= now {
             return None;
         }
@@ -128,7 +136,12 @@ impl Record {
         self.hold.as_ref().map_or(self.forget_at, |(until, _)| *until)
     }
 
-    fn hold_if_due(&mut self, node: &Text, settings: &config::Quarantine, now: Time) -> Option<Note> {
+    fn hold_if_due(
+        &mut self,
+        node: &Text,
+        settings: &config::Quarantine,
+        now: Time,
+    ) -> Option<Note> {
         self.failures.retain(|(at, _)| *at + settings.window > now);
         let duration: Duration = doubled(settings.duration, self.holds, settings.max_duration);
         let until = self.failures.last()?.0 + duration;

@@ -12,7 +12,8 @@ pub struct Retention {
 
 impl Retention {
     pub fn keep(&mut self, id: &Identity, finished: Time) {
-        let added = self.by_queue.entry(id.queue.clone()).or_default().insert((finished, id.run.clone()));
+        let added =
+            self.by_queue.entry(id.queue.clone()).or_default().insert((finished, id.run.clone()));
         self.count += usize::from(added);
     }
 

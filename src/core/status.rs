@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Blame, Node, Pod, Ran, Text, Time};
+use crate::model::{Blame, Identity, Node, Pod, Ran, Text, Time};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -66,6 +66,7 @@ pub struct RecentVerdict {
 
 /// A run, for metrics and side jobs.
 pub struct RunView<'a> {
+    pub identity: &'a Identity,
     pub state: RunState,
     pub pod: Option<&'a Pod>,
     /// The node that its pod is on, or is meant for.

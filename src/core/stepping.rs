@@ -26,7 +26,8 @@ impl Core {
             while let Some(id) = self.world.changed.pop_first() {
                 self.step(&id, now);
             }
-            let affected = self.gangs.replan(|id| Some(self.runs.get(id)?.as_member(&self.world)), now);
+            let affected =
+                self.gangs.replan(|id| Some(self.runs.get(id)?.as_member(&self.world)), now);
             self.world.changed.extend(affected);
             self.evict_excess();
             if self.world.changed.is_empty() {
@@ -49,7 +50,8 @@ impl Core {
     fn predecessor_of(&self, run: &Run) -> Option<Predecessor> {
         let launch = run.launch.as_ref().filter(|_| matches!(run.body, Body::Unborn(_)))?;
         let mut pods = self.runs_of_job(&run.id.job).filter_map(|id| self.runs.get(id)?.pod());
-        let pod = pods.find(|pod| (&pod.namespace, &pod.name) == (&launch.namespace, &launch.pod_name))?;
+        let pod =
+            pods.find(|pod| (&pod.namespace, &pod.name) == (&launch.namespace, &launch.pod_name))?;
         Some(Predecessor { deletion: pod.deletion })
     }
 
@@ -98,7 +100,9 @@ impl Core {
                 self.runs_by_job.remove(&(job.clone(), id.clone()));
             }
             // Its name is free.
-            let successors = self.runs_of_job(&job).filter(|other| self.runs.get(*other).is_some_and(|run| run.standing == Standing::Active));
+            let successors = self.runs_of_job(&job).filter(|other| {
+                self.runs.get(*other).is_some_and(|run| run.standing == Standing::Active)
+            });
             let successors: Vec<RunId> = successors.cloned().collect();
             self.world.changed.extend(successors);
         }

@@ -83,7 +83,9 @@ impl World {
     pub fn note(&mut self, note: Note) {
         match &note {
             Note::Decided { run, decision, .. } => self.remember(run, decision),
-            Note::Quarantined { .. } | Note::Released { .. } | Note::BreakerOpened { .. } => self.has_news = true,
+            Note::Quarantined { .. } | Note::Released { .. } | Note::BreakerOpened { .. } => {
+                self.has_news = true
+            }
             Note::BreakerClosed { .. } => {
                 self.has_news = true;
                 self.changed.append(&mut self.waiting_for_breaker);
@@ -137,9 +139,18 @@ impl World {
 
     pub fn blame_node(&mut self, id: &Identity, decision: &Decision, now: Time) {
         let is_open_to_blame = |node: &Node| !node.cordoned && !is_exempt(node);
-        if decision.blame == Blame::Node && self.capacity.node(&decision.node).is_some_and(is_open_to_blame) {
+        if decision.blame == Blame::Node
+            && self.capacity.node(&decision.node).is_some_and(is_open_to_blame)
+        {
             let fleet = self.fleet();
-            let note = self.quarantine.blame(&decision.node, &id.job, &decision.rule, decision.at, fleet, now);
+            let note = self.quarantine.blame(
+                &decision.node,
+                &id.job,
+                &decision.rule,
+                decision.at,
+                fleet,
+                now,
+            );
             self.note_all(note);
         }
     }

@@ -22,11 +22,13 @@ pub struct Load<'a> {
 }
 
 fn is_tolerated(config: &Config, taint_key: &str) -> bool {
-    taint_key == keys::RESERVATION_TAINT || config.kubernetes.tolerated_taints.iter().any(|key| key == taint_key)
+    taint_key == keys::RESERVATION_TAINT
+        || config.kubernetes.tolerated_taints.iter().any(|key| key == taint_key)
 }
 
 pub fn is_schedulable(config: &Config, node: &Node) -> bool {
-    !node.cordoned && node.taints.iter().all(|t| t.effect != "NoSchedule" || is_tolerated(config, &t.key))
+    !node.cordoned
+        && node.taints.iter().all(|t| t.effect != "NoSchedule" || is_tolerated(config, &t.key))
 }
 
 /// Its type label or, failing that, its tolerated taints.
@@ -55,22 +57,32 @@ pub fn quantities(resources: &Resources) -> BTreeMap<String, proto::Quantity> {
 }
 
 /// What the pods of others take, by priority, topped up to the configured minimum.
-fn foreign_allocation(config: &Config, pods: &[(i32, &Resources)]) -> BTreeMap<i32, ComputeResource> {
+fn foreign_allocation(
+    config: &Config,
+    pods: &[(i32, &Resources)],
+) -> BTreeMap<i32, ComputeResource> {
     let one_pod = Resources::from_iter([("pods".into(), Quantity::from_units(1))]);
     let kubernetes = &config.kubernetes;
-    let mut shortfall = kubernetes.minimum_resources_marked_allocated_to_non_armada_pods_per_node.clone();
+    let mut shortfall =
+        kubernetes.minimum_resources_marked_allocated_to_non_armada_pods_per_node.clone();
     let mut by_priority = BTreeMap::<i32, Resources>::new();
-    for taken in pods.iter().flat_map(|(priority, requests)| [(priority, *requests), (priority, &one_pod)]) {
+    for taken in
+        pods.iter().flat_map(|(priority, requests)| [(priority, *requests), (priority, &one_pod)])
+    {
         *by_priority.entry(*taken.0).or_default() += taken.1;
         shortfall -= taken.1;
     }
     let lacking = shortfall.iter().filter(|(_, amount)| *amount > Quantity::ZERO);
     let lacking: Resources = lacking.map(|(name, amount)| (name.clone(), amount)).collect();
     if !lacking.is_empty() {
-        let priority = kubernetes.minimum_resources_marked_allocated_to_non_armada_pods_per_node_priority;
+        let priority =
+            kubernetes.minimum_resources_marked_allocated_to_non_armada_pods_per_node_priority;
         *by_priority.entry(priority).or_default() += &lacking;
     }
-    by_priority.iter().map(|(priority, sum)| (*priority, ComputeResource { resources: quantities(sum) })).collect()
+    by_priority
+        .iter()
+        .map(|(priority, sum)| (*priority, ComputeResource { resources: quantities(sum) }))
+        .collect()
 }
 
 /// The encoded `NodeInfo`, less its `unschedulable`, and what is free on the node.
@@ -80,7 +92,8 @@ pub fn describe(config: &Config, node: &Node, load: &Load) -> (Box<[u8]>, Resour
     let pool = pool(config, node);
     let mut usage = BTreeMap::<(&str, &str), Resources>::new();
     for (queue, own_pool, used) in &load.usage {
-        *usage.entry((queue, if own_pool.is_empty() { &pool } else { own_pool })).or_default() += used;
+        *usage.entry((queue, if own_pool.is_empty() { &pool } else { own_pool })).or_default() +=
+            used;
     }
     let usage = usage.iter().map(|((queue, pool), used)| proto::PoolQueueResource {
         pool: pool.to_string(),
@@ -96,11 +109,17 @@ pub fn describe(config: &Config, node: &Node, load: &Load) -> (Box<[u8]>, Resour
     let info = NodeInfo {
         name: node.name.to_string(),
         taints: taints.collect(),
-        labels: tracked.filter_map(|key| Some((key.clone(), node.labels.get(key.as_str())?.to_string()))).collect(),
+        labels: tracked
+            .filter_map(|key| Some((key.clone(), node.labels.get(key.as_str())?.to_string())))
+            .collect(),
         allocatable_resources: quantities(&node.allocatable),
         available_resources: quantities(&available),
         total_resources: quantities(&node.allocatable),
-        run_ids_by_state: load.runs.iter().map(|(run, state)| (run.to_string(), *state as i32)).collect(),
+        run_ids_by_state: load
+            .runs
+            .iter()
+            .map(|(run, state)| (run.to_string(), *state as i32))
+            .collect(),
         non_armada_allocated_resources: foreign_allocation(config, &load.foreign),
         unschedulable: false,
         node_type: node_type(config, node).into(),

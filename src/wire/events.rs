@@ -45,12 +45,16 @@ impl About<'_> {
         let (job_id, run_id) = self.ids();
         let resource_infos = self.infos(pod.node.as_ref());
         let time = pod.last_finished().unwrap_or_default().max(running_since(pod));
-        event(time, Kind::JobRunSucceeded(proto::JobRunSucceeded { resource_infos, job_id, run_id }))
+        event(
+            time,
+            Kind::JobRunSucceeded(proto::JobRunSucceeded { resource_infos, job_id, run_id }),
+        )
     }
 
     pub fn preempted(&self, decision: &Decision) -> Event {
         let (preempted_job_id, preempted_run_id) = self.ids();
-        let preempted = proto::JobRunPreempted { preempted_job_id, preempted_run_id, ..Default::default() };
+        let preempted =
+            proto::JobRunPreempted { preempted_job_id, preempted_run_id, ..Default::default() };
         event(decision.ended, Kind::JobRunPreempted(preempted))
     }
 
@@ -71,7 +75,11 @@ impl About<'_> {
                 message,
                 debug_message,
                 node_name: decision.node.to_string(),
-                container_errors: decision.containers.iter().map(|c| self.container_error(c)).collect(),
+                container_errors: decision
+                    .containers
+                    .iter()
+                    .map(|c| self.container_error(c))
+                    .collect(),
                 kubernetes_reason: kubernetes_reason(decision.cause),
                 pod_number: 0,
             }),
@@ -86,8 +94,14 @@ impl About<'_> {
         event(decision.ended, Kind::JobRunErrors(proto::JobRunErrors { errors, job_id, run_id }))
     }
 
-    pub fn ingress_info(&self, pod: &Pod, node_ports: &[(i32, i32)], hosts: &[(i32, Text)]) -> Event {
-        let on_node = node_ports.iter().map(|(port, outer)| (*port, format!("{}:{outer}", pod.host_ip)));
+    pub fn ingress_info(
+        &self,
+        pod: &Pod,
+        node_ports: &[(i32, i32)],
+        hosts: &[(i32, Text)],
+    ) -> Event {
+        let on_node =
+            node_ports.iter().map(|(port, outer)| (*port, format!("{}:{outer}", pod.host_ip)));
         let by_host = hosts.iter().map(|(port, host)| (*port, host.to_string()));
         let (job_id, run_id) = self.ids();
         let info = proto::StandaloneIngressInfo {
@@ -160,7 +174,9 @@ pub fn shrink(event: &mut Event, limit: usize) {
     }
     for_each_error(event, |_, debug, _| debug.clear());
     if event.encoded_len() > limit {
-        for_each_error(event, |_, _, containers| containers.iter_mut().for_each(|c| c.message.clear()));
+        for_each_error(event, |_, _, containers| {
+            containers.iter_mut().for_each(|c| c.message.clear())
+        });
     }
     if event.encoded_len() > limit {
         for_each_error(event, |_, _, containers| containers.truncate(1));
@@ -178,8 +194,12 @@ fn for_each_error(
     let Some(Kind::JobRunErrors(report)) = &mut event.event else { return };
     for error in &mut report.errors {
         match &mut error.reason {
-            Some(Reason::PodError(e)) => change(&mut e.message, &mut e.debug_message, &mut e.container_errors),
-            Some(Reason::PodLeaseReturned(e)) => change(&mut e.message, &mut e.debug_message, &mut Vec::new()),
+            Some(Reason::PodError(e)) => {
+                change(&mut e.message, &mut e.debug_message, &mut e.container_errors)
+            }
+            Some(Reason::PodLeaseReturned(e)) => {
+                change(&mut e.message, &mut e.debug_message, &mut Vec::new())
+            }
             _ => {}
         }
     }

@@ -1,4 +1,7 @@
 //! Pure translations: leases into Kubernetes objects, and outcomes into Armada's messages.
 
+pub mod capacity;
 pub mod debug;
+pub mod events;
 pub mod launch;
+pub mod patch;

@@ -92,11 +92,17 @@ impl Gangs {
     }
 
     pub fn plan(&self, number: Option<GangNumber>) -> &Plan {
-        number.and_then(|number| self.all.get(&number)).map_or(&Plan::Independent, |gang| &gang.plan)
+        number
+            .and_then(|number| self.all.get(&number))
+            .map_or(&Plan::Independent, |gang| &gang.plan)
     }
 
     /// Plans afresh for the gangs that changed, and returns the runs whose plan is new.
-    pub fn replan<'a>(&mut self, member: impl Fn(&RunId) -> Option<Member<'a>>, now: Time) -> Vec<RunId> {
+    pub fn replan<'a>(
+        &mut self,
+        member: impl Fn(&RunId) -> Option<Member<'a>>,
+        now: Time,
+    ) -> Vec<RunId> {
         let mut affected = Vec::new();
         while let Some(number) = self.changed.pop_first() {
             let Some(gang) = self.all.get_mut(&number) else { continue };

@@ -20,13 +20,25 @@ pub enum Plan {
     Unsure,
     /// Not whole yet. Members launch, and their outcomes wait.
     Gathering,
-    Running { tally: Tally, holds_successes: bool },
-    Stopping { tally: Tally, cause: Text },
+    Running {
+        tally: Tally,
+        holds_successes: bool,
+    },
+    Stopping {
+        tally: Tally,
+        cause: Text,
+    },
     /// All have stopped. While there is an anchor it alone is replaced, so that some pod always
     /// carries the tally.
-    Replacing { tally: Tally, anchor: Option<RunId> },
+    Replacing {
+        tally: Tally,
+        anchor: Option<RunId>,
+    },
     /// Cannot restart, for this reason. Each member ends on its own.
-    Apart { tally: Tally, reason: &'static str },
+    Apart {
+        tally: Tally,
+        reason: &'static str,
+    },
     /// Every member that has not succeeded fails, for this reason.
     Failed(Text),
 }
@@ -82,7 +94,8 @@ pub(super) fn derive(gang: &Gang, members: &[Member], now: Time) -> Plan {
     if let Some((member, doom)) = members.iter().find_map(|member| Some((member, member.doom?))) {
         return failed(member, doom);
     }
-    let Some(policy) = members.iter().filter_map(|m| m.policy).find(|p| p.asks_for_retries()) else {
+    let Some(policy) = members.iter().filter_map(|m| m.policy).find(|p| p.asks_for_retries())
+    else {
         return Plan::Independent;
     };
     let current = latest(members.iter().filter_map(|member| member.tally));
@@ -99,37 +112,53 @@ pub(super) fn derive(gang: &Gang, members: &[Member], now: Time) -> Plan {
         };
     }
 
-    let is_behind = |member: &&Member| member.tally.is_some_and(|t| t.generation() < target.generation());
+    let is_behind =
+        |member: &&Member| member.tally.is_some_and(|t| t.generation() < target.generation());
     let is_restarting = members.iter().any(|member| is_behind(&member));
     let may_count = target.restarts < policy.max_restarts();
-    let may_restart = may_count || (policy.has_ignore_rule() && target.uncounted < policy.max_uncounted());
+    let may_restart =
+        may_count || (policy.has_ignore_rule() && target.uncounted < policy.max_uncounted());
     if let Some(reason) = obstacle(gang, members).filter(|_| is_restarting || may_restart) {
         return apart(reason);
     }
-    let ended = |member: &Member| member.decision.is_some_and(|d| d.fate.ends_run() && d.fate != Fate::Preempted);
+    let ended = |member: &Member| {
+        member.decision.is_some_and(|d| d.fate.ends_run() && d.fate != Fate::Preempted)
+    };
     if let Some(member) = members.iter().find(|member| ended(member)) {
         return failed(member, member.decision.map_or("", |decision| &decision.summary));
     }
     if is_restarting {
         if members.iter().filter(is_behind).all(|member| member.stopped) {
             let is_anchored = members.iter().any(|member| member.has_pod && !is_behind(&member));
-            let anchor = members.first().filter(|_| !is_anchored).map(|member| member.id.run.clone());
+            let anchor =
+                members.first().filter(|_| !is_anchored).map(|member| member.id.run.clone());
             return Plan::Replacing { tally: target, anchor };
         }
-        let marked = members.iter().filter_map(|member| member.decision).min_by_key(|d| (d.stopped, d.at));
+        let marked =
+            members.iter().filter_map(|member| member.decision).min_by_key(|d| (d.stopped, d.at));
         return Plan::Stopping { tally: target, cause: marked.map_or("", |d| &d.summary).into() };
     }
 
     // The first failure decides what the restart costs: the others may be its consequences.
     let wishes = members.iter().filter_map(|member| Some((member, member.wish?)));
     match wishes.min_by_key(|(_, wish)| wish.since) {
-        Some((member, wish)) if wish.counted && !may_count => {
-            failed(member, &format!("{}; {} of {} restarts are used", wish.summary, target.restarts, policy.max_restarts()))
-        }
-        Some((_, wish)) if wish.since + SETTLE <= now => {
-            Plan::Stopping { tally: target.after_restart(wish.counted), cause: wish.summary.clone() }
-        }
-        _ => Plan::Running { tally: target, holds_successes: may_restart && !members.iter().all(|m| m.succeeded) },
+        Some((member, wish)) if wish.counted && !may_count => failed(
+            member,
+            &format!(
+                "{}; {} of {} restarts are used",
+                wish.summary,
+                target.restarts,
+                policy.max_restarts()
+            ),
+        ),
+        Some((_, wish)) if wish.since + SETTLE <= now => Plan::Stopping {
+            tally: target.after_restart(wish.counted),
+            cause: wish.summary.clone(),
+        },
+        _ => Plan::Running {
+            tally: target,
+            holds_successes: may_restart && !members.iter().all(|m| m.succeeded),
+        },
     }
 }
 

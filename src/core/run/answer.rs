@@ -28,7 +28,12 @@ impl ApiError {
 
 impl Run {
     /// Returns a state of the run's own pod, if the answer brought one.
-    pub fn answer(&mut self, result: Result<Reply, ApiError>, world: &mut World, now: Time) -> Option<Pod> {
+    pub fn answer(
+        &mut self,
+        result: Result<Reply, ApiError>,
+        world: &mut World,
+        now: Time,
+    ) -> Option<Pod> {
         let purpose = self.line.pending.take()?;
         world.calls -= 1;
         let reply = match result {
@@ -44,7 +49,10 @@ impl Run {
         }
         match (purpose, reply, &mut self.body) {
             (Purpose::Create, Reply::Pod(pod), Body::Unborn(unborn)) => {
-                let is_own = pod.identity.as_ref().is_some_and(|id| (&id.run, &id.scope) == (&self.id.run, &self.id.scope));
+                let is_own = pod
+                    .identity
+                    .as_ref()
+                    .is_some_and(|id| (&id.run, &id.scope) == (&self.id.run, &self.id.scope));
                 if is_own && unborn.buried.as_ref() != Some(&pod.uid) {
                     return Some(*pod);
                 }
@@ -52,7 +60,9 @@ impl Run {
                 self.line.failures = failures;
                 self.back_off(now);
             }
-            (Purpose::Patch(_), Reply::Pod(pod), Body::Pod(tracked)) if tracked.pod.uid == pod.uid => {
+            (Purpose::Patch(_), Reply::Pod(pod), Body::Pod(tracked))
+                if tracked.pod.uid == pod.uid =>
+            {
                 return Some(*pod);
             }
             (Purpose::Delete { force, .. }, _, Body::Pod(tracked)) => {
@@ -63,7 +73,11 @@ impl Run {
             }
             (Purpose::Attach { with_objects }, Reply::Attached(attached), Body::Pod(tracked)) => {
                 let is_whole = with_objects || attached.count >= tracked.pod.declared.attachments;
-                tracked.attachments = if is_whole { Attachments::Made(attached.into()) } else { Attachments::Lacking };
+                tracked.attachments = if is_whole {
+                    Attachments::Made(attached.into())
+                } else {
+                    Attachments::Lacking
+                };
             }
             (Purpose::Detach, _, Body::Pod(tracked)) => tracked.attachments = Attachments::Removed,
             _ => {}
@@ -79,7 +93,8 @@ impl Run {
                 return;
             }
             (Purpose::Patch(version) | Purpose::Delete { version, .. }, Body::Pod(tracked)) => {
-                let is_name_taken = error.code == Some(422) && error.message.contains("metadata.uid");
+                let is_name_taken =
+                    error.code == Some(422) && error.message.contains("metadata.uid");
                 if is_name_taken || error.code == Some(404) {
                     tracked.outdated = true;
                     return;
@@ -91,7 +106,10 @@ impl Run {
                     tracked.refusals += 1;
                     if tracked.refusals == MOST_REFUSALS {
                         tracked.unmarkable = true;
-                        let what = format!("the API server keeps refusing writes to its pod: {}", error.message);
+                        let what = format!(
+                            "the API server keeps refusing writes to its pod: {}",
+                            error.message
+                        );
                         world.note(Note::Trouble { run, what });
                     }
                 }
@@ -103,7 +121,8 @@ impl Run {
             (Purpose::Detach, Body::Pod(tracked)) if error.is_refusal() => {
                 // They are owned by the pod, and will go with it.
                 tracked.attachments = Attachments::Removed;
-                let what = format!("its Services and Ingresses could not be removed: {}", error.message);
+                let what =
+                    format!("its Services and Ingresses could not be removed: {}", error.message);
                 return world.note(Note::Trouble { run, what });
             }
             _ => {}
@@ -125,6 +144,8 @@ pub fn describe_holder(pod: &Pod) -> String {
         (None, _, _) => format!("{name} exists and is not being deleted"),
         (Some(_), [], Some(node)) => format!("{name} is still terminating on node {node}"),
         (Some(_), [], None) => format!("{name} is still terminating"),
-        (Some(_), finalizers, _) => format!("{name} is held by the finalizer {}", finalizers.join(", ")),
+        (Some(_), finalizers, _) => {
+            format!("{name} is held by the finalizer {}", finalizers.join(", "))
+        }
     }
 }

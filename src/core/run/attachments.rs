@@ -23,8 +23,12 @@ pub enum Attachments {
 impl Step<'_> {
     pub(super) fn needs_attaching(&self) -> bool {
         self.tracked().is_some_and(|tracked| {
-            let is_open = matches!(tracked.attachments, Attachments::Unknown | Attachments::Lacking);
-            is_open && tracked.pod.declared.attachments > 0 && !tracked.pod.marks.ingress_reported && !tracked.has_ended()
+            let is_open =
+                matches!(tracked.attachments, Attachments::Unknown | Attachments::Lacking);
+            is_open
+                && tracked.pod.declared.attachments > 0
+                && !tracked.pod.marks.ingress_reported
+                && !tracked.has_ended()
         })
     }
 
@@ -32,14 +36,20 @@ impl Step<'_> {
         if !self.needs_attaching() {
             return;
         }
-        let is_lacking = self.tracked().is_some_and(|tracked| matches!(tracked.attachments, Attachments::Lacking));
+        let is_lacking = self
+            .tracked()
+            .is_some_and(|tracked| matches!(tracked.attachments, Attachments::Lacking));
         if (is_lacking && self.need_launch().is_none()) || !self.can_call() {
             return;
         }
         let Some(pod) = self.tracked().map(|tracked| tracked.reference()) else { return };
         let objects = self.run.launch.as_ref().map(|launch| launch.attachments(&pod.uid));
         let purpose = Purpose::Attach { with_objects: objects.is_some() };
-        self.call(Urgency::Launch, purpose, Call::Attach { pod, objects: objects.unwrap_or_default() });
+        self.call(
+            Urgency::Launch,
+            purpose,
+            Call::Attach { pod, objects: objects.unwrap_or_default() },
+        );
     }
 
     pub(super) fn attachment_failure(&self) -> Option<Draft> {
@@ -54,7 +64,10 @@ impl Step<'_> {
     }
 
     pub(super) fn report_addresses(&mut self) {
-        let Some(tracked) = self.tracked().filter(|tracked| tracked.pod.phase == Phase::Running) else { return };
+        let Some(tracked) = self.tracked().filter(|tracked| tracked.pod.phase == Phase::Running)
+        else {
+            return;
+        };
         let Attachments::Made(made) = &tracked.attachments else { return };
         let event = self.about().ingress_info(&tracked.pod, &made.node_ports, &made.hosts);
         self.world.outbox.push(&self.run.id, Receipt::Ingress, event);

@@ -42,7 +42,10 @@ impl Draft {
 
     /// One of the categories that Armada gives to the executor's own findings.
     pub fn internal(self, subcategory: &'static str) -> Self {
-        self.in_category(Some(Category { name: "internal".into(), subcategory: subcategory.into() }))
+        self.in_category(Some(Category {
+            name: "internal".into(),
+            subcategory: subcategory.into(),
+        }))
     }
 
     pub fn in_category(mut self, category: Option<Category>) -> Self {
@@ -97,23 +100,33 @@ impl Step<'_> {
 
     /// Takes up an earlier decision again, to change its fate.
     pub(super) fn redraft(&self, decision: &Decision) -> Draft {
-        Draft { decision: Decision { proviso: None, ..decision.clone() }, trigger: None, halts: false }
+        Draft {
+            decision: Decision { proviso: None, ..decision.clone() },
+            trigger: None,
+            halts: false,
+        }
     }
 
     pub(super) fn draft_preemption(&self) -> Draft {
-        let mut draft = self.draft("preempted", Blame::Cluster, "Run preempted").with_fate(Fate::Preempted);
+        let mut draft =
+            self.draft("preempted", Blame::Cluster, "Run preempted").with_fate(Fate::Preempted);
         draft.decision.containers.clear();
         draft.trigger = (draft.decision.ran < Ran::App).then_some(Trigger::Preempted);
         draft
     }
 
     pub(super) fn draft_gang_failure(&self, reason: &str) -> Draft {
-        let draft = self.draft("gang-failed", Blame::Job, &format!("Stopped with its gang, since {reason}"));
+        let draft = self.draft(
+            "gang-failed",
+            Blame::Job,
+            &format!("Stopped with its gang, since {reason}"),
+        );
         Draft { halts: true, ..draft.with_fate(Fate::FailGang) }
     }
 
     pub(super) fn commit(&mut self, Draft { mut decision, trigger, halts }: Draft) {
-        let carrier = self.tracked().filter(|tracked| tracked.gone.is_none() && !tracked.unmarkable);
+        let carrier =
+            self.tracked().filter(|tracked| tracked.gone.is_none() && !tracked.unmarkable);
         let has_carrier = carrier.is_some();
         if has_carrier && !self.can_call() {
             return;
@@ -121,12 +134,23 @@ impl Step<'_> {
         if let Some(debug) = trigger.map(|trigger| self.render_debug(trigger)) {
             decision.debug = debug;
         }
-        let trail = self.run.lineage().map(|lineage| &lineage.trail).filter(|trail| !trail.attempts.is_empty());
-        if let Some(trail) = trail.filter(|_| decision.fate.ends_run() && decision.proviso.is_none()) {
-            decision.message = format!("{}\nEarlier attempts on this cluster:{trail}", decision.message.trim_end());
+        let trail = self
+            .run
+            .lineage()
+            .map(|lineage| &lineage.trail)
+            .filter(|trail| !trail.attempts.is_empty());
+        if let Some(trail) =
+            trail.filter(|_| decision.fate.ends_run() && decision.proviso.is_none())
+        {
+            decision.message = format!(
+                "{}\nEarlier attempts on this cluster:{trail}",
+                decision.message.trim_end()
+            );
         }
         let decision = Arc::new(decision);
-        let Some(tracked) = self.tracked().filter(|_| has_carrier) else { return self.bind(decision) };
+        let Some(tracked) = self.tracked().filter(|_| has_carrier) else {
+            return self.bind(decision);
+        };
 
         let is_live = !tracked.has_ended() && !tracked.is_deleting();
         let stop = is_live && halts && tracked.pod.node.is_some();
@@ -193,7 +217,6 @@ impl Step<'_> {
             pod_events: world.events.of_pod(&tracked.pod.uid),
             node: world.capacity.node(node),
             node_events: world.events.of_node(node),
-            now: self.now,
         };
         let rendered = debug::render(&world.config.application.debug_events, trigger, &scene);
         if rendered.len() <= LONGEST_DEBUG { rendered } else { String::new() }
@@ -202,9 +225,12 @@ impl Step<'_> {
     /// A quick failure of the app is its own, and they come by the million: it gets no debug data.
     pub(super) fn merits_debug(&self) -> bool {
         let Some(tracked) = self.tracked() else { return false };
-        let runtime = |ended: &crate::model::Termination| Some(ended.finished?.since(ended.started?));
-        let longest: Option<Duration> = tracked.pod.app_containers().filter_map(|c| runtime(c.termination()?)).max();
-        let enough = self.world.config.application.debug_events.min_app_container_runtime_for_failure_debug;
+        let runtime =
+            |ended: &crate::model::Termination| Some(ended.finished?.since(ended.started?));
+        let longest: Option<Duration> =
+            tracked.pod.app_containers().filter_map(|c| runtime(c.termination()?)).max();
+        let enough =
+            self.world.config.application.debug_events.min_app_container_runtime_for_failure_debug;
         tracked.ran < Ran::App || longest.unwrap_or_default() >= enough
     }
 }
@@ -218,7 +244,9 @@ fn cause(pod: &Pod) -> Cause {
     match pod.reason.as_str() {
         "Evicted" => Cause::Evicted,
         "DeadlineExceeded" => Cause::DeadlineExceeded,
-        _ if terminations.any(|termination| termination.reason == "OOMKilled") => Cause::OutOfMemory,
+        _ if terminations.any(|termination| termination.reason == "OOMKilled") => {
+            Cause::OutOfMemory
+        }
         _ => Cause::AppError,
     }
 }
@@ -229,7 +257,8 @@ fn exits(pod: &Pod) -> Vec<ContainerExit> {
         let termination = container.termination()?;
         let message = Text::from(clip(&termination.message, room));
         room -= message.len();
-        let (name, reason) = (container.name.clone(), clip(&termination.reason, LONGEST_SUMMARY).into());
+        let (name, reason) =
+            (container.name.clone(), clip(&termination.reason, LONGEST_SUMMARY).into());
         Some(ContainerExit { name, exit_code: termination.exit_code, reason, message })
     });
     exits.take(MOST_CONTAINERS).collect()

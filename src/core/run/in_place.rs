@@ -28,7 +28,8 @@ impl Step<'_> {
     /// Joins a restart for which this member is not to blame. Returns whether there is one.
     pub(super) fn follow_restart(&mut self) -> bool {
         let Some((_, cause)) = self.restart_under_way() else { return false };
-        let mut draft = self.draft("gang-restart", Blame::Job, &format!("Restarted with its gang: {cause}"));
+        let mut draft =
+            self.draft("gang-restart", Blame::Job, &format!("Restarted with its gang: {cause}"));
         // Keeps the cause from nesting, as each member passes it on to the next.
         draft.decision.summary = cause.into();
         self.mark_for_restart(draft);
@@ -50,22 +51,34 @@ impl Step<'_> {
         }
         match self.plan {
             Plan::Failed(reason) => return self.abandon(decision, Fate::FailGang, reason),
-            Plan::Apart { reason, .. } if is_restart => return self.abandon(decision, Fate::Fail, reason),
-            _ if !is_restart && self.restart_under_way().is_some() => return self.mark_for_restart(self.redraft(decision)),
-            _ if !is_restart && self.has_lost_node() => return self.stop_retrying(decision, "its node is cordoned or gone"),
+            Plan::Apart { reason, .. } if is_restart => {
+                return self.abandon(decision, Fate::Fail, reason);
+            }
+            _ if !is_restart && self.restart_under_way().is_some() => {
+                return self.mark_for_restart(self.redraft(decision));
+            }
+            _ if !is_restart && self.has_lost_node() => {
+                return self.stop_retrying(decision, "its node is cordoned or gone");
+            }
             _ => {}
         }
         let Some(tracked) = self.tracked() else { return };
         // Only a rule or a policy can have asked to retry a pod that vanished, and it knew as much.
-        let is_clear = tracked.has_stopped() || (!is_restart && (tracked.gone.is_some() || tracked.in_doubt));
+        let is_clear =
+            tracked.has_stopped() || (!is_restart && (tracked.gone.is_some() || tracked.in_doubt));
         if !is_clear {
             if self.reached(decision.at + self.stop_timeout()) {
-                self.stop_retrying(decision, "the kubelet did not confirm that the pod had stopped");
+                self.stop_retrying(
+                    decision,
+                    "the kubelet did not confirm that the pod had stopped",
+                );
             }
             return;
         }
         let has_turn = match self.plan {
-            Plan::Replacing { anchor, .. } => anchor.as_ref().is_none_or(|anchor| *anchor == self.run.id.run),
+            Plan::Replacing { anchor, .. } => {
+                anchor.as_ref().is_none_or(|anchor| *anchor == self.run.id.run)
+            }
             _ => !is_restart,
         };
         // The pod stays until the next can follow at once: it carries the run's marks.
@@ -77,13 +90,18 @@ impl Step<'_> {
 
     /// Whether a member that was being stopped had already failed in a way that fails the gang.
     fn fails_gang_on_its_own(&mut self, decision: &Decision) -> bool {
-        let Some(tracked) = self.tracked().filter(|t| t.has_stopped() && !t.stopped_cleanly) else { return false };
+        let Some(tracked) = self.tracked().filter(|t| t.has_stopped() && !t.stopped_cleanly) else {
+            return false;
+        };
         if decision.stopped && tracked.pod.phase == Phase::Failed {
             let mut pod = tracked.pod.clone();
             if pod.reason == "DeadlineExceeded" || pod.marks.deletion_requested {
                 for container in &mut pod.containers {
-                    let finished = container.termination().and_then(|termination| termination.finished);
-                    container.status.take_if(|_| finished.is_none_or(|at| at + CLOCK_MARGIN > decision.at));
+                    let finished =
+                        container.termination().and_then(|termination| termination.finished);
+                    container
+                        .status
+                        .take_if(|_| finished.is_none_or(|at| at + CLOCK_MARGIN > decision.at));
                 }
             }
             let verdict = self.verdict_on(&pod, tracked.ran);
@@ -99,11 +117,15 @@ impl Step<'_> {
     }
 
     fn abandon(&mut self, decision: &Decision, fate: Fate, reason: &str) {
-        let has_succeeded = self.tracked().is_some_and(|tracked| tracked.pod.phase == Phase::Succeeded);
+        let has_succeeded =
+            self.tracked().is_some_and(|tracked| tracked.pod.phase == Phase::Succeeded);
         if has_succeeded && !decision.stopped {
             return self.withdraw();
         }
-        let mut draft = self.redraft(decision).with_fate(fate).adding(&format!("The gang was not restarted: {reason}"));
+        let mut draft = self
+            .redraft(decision)
+            .with_fate(fate)
+            .adding(&format!("The gang was not restarted: {reason}"));
         draft.decision.due = self.now;
         self.commit(Draft { halts: true, ..draft });
     }
@@ -126,18 +148,24 @@ impl Step<'_> {
             }
             return;
         }
+        let (buried, own_tally) = (tracked.pod.uid.clone(), tracked.pod.marks.tally());
         if self.run.line.pending.is_some() {
             return;
         }
-        let (buried, own_tally) = (tracked.pod.uid.clone(), tracked.pod.marks.tally());
         let series = self.series(decision);
         let lineage = Lineage {
             trail: self.run.trail_with(decision, &self.world.config),
             tally,
-            series: (tally == own_tally).then_some(Series { retries: series.retries.saturating_add(1), ..series }),
+            series: (tally == own_tally)
+                .then_some(Series { retries: series.retries.saturating_add(1), ..series }),
             reported: self.run.told.max(Stage::Assigned),
         };
-        self.run.body = Body::Unborn(Box::new(Unborn { lineage, since: self.now, buried: Some(buried), ..Unborn::default() }));
+        self.run.body = Body::Unborn(Box::new(Unborn {
+            lineage,
+            since: self.now,
+            buried: Some(buried),
+            ..Unborn::default()
+        }));
         self.run.decision = None;
     }
 }

@@ -23,7 +23,9 @@ impl Step<'_> {
             self.run.noticed = tracked.ended_since.unwrap_or(self.now);
         }
         match decision {
-            _ if self.run.preempted && (!has_ended || decision.is_some()) => self.commit(self.draft_preemption()),
+            _ if self.run.preempted && (!has_ended || decision.is_some()) => {
+                self.commit(self.draft_preemption())
+            }
             Some(decision) if decision.proviso.is_some() => self.await_last_word(&decision),
             Some(decision) => self.await_replacement(&decision),
             None if phase == Phase::Succeeded => drop(self.follow_restart()),
@@ -33,7 +35,8 @@ impl Step<'_> {
     }
 
     pub(super) fn verdict_on(&self, pod: &Pod, floor: Ran) -> Verdict {
-        let (events, policy) = (self.world.events.of_pod(&pod.uid), self.run.terms.policy.as_deref());
+        let (events, policy) =
+            (self.world.events.of_pod(&pod.uid), self.run.terms.policy.as_deref());
         self.world.rules.judge(&Case { pod, events, floor, policy, now: self.now })
     }
 
@@ -46,17 +49,24 @@ impl Step<'_> {
         let mut verdict = self.verdict_on(&pod, tracked.worst_ran());
         let since = tracked.ended_since.unwrap_or(self.now);
         let was_being_retried = pod.marks.deletion_requested && verdict.ran < Ran::App;
-        if verdict.action == Action::Wait && verdict.until.is_some_and(|until| !self.reached(until)) {
+        if verdict.action == Action::Wait && verdict.until.is_some_and(|until| !self.reached(until))
+        {
             return;
         }
         if verdict.awaits_events && !self.reached(since + EVENT_GRACE) {
             return;
         }
         // Armada's executor deletes a pod first and hands it back after. It was stopped in between.
-        if was_being_retried && verdict.action == Action::Fail && matches!(verdict.layer, Layer::Builtin | Layer::Default) {
-            verdict.message = "Unable to start pod.\nThe previous executor was removing it to retry the job.".into();
+        if was_being_retried
+            && verdict.action == Action::Fail
+            && matches!(verdict.layer, Layer::Builtin | Layer::Default)
+        {
+            verdict.message =
+                "Unable to start pod.\nThe previous executor was removing it to retry the job."
+                    .into();
             verdict.summary = "the previous executor was removing the pod".into();
-            (verdict.action, verdict.blame, verdict.rule) = (Action::Retry, Blame::Cluster, "taken-over".into());
+            (verdict.action, verdict.blame, verdict.rule) =
+                (Action::Retry, Blame::Cluster, "taken-over".into());
         }
 
         let mut draft = self.draft_verdict(&verdict);
@@ -72,7 +82,10 @@ impl Step<'_> {
         if is_in_gang && self.restart_under_way().is_some() {
             return self.mark_for_restart(draft);
         }
-        if is_in_gang && self.run.terms.asks_for_retries() && (verdict.ask.is_some() || is_undecided) {
+        if is_in_gang
+            && self.run.terms.asks_for_retries()
+            && (verdict.ask.is_some() || is_undecided)
+        {
             return self.wish_for_restart(draft, verdict.ask != Some(Ask::Ignore));
         }
         let draft = match verdict.action {
@@ -104,8 +117,12 @@ impl Step<'_> {
 
     fn wish_for_restart(&mut self, draft: Draft, counted: bool) {
         let (fate, line) = match self.plan {
-            Plan::Apart { reason, .. } => (Fate::Fail, format!("The gang was not restarted: {reason}.")),
-            Plan::Failed(reason) => (Fate::FailGang, format!("The gang was not restarted, since {reason}")),
+            Plan::Apart { reason, .. } => {
+                (Fate::Fail, format!("The gang was not restarted: {reason}."))
+            }
+            Plan::Failed(reason) => {
+                (Fate::FailGang, format!("The gang was not restarted, since {reason}"))
+            }
             _ => {
                 let Some(tracked) = self.run.tracked_mut() else { return };
                 let since = tracked.ended_since.unwrap_or(self.now);
@@ -128,12 +145,15 @@ impl Step<'_> {
             return;
         }
         let Some(tracked) = self.tracked() else { return };
-        let (pod, expiry) = (&tracked.pod, self.world.config.kubernetes.stuck_terminating_pod_expiry);
+        let (pod, expiry) =
+            (&tracked.pod, self.world.config.kubernetes.stuck_terminating_pod_expiry);
         let is_pending = pod.phase != Phase::Running;
         if let Some(deletion) = pod.deletion {
             if self.reached(deletion + expiry) {
                 let message = "job couldn't shut down cleanly as pod stuck in terminating phase, this indicates a node issue";
-                let draft = self.draft("stuck-terminating", Blame::Node, message).internal("stuck-terminating");
+                let draft = self
+                    .draft("stuck-terminating", Blame::Node, message)
+                    .internal("stuck-terminating");
                 self.commit(draft.debugged(Trigger::StuckTerminating));
             }
             return;
@@ -141,8 +161,14 @@ impl Step<'_> {
         if let (Some(start), Some(allowed)) = (pod.start_time, pod.active_deadline_seconds) {
             let allowed = allowed.saturating_add(pod.termination_grace_seconds.unwrap_or(0));
             if self.reached(start + Duration::from_secs(allowed) + expiry) {
-                let draft = self.draft("active-deadline", Blame::Job, "pod has exceeded active deadline seconds");
-                return self.commit(draft.internal("active-deadline").debugged(Trigger::ActiveDeadlineExceeded));
+                let draft = self.draft(
+                    "active-deadline",
+                    Blame::Job,
+                    "pod has exceeded active deadline seconds",
+                );
+                return self.commit(
+                    draft.internal("active-deadline").debugged(Trigger::ActiveDeadlineExceeded),
+                );
             }
         }
         if let Some(draft) = self.attachment_failure() {
@@ -156,21 +182,28 @@ impl Step<'_> {
     fn judge_pending(&mut self) {
         let Some(tracked) = self.tracked() else { return };
         if tracked.pod.node.is_none() && self.run.is_replacement() && self.has_lost_node() {
-            let draft = self.draft("node-lost", Blame::Cluster, "The pod's node is cordoned or gone.");
+            let draft =
+                self.draft("node-lost", Blame::Cluster, "The pod's node is cordoned or gone.");
             return self.commit(self.provisional(self.give_up(draft), false));
         }
         let verdict = self.verdict_on(&tracked.pod, tracked.ran);
         let draft = match verdict.action {
             Action::None | Action::Wait => {
                 // Never at once: a deadline that has passed would wake the run without end.
-                verdict.until.map(|until| self.reached(until.max(self.now + Duration::from_millis(1))));
+                verdict
+                    .until
+                    .map(|until| self.reached(until.max(self.now + Duration::from_millis(1))));
                 return;
             }
             _ => self.draft_verdict(&verdict).debugged(Trigger::PodFailed),
         };
         self.count_failure(&draft);
         if verdict.action == Action::Fail {
-            let fate = if verdict.layer == Layer::Category { Fate::FailForRetryPolicy } else { Fate::Fail };
+            let fate = if verdict.layer == Layer::Category {
+                Fate::FailForRetryPolicy
+            } else {
+                Fate::Fail
+            };
             return self.commit(draft.with_fate(fate));
         }
         // Another pod would meet the same outage. This one starts by itself when that passes.

@@ -34,7 +34,10 @@ impl Step<'_> {
         let extras = PodExtras {
             annotations: match *lineage == Lineage::default() {
                 true => Vec::new(),
-                false => vec![(keys::FORMAT, FORMAT_VERSION.into()), (keys::LINEAGE, marks::encode(lineage))],
+                false => vec![
+                    (keys::FORMAT, FORMAT_VERSION.into()),
+                    (keys::LINEAGE, marks::encode(lineage)),
+                ],
             },
             finalizer: self.world.config.slipway.hold_pods,
             restart_attempt: self.run.terms.policy.as_ref().map(|_| lineage.tally.generation()),
@@ -51,7 +54,9 @@ impl Step<'_> {
     fn reason_not_to_launch(&mut self) -> Option<Draft> {
         let Body::Unborn(unborn) = &self.run.body else { return None };
         if let Some(flaw) = &unborn.flaw {
-            return Some(self.draft("invalid-lease", Blame::Job, flaw).internal("job-creation-failed"));
+            return Some(
+                self.draft("invalid-lease", Blame::Job, flaw).internal("job-creation-failed"),
+            );
         }
         if let Some(refusal) = &unborn.refusal {
             return Some(self.draft_refusal(refusal));
@@ -61,7 +66,9 @@ impl Step<'_> {
         }
         match self.plan {
             Plan::Failed(reason) => return Some(self.draft_gang_failure(reason)),
-            Plan::Apart { reason, .. } if self.run.is_replacement() && unborn.lineage.tally.generation() > 0 => {
+            Plan::Apart { reason, .. }
+                if self.run.is_replacement() && unborn.lineage.tally.generation() > 0 =>
+            {
                 let message = format!("The gang's restart was given up: {reason}.");
                 return Some(self.draft("gang-restart", Blame::Cluster, &message));
             }
@@ -70,23 +77,31 @@ impl Step<'_> {
         if let Some(holder) = unborn.holder.clone()
             && self.reached(self.name_deadline())
         {
-            let message = format!("The pod could not be created, because its name is taken: {holder}.");
+            let message =
+                format!("The pod could not be created, because its name is taken: {holder}.");
             return Some(self.hand_back(self.draft("name-taken", Blame::Cluster, &message), true));
         }
         if self.run.is_replacement() {
             let message = "The pod could not be replaced: its node is cordoned or gone.";
-            return self.has_lost_node().then(|| self.give_up(self.draft("node-lost", Blame::Cluster, message)));
+            return self
+                .has_lost_node()
+                .then(|| self.give_up(self.draft("node-lost", Blame::Cluster, message)));
         }
-        let node = self.run.node_name(self.world).filter(|node| self.world.quarantine.holds(node))?;
+        let node =
+            self.run.node_name(self.world).filter(|node| self.world.quarantine.holds(node))?;
         let message = format!("The run was not tried, because node {node} is in quarantine.");
-        let draft = self.draft("quarantine", Blame::Node, &message).with_fate(Fate::HandBack { attempted: false });
+        let draft = self
+            .draft("quarantine", Blame::Node, &message)
+            .with_fate(Fate::HandBack { attempted: false });
         (!self.run.terms.fail_fast).then(|| draft.on_node(node))
     }
 
     /// As in Armada: what the job asks for is refused everywhere, and anything else is worth a retry.
     pub(super) fn draft_refusal(&self, error: &ApiError) -> Draft {
         let patterns = &self.world.config.kubernetes.fatal_pod_submission_errors;
-        if matches!(error.code, Some(403 | 422)) || patterns.iter().any(|p| p.is_match(&error.message)) {
+        if matches!(error.code, Some(403 | 422))
+            || patterns.iter().any(|p| p.is_match(&error.message))
+        {
             self.draft("create-refused", Blame::Job, &error.message)
         } else {
             self.hand_back(self.draft("create-failed", Blame::Cluster, &error.message), true)
@@ -112,7 +127,9 @@ impl Step<'_> {
         let Body::Unborn(unborn) = &mut self.run.body else { return false };
         match self.plan {
             Plan::Independent | Plan::Gathering => {}
-            Plan::Running { tally, .. } | Plan::Replacing { tally, .. } | Plan::Apart { tally, .. } => {
+            Plan::Running { tally, .. }
+            | Plan::Replacing { tally, .. }
+            | Plan::Apart { tally, .. } => {
                 unborn.lineage.tally = *tally;
             }
             Plan::Unsure | Plan::Stopping { .. } | Plan::Failed(_) => return false,

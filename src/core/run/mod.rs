@@ -96,8 +96,13 @@ pub enum Purpose {
     Create,
     /// Of this version of the pod.
     Patch(u64),
-    Delete { version: u64, force: bool },
-    Attach { with_objects: bool },
+    Delete {
+        version: u64,
+        force: bool,
+    },
+    Attach {
+        with_objects: bool,
+    },
     Detach,
 }
 
@@ -138,7 +143,11 @@ impl Run {
         Self {
             terms: Terms::read(&pod.declared, &id.queue, config).0,
             standing: Standing::Unconfirmed,
-            node_id: pod.node_selector.iter().find(|(key, _)| key == id_label).map(|(_, id)| id.clone()),
+            node_id: pod
+                .node_selector
+                .iter()
+                .find(|(key, _)| key == id_label)
+                .map(|(_, id)| id.clone()),
             ..Self::leased(id, Trail::default(), now)
         }
     }
@@ -176,7 +185,9 @@ impl Run {
 
     /// The decision that ends the run, once nothing can change it.
     pub fn ending(&self) -> Option<&Arc<Decision>> {
-        self.decision.as_ref().filter(|decision| decision.fate.ends_run() && decision.proviso.is_none())
+        self.decision
+            .as_ref()
+            .filter(|decision| decision.fate.ends_run() && decision.proviso.is_none())
     }
 
     /// The trail for the job's next pod.
@@ -197,10 +208,9 @@ impl Run {
         pod.node_selector = Vec::new();
         match &mut self.body {
             Body::Pod(tracked) if tracked.pod.uid == pod.uid => {
-                if tracked.gone.is_some() || (pod.version != 0 && pod.version <= tracked.pod.version) {
+                if !tracked.update(pod, now) {
                     return false;
                 }
-                tracked.update(pod);
             }
             Body::Unborn(unborn) if unborn.buried.as_ref() == Some(&pod.uid) => return false,
             body => {
@@ -235,5 +245,10 @@ fn reported_stage(pod: &Pod) -> Stage {
         (false, true) => Stage::Running,
         (false, false) => Stage::Leased,
     };
-    own.max(marks.lineage.as_ref().map_or(Stage::Leased, |lineage| lineage.reported.min(Stage::Running)))
+    own.max(
+        marks
+            .lineage
+            .as_ref()
+            .map_or(Stage::Leased, |lineage| lineage.reported.min(Stage::Running)),
+    )
 }

@@ -15,7 +15,13 @@ impl Step<'_> {
             (None, Some(launch)) => (&*launch.namespace, &*launch.pod_name, ""),
             (None, None) => ("", "", ""),
         };
-        About { cluster: &self.world.config.application.cluster_id, id: &self.run.id, namespace, pod_name, pod_uid }
+        About {
+            cluster: &self.world.config.application.cluster_id,
+            id: &self.run.id,
+            namespace,
+            pod_name,
+            pod_uid,
+        }
     }
 
     fn tell(&mut self, stage: Stage, event: Event) {
@@ -30,7 +36,8 @@ impl Step<'_> {
         if let Some(tracked) = self.tracked().filter(|_| self.run.told < Stage::Running) {
             let pod = &tracked.pod;
             // A short job may never be seen running, and would be left without a start time.
-            let has_run = pod.phase.is_terminal() && tracked.ran == Ran::App && pod.app_started().is_some();
+            let has_run =
+                pod.phase.is_terminal() && tracked.ran == Ran::App && pod.app_started().is_some();
             if pod.phase == Phase::Running || has_run {
                 self.tell(Stage::Running, self.about().running(pod));
             }
@@ -53,7 +60,9 @@ impl Step<'_> {
                 self.world.outbox.push(&self.run.id, Receipt::Nothing, event);
             }
             self.tell(Stage::Ended, self.about().ended(&decision));
-        } else if let Some(tracked) = self.tracked().filter(|_| self.run.has_succeeded() && !self.plan.holds_successes()) {
+        } else if let Some(tracked) =
+            self.tracked().filter(|_| self.run.has_succeeded() && !self.plan.holds_successes())
+        {
             self.tell(Stage::Ended, self.about().succeeded(&tracked.pod));
         }
     }

@@ -26,19 +26,24 @@ impl Step<'_> {
             return self.hand_back(draft, had_node && !is_spared);
         }
         if self.has_lost_node() || verdict.silent_node {
-            return self.give_up(draft.adding("It was not retried in place: its node is cordoned, gone or silent."));
+            return self.give_up(
+                draft.adding("It was not retried in place: its node is cordoned, gone or silent."),
+            );
         }
         let tally = self.run.lineage().map(|lineage| lineage.tally).unwrap_or_default();
         if let Some(ask @ (Ask::Ignore | Ask::Restart)) = verdict.ask {
             draft.decision.due = self.after_backoff(tally.generation());
-            return draft.with_fate(Fate::Replace { tally: tally.after_restart(ask == Ask::Restart) });
+            return draft
+                .with_fate(Fate::Replace { tally: tally.after_restart(ask == Ask::Restart) });
         }
         let series = self.series(&draft.decision);
         let budget = self.world.config.slipway.retry.in_place.budget;
         draft.decision.due = self.after_backoff(series.retries);
         if !is_spared && draft.decision.due > series.since + budget {
             let (retries, budget) = (series.retries, format_duration(budget));
-            return self.give_up(draft.adding(&format!("Retrying in place was given up after {retries} retries: its budget is {budget}.")));
+            return self.give_up(draft.adding(&format!(
+                "Retrying in place was given up after {retries} retries: its budget is {budget}."
+            )));
         }
         draft.with_fate(Fate::Replace { tally })
     }
@@ -47,7 +52,8 @@ impl Step<'_> {
     /// failures of the app are themselves what is retried.
     pub(super) fn series(&self, failure: &Decision) -> Series {
         let app_ran = failure.ran == Ran::App;
-        let series = self.run.lineage().and_then(|lineage| lineage.series).filter(|s| s.app_ran || !app_ran);
+        let series =
+            self.run.lineage().and_then(|lineage| lineage.series).filter(|s| s.app_ran || !app_ran);
         let mut series = series.unwrap_or(Series { since: failure.at, retries: 0, app_ran });
         if self.world.breaker.is_open() && failure.blame != Blame::Job {
             series.since = failure.at;
@@ -58,12 +64,14 @@ impl Step<'_> {
     pub(super) fn after_backoff(&self, earlier_tries: u32) -> Time {
         let retry = &self.world.config.slipway.retry;
         let pause = doubled(retry.in_place.initial_interval, earlier_tries, retry.max_interval);
-        self.now + jittered(pause, (&self.run.id.run, earlier_tries)).max(self.run.terms.min_interval)
+        self.now
+            + jittered(pause, (&self.run.id.run, earlier_tries)).max(self.run.terms.min_interval)
     }
 
     pub(super) fn hand_back(&self, mut draft: Draft, attempted: bool) -> Draft {
         // No next attempt follows for a job that fails fast, so there is nothing to pace.
-        let pause = if self.run.terms.fail_fast { Default::default() } else { self.run.terms.min_interval };
+        let pause =
+            if self.run.terms.fail_fast { Default::default() } else { self.run.terms.min_interval };
         draft.decision.due = draft.decision.at + pause;
         draft.with_fate(Fate::HandBack { attempted })
     }
@@ -96,25 +104,35 @@ impl Step<'_> {
         let ran_too_far = tracked.ran > proviso.ran_at_most;
         if !tracked.is_deleting() && tracked.gone.is_none() {
             let is_newly_bound = decision.node.is_empty() && tracked.pod.node.is_some();
-            let has_moved_on = tracked.pod.phase.is_terminal() || (tracked.pod.phase == Phase::Running && ran_too_far);
+            let has_moved_on = tracked.pod.phase.is_terminal()
+                || (tracked.pod.phase == Phase::Running && ran_too_far);
             return match ran_too_far || is_newly_bound || has_moved_on {
                 true => self.withdraw(),
                 false => self.delete(Urgency::Verdict, true, false),
             };
         }
         let (has_ended, has_word) = (tracked.has_ended(), tracked.has_stopped());
-        let patience = tracked.pod.deletion.map(|at| at + self.world.config.kubernetes.pod_kill_timeout);
+        let patience =
+            tracked.pod.deletion.map(|at| at + self.world.config.kubernetes.pod_kill_timeout);
         let is_final = has_word || (has_ended && tracked.in_doubt);
         if !ran_too_far && !is_final && !patience.is_some_and(|until| self.reached(until)) {
             return;
         }
         let headline = match ran_too_far {
             true => "Pod unexpectedly started up after delete was called.",
-            false if has_word || proviso.despite_silence => return self.commit(self.redraft(decision)),
-            false => "The kubelet did not confirm that the deleted pod never started, so it is not retried.",
+            false if has_word || proviso.despite_silence => {
+                return self.commit(self.redraft(decision));
+            }
+            false => {
+                "The kubelet did not confirm that the deleted pod never started, so it is not retried."
+            }
         };
-        let message = format!("{headline}\n\nDelete was originally called to handle issue:\n{}", decision.message);
-        let mut draft = self.draft(&decision.rule, decision.blame, &message).internal("issue-handler-error");
+        let message = format!(
+            "{headline}\n\nDelete was originally called to handle issue:\n{}",
+            decision.message
+        );
+        let mut draft =
+            self.draft(&decision.rule, decision.blame, &message).internal("issue-handler-error");
         (draft.decision.ran, draft.decision.stopped) = (Ran::App, true);
         self.commit(draft);
     }
@@ -128,7 +146,8 @@ impl Step<'_> {
             return self.world.look_again(&self.run.id.run);
         }
         let hold = (tracked.pod.marks.held && !keeps_hold).then_some(false);
-        let patch = Patch { version: Some(tracked.pod.version), withdraw: true, hold, ..Patch::default() };
+        let patch =
+            Patch { version: Some(tracked.pod.version), withdraw: true, hold, ..Patch::default() };
         self.patch(Urgency::Verdict, patch);
     }
 }

@@ -6,7 +6,7 @@ use super::{Body, Purpose, Run, Standing, Tracked};
 use crate::core::gang::Plan;
 use crate::core::io::{Action, Call, Urgency};
 use crate::core::world::World;
-use crate::model::{Ran, Time};
+use crate::model::{Phase, Ran, Time};
 use crate::rules;
 use crate::wire::patch::Patch;
 
@@ -53,16 +53,16 @@ impl Step<'_> {
         let Body::Pod(tracked) = &mut self.run.body else { return };
         let events = self.world.events.of_pod(&tracked.pod.uid);
         let progress = rules::progress(&tracked.pod, events, tracked.ran);
-        if progress.ran > tracked.ran {
-            (tracked.ran, tracked.ran_since) = (progress.ran, self.now);
-        }
+        tracked.raise_ran(progress.ran, self.now);
         let vanished = tracked.gone.is_some() && !tracked.pod.phase.is_terminal();
         tracked.in_doubt = !tracked.ended_unbound() && (vanished || progress.in_doubt);
         if tracked.has_ended() && tracked.ended_since.is_none() {
             tracked.ended_since = Some(self.now);
         }
         if tracked.ran == Ran::App {
-            self.world.trim_events(&tracked.pod.uid);
+            if tracked.pod.phase != Phase::Pending {
+                self.world.trim_events(&tracked.pod.uid);
+            }
             if !std::mem::replace(&mut tracked.start_counted, true)
                 && let Some(launched) = tracked.launched
             {
@@ -87,7 +87,8 @@ impl Step<'_> {
     /// How long a pod may take to stop, or to go, before its node is given up on.
     pub(super) fn stop_timeout(&self) -> Duration {
         let grace = self.tracked().and_then(|tracked| tracked.pod.termination_grace_seconds);
-        Duration::from_secs(grace.unwrap_or(USUAL_GRACE_SECONDS)).saturating_add(self.removal_timeout())
+        Duration::from_secs(grace.unwrap_or(USUAL_GRACE_SECONDS))
+            .saturating_add(self.removal_timeout())
     }
 
     /// How long a pod may outlast its grace period: time to force it, and time for that to work.
@@ -97,7 +98,8 @@ impl Step<'_> {
     }
 
     pub(super) fn can_call(&mut self) -> bool {
-        let is_outdated = self.tracked().is_some_and(|tracked| tracked.outdated && tracked.gone.is_none());
+        let is_outdated =
+            self.tracked().is_some_and(|tracked| tracked.outdated && tracked.gone.is_none());
         self.run.line.pending.is_none() && !is_outdated && self.reached(self.run.line.retry_at)
     }
 

@@ -23,10 +23,12 @@ impl Terms {
     pub fn read(declared: &Declared, queue: &str, config: &Config) -> (Self, Option<String>) {
         let slipway = &config.slipway;
         let interval = declared.min_retry_interval.as_ref().map(|text| {
-            config::parse_duration(text.trim()).map_err(|error| flaw(keys::MIN_RETRY_INTERVAL, &error))
+            config::parse_duration(text.trim())
+                .map_err(|error| flaw(keys::MIN_RETRY_INTERVAL, &error))
         });
         let policy = declared.failure_policy.as_ref().map(|text| {
-            Policy::parse(text, queue, &slipway.job_policies).map_err(|error| flaw(keys::FAILURE_POLICY, &error))
+            Policy::parse(text, queue, &slipway.job_policies)
+                .map_err(|error| flaw(keys::FAILURE_POLICY, &error))
         });
         let (interval, policy) = (interval.transpose(), policy.transpose());
         let flaw = interval.as_ref().err().or(policy.as_ref().err()).cloned();

@@ -4,6 +4,7 @@ use super::attachments::Attachments;
 use crate::core::gang::Wish;
 use crate::core::io::PodRef;
 use crate::model::{Pod, Ran, Time};
+use crate::rules::progress;
 
 pub struct Tracked {
     /// Its latest state, which is its last once it is gone.
@@ -58,10 +59,11 @@ impl Tracked {
     pub fn new(pod: Pod, launched: Option<Time>, now: Time) -> Self {
         Self {
             ended_before_deletion: pod.phase.is_terminal() && pod.deletion.is_none(),
+            ran: progress(&pod, &[], Ran::Nothing).ran,
             pod,
             gone: None,
             launched,
-            ran: Ran::Nothing,
+
             ran_since: now,
             in_doubt: false,
             ended_since: None,
@@ -82,10 +84,22 @@ impl Tracked {
         }
     }
 
-    pub fn update(&mut self, pod: Pod) {
+    /// Returns whether the state is news. One that an answer has overtaken still counts as evidence.
+    pub fn update(&mut self, pod: Pod, now: Time) -> bool {
+        let ran = self.ran;
+        self.raise_ran(progress(&pod, &[], ran).ran, now);
         self.ended_before_deletion |= pod.phase.is_terminal() && pod.deletion.is_none();
-        self.pod = pod;
-        self.outdated = false;
+        if self.gone.is_some() || (pod.version != 0 && pod.version <= self.pod.version) {
+            return self.ran > ran;
+        }
+        (self.pod, self.outdated) = (pod, false);
+        true
+    }
+
+    pub fn raise_ran(&mut self, ran: Ran, now: Time) {
+        if ran > self.ran {
+            (self.ran, self.ran_since) = (ran, now);
+        }
     }
 
     pub fn reference(&self) -> PodRef {

@@ -33,7 +33,9 @@ impl Step<'_> {
 
     fn shed_launch(&mut self) {
         let Some(tracked) = self.tracked() else { return };
-        let may_be_replaced = tracked.ran < Ran::App || self.run.decision.is_some() || self.run.terms.asks_for_retries();
+        let may_be_replaced = tracked.ran < Ran::App
+            || self.run.decision.is_some()
+            || self.run.terms.asks_for_retries();
         let is_over = self.run.told == Stage::Ended || self.run.standing == Standing::Cancelled;
         if is_over || !(may_be_replaced || self.needs_attaching()) {
             self.run.launch = None;
@@ -41,7 +43,9 @@ impl Step<'_> {
     }
 
     fn must_go(&mut self) -> bool {
-        let (Some(tracked), decision) = (self.tracked(), self.run.decision.clone()) else { return false };
+        let (Some(tracked), decision) = (self.tracked(), self.run.decision.clone()) else {
+            return false;
+        };
         let (pod, is_cancelled) = (&tracked.pod, self.run.standing == Standing::Cancelled);
         let is_replaced = tracked.making_room.is_some() && self.run.ending().is_none();
         if self.run.standing == Standing::Unconfirmed {
@@ -52,14 +56,20 @@ impl Step<'_> {
         }
         if pod.phase.is_terminal() {
             let kubernetes = &self.world.config.kubernetes;
-            let failed_expiry = if pod.phase == Phase::Failed { kubernetes.failed_pod_expiry } else { Duration::ZERO };
+            let failed_expiry = if pod.phase == Phase::Failed {
+                kubernetes.failed_pod_expiry
+            } else {
+                Duration::ZERO
+            };
             let expiry = pod.last_change() + kubernetes.minimum_pod_age.max(failed_expiry);
             return is_cancelled && self.reached(expiry);
         }
         let is_halting = pod.active_deadline_seconds == Some(1) && !pod.marks.deletion_requested;
         match decision {
             // It is given time to stop in place, where its logs remain.
-            Some(decision) if decision.stopped && is_halting => is_cancelled && self.reached(decision.at + self.stop_timeout()),
+            Some(decision) if decision.stopped && is_halting => {
+                is_cancelled && self.reached(decision.at + self.stop_timeout())
+            }
             Some(decision) => is_cancelled || decision.proviso.is_none(),
             None => is_cancelled,
         }
@@ -67,34 +77,51 @@ impl Step<'_> {
 
     /// All marks that are due go in one write.
     fn mark(&mut self, must_go: bool) {
-        let ran_is_due = self.tracked().filter(|t| t.ran == Ran::App && t.pod.marks.ran < Ran::App).is_some_and(|t| {
-            !t.pod.marks.running_reported && !t.pod.marks.end_reported() && !t.is_deleting()
-        }) && self.tracked().map(|t| t.ran_since).is_some_and(|since| self.reached(since + WAIT_FOR_RUNNING_MARK));
+        let ran_is_due =
+            self.tracked().filter(|t| t.ran == Ran::App && t.pod.marks.ran < Ran::App).is_some_and(
+                |t| {
+                    !t.pod.marks.running_reported && !t.pod.marks.end_reported() && !t.is_deleting()
+                },
+            ) && self
+                .tracked()
+                .map(|t| t.ran_since)
+                .is_some_and(|since| self.reached(since + WAIT_FOR_RUNNING_MARK));
         let Some(tracked) = self.tracked() else { return };
         let (pod, marks, run) = (&tracked.pod, &tracked.pod.marks, &*self.run);
         let is_cancelled = run.standing == Standing::Cancelled;
         let is_released = is_cancelled || (must_go && tracked.making_room.is_some());
-        let is_about_to_vanish = is_cancelled && tracked.is_deleting() && pod.foreign_finalizers.is_empty();
+        let is_about_to_vanish =
+            is_cancelled && tracked.is_deleting() && pod.foreign_finalizers.is_empty();
         let is_over = run.acknowledged == Stage::Ended || (is_cancelled && pod.phase.is_terminal());
         let marks_end = is_over && !is_about_to_vanish;
         let is_preempted = run.ending().is_some_and(|decision| decision.fate == Fate::Preempted);
-        let is_running = pod.phase == Phase::Running && run.acknowledged == Stage::Running && !is_cancelled;
+        let is_running =
+            pod.phase == Phase::Running && run.acknowledged == Stage::Running && !is_cancelled;
         let has_succeeded = pod.phase == Phase::Succeeded;
         let stamps = [
             (keys::RUNNING_REPORTED, is_running && !marks.running_reported),
-            (keys::INGRESS_REPORTED, matches!(tracked.attachments, Attachments::Acknowledged) && !marks.ingress_reported),
+            (
+                keys::INGRESS_REPORTED,
+                matches!(tracked.attachments, Attachments::Acknowledged) && !marks.ingress_reported,
+            ),
             (keys::SUCCEEDED_REPORTED, marks_end && has_succeeded && !marks.succeeded_reported),
             (keys::FAILED_REPORTED, marks_end && !has_succeeded && !marks.failed_reported),
             (keys::PREEMPTION_REPORTED, marks_end && is_preempted && !marks.end_reported()),
-            (keys::DELETION_REQUESTED, must_go && !pod.phase.is_terminal() && !marks.deletion_requested),
+            (
+                keys::DELETION_REQUESTED,
+                must_go && !pod.phase.is_terminal() && !marks.deletion_requested,
+            ),
         ];
-        let wants_hold = self.world.config.slipway.hold_pods && run.standing == Standing::Active && !tracked.is_deleting();
+        let wants_hold = self.world.config.slipway.hold_pods
+            && run.standing == Standing::Active
+            && !tracked.is_deleting();
         let mut patch = Patch::default();
         if marks.held && is_released {
             patch.hold = Some(false);
         }
         if !tracked.unmarkable {
-            patch.stamps = stamps.into_iter().filter(|(_, is_due)| *is_due).map(|(key, _)| key).collect();
+            patch.stamps =
+                stamps.into_iter().filter(|(_, is_due)| *is_due).map(|(key, _)| key).collect();
             patch.ran = ran_is_due.then_some(Ran::App);
             if wants_hold && !marks.held && !is_released {
                 (patch.hold, patch.version) = (Some(true), Some(pod.version));
@@ -109,7 +136,10 @@ impl Step<'_> {
         let Some(tracked) = self.tracked() else { return };
         let is_cancelled = self.run.standing == Standing::Cancelled;
         if !tracked.is_deleting() {
-            let never_started = is_cancelled && self.run.decision.is_none() && !tracked.has_ended() && tracked.ran < Ran::App;
+            let never_started = is_cancelled
+                && self.run.decision.is_none()
+                && !tracked.has_ended()
+                && tracked.ran < Ran::App;
             if must_go && self.can_call() {
                 if never_started && self.run.line.failures == 0 {
                     self.report_debug(Trigger::CancelledNotStarted);
@@ -119,10 +149,15 @@ impl Step<'_> {
             return;
         }
         // Forcing a pod that no finalizer holds would take its verdict with it.
-        let may_force = is_cancelled || tracked.making_room.is_some() || (tracked.pod.marks.held && self.run.ending().is_some());
+        let may_force = is_cancelled
+            || tracked.making_room.is_some()
+            || (tracked.pod.marks.held && self.run.ending().is_some());
         let is_forced = tracked.deleted == Some(true) || tracked.pod.deletion_grace == Some(0);
-        let Some(deletion) = tracked.pod.deletion.filter(|_| may_force && !is_forced) else { return };
-        if self.reached(deletion + self.world.config.kubernetes.pod_kill_timeout) && self.can_call() {
+        let Some(deletion) = tracked.pod.deletion.filter(|_| may_force && !is_forced) else {
+            return;
+        };
+        if self.reached(deletion + self.world.config.kubernetes.pod_kill_timeout) && self.can_call()
+        {
             if self.run.decision.is_none() && self.run.line.failures == 0 {
                 self.report_debug(Trigger::StuckTerminating);
             }
@@ -132,7 +167,9 @@ impl Step<'_> {
 
     /// A launch may be waiting for the pod's name.
     fn removal_urgency(&self) -> Urgency {
-        let is_in_the_way = self.tracked().is_some_and(|tracked| tracked.is_superseded || tracked.making_room.is_some());
+        let is_in_the_way = self
+            .tracked()
+            .is_some_and(|tracked| tracked.is_superseded || tracked.making_room.is_some());
         if is_in_the_way { Urgency::Launch } else { Urgency::Upkeep }
     }
 }

@@ -11,7 +11,8 @@ use crate::proto::JobState;
 
 impl Run {
     pub fn has_succeeded(&self) -> bool {
-        self.decision.is_none() && self.tracked().is_some_and(|tracked| tracked.pod.phase == Phase::Succeeded)
+        self.decision.is_none()
+            && self.tracked().is_some_and(|tracked| tracked.pod.phase == Phase::Succeeded)
     }
 
     /// The node that it is on, or is meant for.
@@ -28,7 +29,9 @@ impl Run {
     /// time after it is reported. So a run is listed until it is cancelled.
     pub fn seat(&self) -> Seat {
         let is_cancelled = self.standing == Standing::Cancelled;
-        let pod = self.pod().filter(|pod| !pod.phase.is_terminal() || (self.acknowledged < Stage::Ended && !is_cancelled));
+        let pod = self.pod().filter(|pod| {
+            !pod.phase.is_terminal() || (self.acknowledged < Stage::Ended && !is_cancelled)
+        });
         let state = match pod.map(|pod| pod.phase) {
             Some(Phase::Running) => JobState::Running,
             Some(Phase::Succeeded) if self.told == Stage::Ended => JobState::Succeeded,
@@ -53,13 +56,18 @@ impl Run {
     /// Whether it counts against `maxLeasedJobs`. One that waits for the rest of its gang must not.
     pub fn is_backlog(&self, plan: &Plan) -> bool {
         let is_unborn = matches!(self.body, Body::Unborn(_)) && !self.is_replacement();
-        is_unborn && self.standing == Standing::Active && self.decision.is_none() && *plan != Plan::Unsure
+        is_unborn
+            && self.standing == Standing::Active
+            && self.decision.is_none()
+            && *plan != Plan::Unsure
     }
 
     /// When its pod finished, if that is only being kept for people to look at.
     pub fn retained_since(&self) -> Option<Time> {
-        let tracked = self.tracked().filter(|t| t.gone.is_none() && !t.evicted && !t.is_deleting())?;
-        (self.standing == Standing::Cancelled && tracked.pod.phase.is_terminal()).then(|| tracked.pod.last_change())
+        let tracked =
+            self.tracked().filter(|t| t.gone.is_none() && !t.evicted && !t.is_deleting())?;
+        (self.standing == Standing::Cancelled && tracked.pod.phase.is_terminal())
+            .then(|| tracked.pod.last_change())
     }
 
     pub fn is_finished(&self) -> bool {
@@ -70,7 +78,9 @@ impl Run {
         match self.tracked().map(|tracked| tracked.pod.phase) {
             _ if self.standing == Standing::Cancelled => RunState::Retained,
             _ if self.acknowledged == Stage::Ended => RunState::Reported,
-            _ if self.decision.as_ref().is_some_and(|decision| !decision.fate.ends_run()) => RunState::Retrying,
+            _ if self.decision.as_ref().is_some_and(|decision| !decision.fate.ends_run()) => {
+                RunState::Retrying
+            }
             _ if self.decision.is_some() => RunState::Ending,
             None if self.is_replacement() => RunState::Retrying,
             None => RunState::Leased,
@@ -88,7 +98,8 @@ impl Run {
             Fate::Restart { tally } => Some(tally),
             _ => None,
         });
-        let marked_doom = decision.filter(|decision| decision.fate == Fate::FailGang).map(|d| d.summary.as_str());
+        let marked_doom =
+            decision.filter(|decision| decision.fate == Fate::FailGang).map(|d| d.summary.as_str());
         Member {
             id: &self.id,
             policy: self.terms.policy.as_deref(),
@@ -102,7 +113,8 @@ impl Run {
             succeeded: self.has_succeeded(),
             success_reported: self.has_succeeded() && self.told == Stage::Ended,
             preempted: self.preempted,
-            lost_node: self.has_lost_node(world) || tracked.is_some_and(|t| t.in_doubt || t.pod.marks.unreadable),
+            lost_node: self.has_lost_node(world)
+                || tracked.is_some_and(|t| t.in_doubt || t.pod.marks.unreadable),
         }
     }
 }
