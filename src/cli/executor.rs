@@ -1,0 +1,57 @@
+//! `slipway` with no command: the executor.
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use tokio::signal::unix::{SignalKind, signal};
+use tracing::{Level, error, info, warn};
+
+use super::Global;
+use crate::cluster::Cluster;
+use crate::config::{Config, Loaded};
+use crate::executor::{Executor, Options};
+use crate::model::Scope;
+use crate::telemetry;
+
+pub async fn run(global: &Global) -> anyhow::Result<ExitCode> {
+    // First of all: as a container's first process, it would otherwise ignore these signals.
+    let stop = stop_signal()?;
+    let Loaded { config, warnings } = global.load_config()?;
+    let _logging = telemetry::start_logging(Level::INFO, Some(&config.observability))?;
+    for warning in warnings {
+        warn!("{warning}");
+    }
+    info!(
+        version = env!("CARGO_PKG_VERSION"),
+        cluster = config.application.cluster_id,
+        "Starting Slipway"
+    );
+    Ok(match serve(Arc::new(config), stop).await {
+        Ok(()) => {
+            info!("Stopped");
+            ExitCode::SUCCESS
+        }
+        Err(cause) => {
+            error!("{cause:#}");
+            ExitCode::FAILURE
+        }
+    })
+}
+
+async fn serve(config: Arc<Config>, stop: impl Future<Output = ()>) -> anyhow::Result<()> {
+    let cluster = Cluster::connect(&config.kubernetes).await?;
+    let executor = Executor::new(config.clone(), Scope::Armada, Options::new(cluster.clone()))?;
+    executor.run(stop).await
+}
+
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+        info!("Stopping");
+    })
+}

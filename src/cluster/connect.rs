@@ -1,0 +1,67 @@
+//! Finds the API server and sets up the client.
+
+use std::time::Duration;
+
+use anyhow::Context;
+use http::{HeaderValue, header};
+use hyper_util::client::legacy::connect::HttpConnector;
+use hyper_util::rt::{TokioExecutor, TokioTimer};
+use kube::client::{Body, ClientBuilder, ConfigExt};
+use kube::config::KubeConfigOptions;
+use tower::{BoxError, ServiceBuilder};
+
+use crate::telemetry::ApiMetrics;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// With three probes, a watch on a dead connection ends within half a minute.
+const KEEPALIVE: Duration = Duration::from_secs(7);
+/// Priority and fairness, audit logs and `managedFields` all go by this.
+const USER_AGENT: &str = concat!("slipway/", env!("CARGO_PKG_VERSION"));
+
+pub async fn client() -> anyhow::Result<kube::Client> {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    let config = if is_set("KUBERNETES_SERVICE_HOST") && is_set("KUBERNETES_SERVICE_PORT") {
+        kube::Config::incluster().context("cannot use the pod's service account")?
+    } else {
+        let config = kube::Config::from_kubeconfig(&KubeConfigOptions::default()).await;
+        // These errors repeat their sources.
+        config.map_err(|error| anyhow::anyhow!("{error}")).context(
+            "not in a cluster, and there is no usable kubeconfig (KUBECONFIG or ~/.kube/config)",
+        )?
+    };
+    build(config).context("cannot set up the Kubernetes client")
+}
+
+pub fn build(mut config: kube::Config) -> Result<kube::Client, kube::Error> {
+    config.default_retry = false;
+    config.headers.push((header::USER_AGENT, HeaderValue::from_static(USER_AGENT)));
+    let metrics = ApiMetrics::new(config.cluster_url.authority().map_or("", |host| host.as_str()));
+    if config.proxy_url.is_some() && !is_loopback(&config.cluster_url) {
+        return Ok(ClientBuilder::try_from(config)?.with_layer(&metrics).build());
+    }
+
+    // The crate's own stack has no keepalive, leaves Nagle's delay on and logs every failed call.
+    let mut tcp = HttpConnector::new();
+    tcp.enforce_http(false);
+    tcp.set_nodelay(true);
+    tcp.set_connect_timeout(Some(CONNECT_TIMEOUT));
+    tcp.set_keepalive(Some(KEEPALIVE));
+    tcp.set_keepalive_interval(Some(KEEPALIVE));
+    tcp.set_keepalive_retries(Some(3));
+    let pool = hyper_util::client::legacy::Client::builder(TokioExecutor::new())
+        .pool_timer(TokioTimer::new())
+        .build::<_, Body>(config.rustls_https_connector_with_connector(tcp)?);
+    let service = ServiceBuilder::new()
+        .layer(config.base_uri_layer())
+        .option_layer(config.auth_layer()?)
+        .layer(config.extra_headers_layer()?)
+        .map_err(BoxError::from)
+        .service(pool);
+    Ok(ClientBuilder::new(service, config.default_namespace).with_layer(&metrics).build())
+}
+
+/// As for kubectl, `HTTPS_PROXY` does not apply to these.
+fn is_loopback(url: &http::Uri) -> bool {
+    let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback())
+}

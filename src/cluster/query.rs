@@ -1,0 +1,94 @@
+//! Which objects to list or watch, as a URL.
+
+use std::fmt::Write;
+
+#[derive(Clone, Debug)]
+pub struct Query {
+    group: &'static str,
+    pub(super) resource: &'static str,
+    namespace: Option<String>,
+    fields: String,
+    labels: String,
+}
+
+impl Query {
+    /// All objects of a resource, such as `apis/discovery.k8s.io/v1` and `endpointslices`.
+    pub fn new(group: &'static str, resource: &'static str) -> Self {
+        Self { group, resource, namespace: None, fields: String::new(), labels: String::new() }
+    }
+
+    pub fn pods() -> Self {
+        Self::new("api/v1", "pods")
+    }
+
+    pub fn events() -> Self {
+        Self::new("api/v1", "events")
+    }
+
+    pub fn nodes() -> Self {
+        Self::new("api/v1", "nodes")
+    }
+
+    pub fn within(self, namespace: impl AsRef<str>) -> Self {
+        Self { namespace: Some(namespace.as_ref().into()), ..self }
+    }
+
+    pub fn fields(self, selector: impl AsRef<str>) -> Self {
+        Self { fields: selector.as_ref().into(), ..self }
+    }
+
+    pub fn labels(self, selector: impl AsRef<str>) -> Self {
+        Self { labels: selector.as_ref().into(), ..self }
+    }
+
+    pub(super) fn collection(&self) -> String {
+        let Self { group, resource, .. } = self;
+        match &self.namespace {
+            Some(namespace) => format!("/{group}/namespaces/{}/{resource}", escape(namespace)),
+            None => format!("/{group}/{resource}"),
+        }
+    }
+
+    pub(super) fn object(&self, name: &str) -> String {
+        format!("{}/{}", self.collection(), escape(name))
+    }
+
+    /// Empty parameters are left out.
+    pub(super) fn url(&self, parameters: &[(&str, &str)]) -> String {
+        let selectors = [("fieldSelector", &*self.fields), ("labelSelector", &*self.labels)];
+        let mut url = self.collection();
+        let given = parameters.iter().chain(&selectors).filter(|(_, value)| !value.is_empty());
+        for (index, (name, value)) in given.enumerate() {
+            let separator = if index == 0 { '?' } else { '&' };
+            let _ = write!(url, "{separator}{name}={}", escape(value));
+        }
+        url
+    }
+}
+
+/// A namespace comes from a job, and must not be able to name another path.
+fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for byte in text.bytes() {
+        if byte.is_ascii_alphanumeric() || b"-_.".contains(&byte) {
+            escaped.push(byte.into());
+        } else {
+            let _ = write!(escaped, "%{byte:02X}");
+        }
+    }
+    escaped
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_and_selectors_cannot_break_out_of_their_place() {
+        let query = Query::pods().within("a/secrets?").labels("k in (x)&");
+        assert_eq!(
+            query.url(&[("limit", "5"), ("continue", "")]),
+            "/api/v1/namespaces/a%2Fsecrets%3F/pods?limit=5&labelSelector=k%20in%20%28x%29%26"
+        );
+    }
+}

@@ -1,0 +1,254 @@
+//! A list followed by a watch, kept up for ever.
+
+use std::collections::{HashSet, VecDeque};
+use std::time::Duration;
+
+use bytes::{Bytes, BytesMut};
+use futures::Stream;
+use http::Request;
+use http_body_util::BodyExt;
+use kube::client::Body;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+use tokio::time::{Instant, sleep, timeout_at};
+use tracing::{debug, warn};
+
+use super::error::Status;
+use super::list::{Item, Meta};
+use super::{Cluster, Query};
+use crate::core::io::ApiError;
+use crate::model::{Event, Node, Pod, Text};
+
+/// Events have no bookmarks, so only a watch's end shows that a quiet one was still alive.
+const WATCH_SECONDS: std::ops::Range<u64> = 45..60;
+const OVERTIME: Duration = Duration::from_secs(10);
+const FIRST_BACKOFF: Duration = Duration::from_millis(100);
+const LAST_BACKOFF: Duration = Duration::from_secs(5);
+/// A watch that lasts this long has worked, however it ends.
+const SETTLED: Duration = Duration::from_secs(2);
+/// Ten times what etcd stores by default.
+const FRAME_BYTES: usize = 16 << 20;
+
+#[derive(Debug, PartialEq)]
+pub enum Change<T> {
+    /// Listed, added or changed.
+    Applied(T),
+    Deleted(T),
+    /// A list is complete: what is of up to this version and not among these keys is gone.
+    Listed { version: u64, keys: HashSet<Text> },
+    /// Nothing has changed, and the watch works.
+    Alive,
+}
+
+pub trait Watched: DeserializeOwned {
+    /// What stands for the object in [`Change::Listed`].
+    fn key(meta: &Meta) -> Option<&Text>;
+}
+
+impl Watched for Pod {
+    fn key(meta: &Meta) -> Option<&Text> {
+        Some(&meta.uid)
+    }
+}
+
+impl Watched for Node {
+    fn key(meta: &Meta) -> Option<&Text> {
+        Some(&meta.name)
+    }
+}
+
+impl Watched for Event {
+    /// An event that has expired is still true.
+    fn key(_: &Meta) -> Option<&Text> {
+        None
+    }
+}
+
+pub struct Watcher<T> {
+    cluster: Cluster,
+    query: Query,
+    state: State,
+    ready: VecDeque<Change<T>>,
+    /// Where a new watch resumes.
+    version: Text,
+    /// A deletion did not decode, and only a list can show it now.
+    missed_deletion: bool,
+    backoff: Duration,
+    last_complaint: String,
+}
+
+enum State {
+    Listing { token: String, keys: HashSet<Text> },
+    Opening,
+    Watching(Watch),
+}
+
+impl State {
+    fn relist() -> Self {
+        Self::Listing { token: String::new(), keys: HashSet::new() }
+    }
+}
+
+impl Cluster {
+    pub fn watch<T>(&self, query: Query) -> Watcher<T> {
+        Watcher {
+            cluster: self.clone(),
+            query,
+            state: State::relist(),
+            ready: VecDeque::new(),
+            version: Text::default(),
+            missed_deletion: false,
+            backoff: FIRST_BACKOFF,
+            last_complaint: String::new(),
+        }
+    }
+}
+
+impl<T: Watched> Watcher<T> {
+    /// Waits out every fault.
+    pub async fn next(&mut self) -> Change<T> {
+        loop {
+            if let Some(change) = self.ready.pop_front() {
+                return change;
+            }
+            if let Err(error) = self.advance().await {
+                self.recover(error).await;
+            }
+        }
+    }
+
+    pub fn into_stream(self) -> impl Stream<Item = Change<T>> {
+        futures::stream::unfold(self, |mut watcher| async { Some((watcher.next().await, watcher)) })
+    }
+
+    async fn advance(&mut self) -> Result<(), ApiError> {
+        match &mut self.state {
+            State::Listing { token, keys } => {
+                let page = self.cluster.page::<T>(&self.query, token).await?;
+                for item in page.items {
+                    keys.extend(T::key(&item.meta).cloned());
+                    self.ready.extend(item.or_warn(&self.query).map(Change::Applied));
+                }
+                *token = page.meta.r#continue;
+                if token.is_empty() {
+                    self.version = page.meta.resource_version;
+                    let version = self.version.parse().unwrap_or(0);
+                    self.ready.push_back(Change::Listed { version, keys: std::mem::take(keys) });
+                    self.missed_deletion = false;
+                    self.state = State::Opening;
+                }
+            }
+            State::Opening => {
+                self.ready.shrink_to_fit();
+                let watch = Watch::open(&self.cluster, &self.query, &self.version).await?;
+                self.state = State::Watching(watch);
+                self.ready.push_back(Change::Alive);
+            }
+            State::Watching(watch) => match watch.frame().await? {
+                Some(frame) => self.take(&frame)?,
+                None if watch.opened.elapsed() < SETTLED => {
+                    return Err(ApiError::unknown("the watch ended at once"));
+                }
+                None => self.close_watch(),
+            },
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, frame: &[u8]) -> Result<(), ApiError> {
+        #[derive(Deserialize)]
+        struct Frame<'a> {
+            r#type: &'a str,
+            object: &'a RawValue,
+        }
+        let unreadable = |error: ApiError| ApiError { code: Some(410), ..error };
+        let frame: Frame = serde_json::from_slice(frame).map_err(|e| unreadable(e.into()))?;
+        if frame.r#type == "ERROR" {
+            return Err(serde_json::from_str::<Status>(frame.object.get())?.into());
+        }
+        let item = Item::<T>::from_json(frame.object).map_err(unreadable)?;
+        self.version = item.meta.resource_version.clone();
+        let change = match frame.r#type {
+            "ADDED" | "MODIFIED" => item.or_warn(&self.query).map(Change::Applied),
+            "DELETED" => {
+                self.missed_deletion |= item.object.is_err() && T::key(&item.meta).is_some();
+                item.or_warn(&self.query).map(Change::Deleted)
+            }
+            _ => None,
+        };
+        self.ready.push_back(change.unwrap_or(Change::Alive));
+        Ok(())
+    }
+
+    fn close_watch(&mut self) {
+        let State::Watching(watch) = &self.state else { return };
+        if watch.opened.elapsed() >= SETTLED {
+            self.backoff = FIRST_BACKOFF;
+            self.last_complaint.clear();
+        }
+        self.state = if self.missed_deletion { State::relist() } else { State::Opening };
+    }
+
+    async fn recover(&mut self, error: ApiError) {
+        let resource = self.query.resource;
+        let was_watching = matches!(self.state, State::Watching(_));
+        self.close_watch();
+        // The second is what a server says after etcd was restored from a backup.
+        if error.code == Some(410) || error.message.contains("Too large resource version") {
+            debug!(resource, %error, "The watch cannot resume; listing again");
+            self.state = State::relist();
+        } else if error.is_outage() && (was_watching || self.cluster.is_away()) {
+            debug!(resource, %error, "The watch broke off");
+        } else if error.message != self.last_complaint {
+            warn!(resource, %error, "Cannot list and watch; trying again");
+            self.last_complaint = error.message;
+        }
+        sleep(self.backoff.mul_f64(0.5 + fastrand::f64() / 2.0)).await;
+        self.backoff = (self.backoff * 2).min(LAST_BACKOFF);
+    }
+}
+
+/// One watch call.
+struct Watch {
+    body: Body,
+    buffer: BytesMut,
+    opened: Instant,
+    deadline: Instant,
+}
+
+impl Watch {
+    async fn open(cluster: &Cluster, query: &Query, version: &str) -> Result<Self, ApiError> {
+        let seconds = fastrand::u64(WATCH_SECONDS);
+        let url = query.url(&[
+            ("watch", "true"),
+            ("allowWatchBookmarks", "true"),
+            ("resourceVersion", version),
+            ("timeoutSeconds", &seconds.to_string()),
+        ]);
+        let request = Request::get(url).body(Vec::new())?;
+        let body = cluster.within_deadline(cluster.start(request)).await?.into_body();
+        let opened = Instant::now();
+        let deadline = opened + Duration::from_secs(seconds) + OVERTIME;
+        Ok(Self { body, buffer: BytesMut::new(), opened, deadline })
+    }
+
+    /// `None` at the end. A last frame that was cut short comes again on the next watch.
+    async fn frame(&mut self) -> Result<Option<Bytes>, ApiError> {
+        let mut searched = 0;
+        loop {
+            if let Some(end) = self.buffer[searched..].iter().position(|byte| *byte == b'\n') {
+                return Ok(Some(self.buffer.split_to(searched + end + 1).freeze()));
+            }
+            searched = self.buffer.len();
+            if searched > FRAME_BYTES {
+                return Err(ApiError { code: Some(410), message: "an object is too large".into() });
+            }
+            let chunk = timeout_at(self.deadline, self.body.frame()).await;
+            match chunk.map_err(|_| ApiError::unknown("the watch has gone silent"))? {
+                Some(chunk) => self.buffer.extend_from_slice(&chunk?.into_data().unwrap_or_default()),
+                None => return Ok(None),
+            }
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! The loop around the core.
+
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use anyhow::Context;
+use tokio::sync::{mpsc, oneshot};
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep_until};
+use tracing::{info, warn};
+
+use super::Options;
+use super::handle::Message;
+use super::queue::{Queue, Slot, Verb};
+use crate::config::Config;
+use crate::core::Core;
+use crate::core::io::{Action, Call, Input, Note};
+use crate::model::{RunId, Scope, Time};
+use crate::{armada, telemetry};
+
+/// Leaves a second of the five that the process has to end in.
+const FLUSH_TIME: Duration = Duration::from_secs(4);
+/// Deadlines are on the wall clock, which may be set while a timer runs.
+const LONGEST_SLEEP: Duration = Duration::from_secs(10);
+
+/// The outcome of an action, and the place that it took in the queue.
+type Outcome = (Input, Option<Slot>);
+
+pub struct Driver {
+    core: Core,
+    scope: Scope,
+    options: Options,
+    scheduler: armada::Client,
+    inbox: mpsc::Receiver<Message>,
+    calls: Queue<(RunId, Call)>,
+    under_way: JoinSet<Outcome>,
+    was_ready: bool,
+}
+
+fn now() -> Time {
+    SystemTime::now().into()
+}
+
+impl Driver {
+    pub fn new(
+        config: Arc<Config>,
+        scope: Scope,
+        options: Options,
+        inbox: mpsc::Receiver<Message>,
+    ) -> anyhow::Result<Self> {
+        Ok(Self {
+            scheduler: armada::Client::new(&config)?,
+            calls: Queue::new(&config),
+            core: Core::new(config, scope.clone())?,
+            scope,
+            options,
+            inbox,
+            under_way: JoinSet::new(),
+            was_ready: false,
+        })
+    }
+
+    pub async fn run(mut self, mut stop: oneshot::Receiver<()>) -> anyhow::Result<()> {
+        loop {
+            self.act();
+            tokio::select! {
+                biased;
+                _ = &mut stop => return self.flush().await,
+                taken = self.take_inputs() => taken?,
+            }
+        }
+    }
+
+    async fn flush(mut self) -> anyhow::Result<()> {
+        self.core.shut_down();
+        let drain = async {
+            loop {
+                self.act();
+                if self.core.is_idle() {
+                    return Ok(());
+                }
+                self.take_inputs().await?;
+            }
+        };
+        tokio::time::timeout(FLUSH_TIME, drain).await.unwrap_or_else(|_| {
+            let unsent_events = self.core.status().unsent_events;
+            warn!(unsent_events, "Stopping with work under way; the next start picks it up");
+            Ok(())
+        })
+    }
+
+    /// Waits for an input or a deadline, then hands the core all that has arrived.
+    async fn take_inputs(&mut self) -> anyhow::Result<()> {
+        let sleep = self.core.deadline().map_or(LONGEST_SLEEP, |at| at.since(now()));
+        let wake = Instant::now() + sleep.min(LONGEST_SLEEP);
+        tokio::select! {
+            biased;
+            Some(outcome) = self.under_way.join_next() => {
+                self.finish(outcome.context("a call's task died")?);
+            }
+            Some(message) = self.inbox.recv() => self.receive(message),
+            () = sleep_until(self.calls.deadline().map_or(wake, |at| at.min(wake))) => {}
+        }
+        while let Some(outcome) = self.under_way.try_join_next() {
+            self.finish(outcome.context("a call's task died")?);
+        }
+        // Only what is there now: a long list must not hold actions back.
+        for _ in 0..self.inbox.len() {
+            let Ok(message) = self.inbox.try_recv() else { break };
+            self.receive(message);
+        }
+        Ok(())
+    }
+
+    fn receive(&mut self, message: Message) {
+        match message {
+            Message::Input(input) => self.core.handle(input, now()),
+            Message::Read(look) => look(&self.core),
+        }
+    }
+
+    fn finish(&mut self, (input, slot): Outcome) {
+        if let Some(slot) = slot {
+            let pushed_back =
+                matches!(&input, Input::Answer { result: Err(error), .. } if error.is_pushback());
+            self.calls.finish(slot, pushed_back, Instant::now());
+        }
+        self.core.handle(input, now());
+    }
+
+    fn act(&mut self) {
+        if !self.was_ready && self.core.is_ready() {
+            self.was_ready = true;
+            let status = self.core.status();
+            let runs: usize = status.runs.values().sum();
+            info!(nodes = status.nodes, runs, "Listed the cluster; asking for work");
+        }
+        for action in self.core.poll(now()) {
+            match action {
+                Action::Lease(request) => {
+                    let scheduler = self.scheduler.clone();
+                    let lease = async move { (Input::Leased(scheduler.lease(request).await), None) };
+                    self.under_way.spawn(lease);
+                }
+                Action::Report(events) => {
+                    let scheduler = self.scheduler.clone();
+                    let report =
+                        async move { (Input::Reported(scheduler.report(events).await), None) };
+                    self.under_way.spawn(report);
+                }
+                Action::Call { run, urgency, call } => {
+                    self.calls.push(urgency, Verb::of(&call), (run, call));
+                }
+                Action::Note(note) => self.note(note),
+            }
+        }
+        while let Some((slot, (run, call))) = self.calls.pop(Instant::now()) {
+            let (cluster, scope) = (self.options.cluster.clone(), self.scope.clone());
+            self.under_way.spawn(async move {
+                (Input::Answer { run, result: cluster.perform(call, &scope).await }, Some(slot))
+            });
+        }
+    }
+
+    fn note(&self, note: Note) {
+        match &self.options.notes {
+            Some(notes) => drop(notes.try_send(note)),
+            None => telemetry::note(&note),
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! The one task that owns the core: it feeds it inputs and carries out its actions.
+
+mod driver;
+mod feeds;
+mod handle;
+mod queue;
+
+use std::sync::Arc;
+
+use anyhow::{Context, bail};
+use tokio::sync::{mpsc, oneshot};
+use tokio::task::JoinSet;
+
+pub use handle::Handle;
+
+use crate::cluster::Cluster;
+use crate::config::Config;
+use crate::core::io::Note;
+use crate::model::Scope;
+use driver::Driver;
+
+/// Inputs that may wait for the core. Beyond that, the watches wait.
+const INBOX: usize = 256;
+
+pub struct Options {
+    pub cluster: Cluster,
+    /// Gets the notes in place of the log and the metrics. Those that find it full are dropped.
+    pub notes: Option<mpsc::Sender<Note>>,
+}
+
+impl Options {
+    pub fn new(cluster: Cluster) -> Self {
+        Self { cluster, notes: None }
+    }
+}
+
+/// Runs an executor with no side jobs. It binds no port.
+pub async fn run(
+    config: Arc<Config>,
+    scope: Scope,
+    options: Options,
+    shutdown: impl Future<Output = ()>,
+) -> anyhow::Result<()> {
+    Executor::new(config, scope, options)?.run(shutdown).await
+}
+
+pub struct Executor {
+    driver: Driver,
+    handle: Handle,
+    /// Each is meant to last, and returns its name if it does not.
+    tasks: JoinSet<&'static str>,
+}
+
+impl Executor {
+    pub fn new(config: Arc<Config>, scope: Scope, options: Options) -> anyhow::Result<Self> {
+        let (sender, inbox) = mpsc::channel(INBOX);
+        let (cluster, core) = (options.cluster.clone(), Handle(sender));
+        let driver = Driver::new(config.clone(), scope, options, inbox)?;
+        let mut executor = Self { driver, handle: core.clone(), tasks: JoinSet::new() };
+        executor.spawn("pod watch", feeds::pods(cluster.clone(), core.clone()));
+        executor.spawn("node watch", feeds::nodes(cluster.clone(), core.clone()));
+        executor.spawn("event watch", feeds::pod_events(cluster.clone(), core.clone()));
+        if config.application.debug_events.enabled {
+            executor.spawn("node event watch", feeds::node_events(cluster, core));
+        }
+        Ok(executor)
+    }
+
+    pub fn handle(&self) -> Handle {
+        self.handle.clone()
+    }
+
+    /// Starts a side job. Should it end, so does the executor: a restart loses nothing, while
+    /// running on without a part would hide the fault.
+    pub fn spawn(&mut self, name: &'static str, job: impl Future<Output = ()> + Send + 'static) {
+        self.tasks.spawn(async move {
+            job.await;
+            name
+        });
+    }
+
+    /// After `shutdown`, finishes what is under way, for a few seconds at most.
+    pub async fn run(mut self, shutdown: impl Future<Output = ()>) -> anyhow::Result<()> {
+        let (stop, stopped) = oneshot::channel();
+        // A set of one, which ends the task if this future is dropped.
+        let mut driver = JoinSet::new();
+        driver.spawn(self.driver.run(stopped));
+        let ask_to_stop = async {
+            shutdown.await;
+            let _ = stop.send(());
+            std::future::pending().await
+        };
+        tokio::select! {
+            biased;
+            Some(ended) = driver.join_next() => ended.context("the core's task died")?,
+            Some(ended) = self.tasks.join_next() => {
+                bail!("the {} ended", ended.context("a task died")?)
+            }
+            never = ask_to_stop => never,
+        }
+    }
+}
