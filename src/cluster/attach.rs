@@ -4,7 +4,8 @@ use http::Request;
 use http::header::{ACCEPT, CONTENT_TYPE};
 use serde::Deserialize;
 
-use super::{Cluster, JSON, PROTOBUF, Query, job_of};
+use super::codec::{JSON, PROTOBUF};
+use super::{Cluster, Query, job_of};
 use crate::core::io::{ApiError, Attached, PodRef};
 use crate::model::{Scope, Text};
 use crate::wire::launch::{Attachment, AttachmentKind};

@@ -4,23 +4,16 @@ use std::error::Error;
 use std::fmt;
 
 use http::StatusCode;
-use serde::Deserialize;
 
+use super::codec::{self, Status};
 use crate::core::io::ApiError;
+use crate::model::protobuf::Malformed;
 use crate::model::text::clip;
 
 const MESSAGE_BYTES: usize = 4096;
 
-/// What the API server says when it will not do something.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Status {
-    pub code: u16,
-    pub message: String,
-}
-
 pub fn refusal(code: StatusCode, body: &[u8]) -> ApiError {
-    let message = match serde_json::from_slice::<Status>(body) {
+    let message = match codec::object::<Status>(body) {
         Ok(status) if !status.message.is_empty() => status.message,
         _ => format!("{code}: {}", String::from_utf8_lossy(body).trim()),
     };
@@ -83,6 +76,12 @@ impl From<kube::Error> for ApiError {
 impl From<serde_json::Error> for ApiError {
     fn from(error: serde_json::Error) -> Self {
         Self::unknown(format!("the reply does not decode: {}", clip(&error.to_string(), 512)))
+    }
+}
+
+impl From<Malformed> for ApiError {
+    fn from(error: Malformed) -> Self {
+        Self::unknown(format!("the reply does not decode: {error}"))
     }
 }
 

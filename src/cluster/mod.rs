@@ -2,6 +2,7 @@
 
 mod attach;
 mod call;
+mod codec;
 mod connect;
 mod error;
 mod list;
@@ -35,9 +36,6 @@ use throttle::Throttle;
 const DEADLINE: Duration = Duration::from_secs(30);
 /// The server gives up first, so that no write lands after its caller has stopped waiting.
 const SERVER_DEADLINE: &str = "timeout=25s";
-
-const JSON: &str = "application/json";
-const PROTOBUF: &str = "application/vnd.kubernetes.protobuf";
 
 /// A connection to the API server.
 #[derive(Clone)]

@@ -4,7 +4,8 @@ use http::header::{ACCEPT, CONTENT_TYPE};
 use http::{Request, request};
 use serde_json::json;
 
-use super::{Cluster, JSON, PROTOBUF, Query};
+use super::codec::{self, JSON, PROTOBUF, PROTOBUF_OR_JSON};
+use super::{Cluster, Query};
 use crate::core::io::{ApiError, PodRef};
 use crate::model::Pod;
 use crate::wire::launch::{Launch, PodExtras};
@@ -69,13 +70,12 @@ impl Cluster {
             "preconditions": {"uid": uid, "resourceVersion": version.map(|v| v.to_string())},
             "gracePeriodSeconds": force.then_some(0),
         });
-        let request = Request::delete(path).header(CONTENT_TYPE, JSON);
+        let request = Request::delete(path).header(CONTENT_TYPE, JSON).header(ACCEPT, PROTOBUF_OR_JSON);
         self.send(request.body(serde_json::to_vec(&options)?)?).await.map(drop)
     }
 
     async fn pod_call(&self, request: request::Builder, body: Vec<u8>) -> Result<Pod, ApiError> {
-        let reply = self.send(request.header(ACCEPT, JSON).body(body)?).await?;
-        Ok(serde_json::from_slice(&reply)?)
+        codec::object(&self.send(request.header(ACCEPT, PROTOBUF_OR_JSON).body(body)?).await?)
     }
 }
 

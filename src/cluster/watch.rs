@@ -3,19 +3,16 @@
 use std::collections::{HashSet, VecDeque};
 use std::time::Duration;
 
-use bytes::{Bytes, BytesMut};
+use bytes::BytesMut;
 use futures::Stream;
 use http::Request;
+use http::header::{ACCEPT, CONTENT_TYPE};
 use http_body_util::BodyExt;
 use kube::client::Body;
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::value::RawValue;
 use tokio::time::{Instant, sleep, timeout_at};
 use tracing::{debug, warn};
 
-use super::error::Status;
-use super::list::{Item, Meta};
+use super::codec::{self, Frame, Framing, Item, ObjectMeta, PROTOBUF_OR_JSON, Page, Status, View};
 use super::{Cluster, Query};
 use crate::core::io::ApiError;
 use crate::model::{Event, Node, Pod, Text};
@@ -41,26 +38,26 @@ pub enum Change<T> {
     Alive,
 }
 
-pub trait Watched: DeserializeOwned {
+pub trait Watched: View {
     /// What stands for the object in [`Change::Listed`].
-    fn key(meta: &Meta) -> Option<&Text>;
+    fn key(meta: &ObjectMeta) -> Option<&Text>;
 }
 
 impl Watched for Pod {
-    fn key(meta: &Meta) -> Option<&Text> {
+    fn key(meta: &ObjectMeta) -> Option<&Text> {
         Some(&meta.uid)
     }
 }
 
 impl Watched for Node {
-    fn key(meta: &Meta) -> Option<&Text> {
+    fn key(meta: &ObjectMeta) -> Option<&Text> {
         Some(&meta.name)
     }
 }
 
 impl Watched for Event {
     /// An event that has expired is still true.
-    fn key(_: &Meta) -> Option<&Text> {
+    fn key(_: &ObjectMeta) -> Option<&Text> {
         None
     }
 }
@@ -125,7 +122,7 @@ impl<T: Watched> Watcher<T> {
     async fn advance(&mut self) -> Result<(), ApiError> {
         match &mut self.state {
             State::Listing { token, keys } => {
-                let page = self.cluster.page::<T>(&self.query, token).await?;
+                let page = Page::<T>::read(&self.cluster.page(&self.query, token, PROTOBUF_OR_JSON).await?)?;
                 for item in page.items {
                     keys.extend(T::key(&item.meta).cloned());
                     self.ready.extend(item.or_warn(&self.query).map(Change::Applied));
@@ -146,7 +143,7 @@ impl<T: Watched> Watcher<T> {
                 self.ready.push_back(Change::Alive);
             }
             State::Watching(watch) => match watch.frame().await? {
-                Some(frame) => self.take(&frame)?,
+                Some(frame) => self.take(frame)?,
                 None if watch.opened.elapsed() < SETTLED => {
                     return Err(ApiError::unknown("the watch ended at once"));
                 }
@@ -156,20 +153,13 @@ impl<T: Watched> Watcher<T> {
         Ok(())
     }
 
-    fn take(&mut self, frame: &[u8]) -> Result<(), ApiError> {
-        #[derive(Deserialize)]
-        struct Frame<'a> {
-            r#type: &'a str,
-            object: &'a RawValue,
+    fn take(&mut self, frame: Frame) -> Result<(), ApiError> {
+        if frame.kind == "ERROR" {
+            return Err(codec::object::<Status>(&frame.object).map_err(unresumable)?.into());
         }
-        let unreadable = |error: ApiError| ApiError { code: Some(410), ..error };
-        let frame: Frame = serde_json::from_slice(frame).map_err(|e| unreadable(e.into()))?;
-        if frame.r#type == "ERROR" {
-            return Err(serde_json::from_str::<Status>(frame.object.get())?.into());
-        }
-        let item = Item::<T>::from_json(frame.object).map_err(unreadable)?;
+        let item = Item::<T>::read(&frame.object).map_err(unresumable)?;
         self.version = item.meta.resource_version.clone();
-        let change = match frame.r#type {
+        let change = match frame.kind.as_str() {
             "ADDED" | "MODIFIED" => item.or_warn(&self.query).map(Change::Applied),
             "DELETED" => {
                 self.missed_deletion |= item.object.is_err() && T::key(&item.meta).is_some();
@@ -209,9 +199,15 @@ impl<T: Watched> Watcher<T> {
     }
 }
 
+/// A watch from the same version would meet the same fault, so it counts as expired.
+fn unresumable(error: ApiError) -> ApiError {
+    ApiError { code: Some(410), ..error }
+}
+
 /// One watch call.
 struct Watch {
     body: Body,
+    framing: Framing,
     buffer: BytesMut,
     opened: Instant,
     deadline: Instant,
@@ -226,23 +222,22 @@ impl Watch {
             ("resourceVersion", version),
             ("timeoutSeconds", &seconds.to_string()),
         ]);
-        let request = Request::get(url).body(Vec::new())?;
-        let body = cluster.within_deadline(cluster.start(request)).await?.into_body();
+        let request = Request::get(url).header(ACCEPT, PROTOBUF_OR_JSON).body(Vec::new())?;
+        let (head, body) = cluster.within_deadline(cluster.start(request)).await?.into_parts();
+        let framing = Framing::of(head.headers.get(CONTENT_TYPE).map_or(b"", |it| it.as_bytes()));
         let opened = Instant::now();
         let deadline = opened + Duration::from_secs(seconds) + OVERTIME;
-        Ok(Self { body, buffer: BytesMut::new(), opened, deadline })
+        Ok(Self { body, framing, buffer: BytesMut::new(), opened, deadline })
     }
 
     /// `None` at the end. A last frame that was cut short comes again on the next watch.
-    async fn frame(&mut self) -> Result<Option<Bytes>, ApiError> {
-        let mut searched = 0;
+    async fn frame(&mut self) -> Result<Option<Frame>, ApiError> {
         loop {
-            if let Some(end) = self.buffer[searched..].iter().position(|byte| *byte == b'\n') {
-                return Ok(Some(self.buffer.split_to(searched + end + 1).freeze()));
+            if let Some(frame) = self.framing.split(&mut self.buffer).map_err(unresumable)? {
+                return Ok(Some(frame));
             }
-            searched = self.buffer.len();
-            if searched > FRAME_BYTES {
-                return Err(ApiError { code: Some(410), message: "an object is too large".into() });
+            if self.buffer.len() > FRAME_BYTES {
+                return Err(unresumable(ApiError::unknown("an object is too large")));
             }
             let chunk = timeout_at(self.deadline, self.body.frame()).await;
             match chunk.map_err(|_| ApiError::unknown("the watch has gone silent"))? {

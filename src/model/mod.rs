@@ -6,6 +6,7 @@ pub mod keys;
 pub mod marks;
 mod node;
 mod pod;
+pub mod protobuf;
 mod quantity;
 mod resources;
 mod scope;

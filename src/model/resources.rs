@@ -53,11 +53,17 @@ impl SubAssign<&Self> for Resources {
     }
 }
 
+/// Amounts of the same name add up.
+impl Extend<(Text, Quantity)> for Resources {
+    fn extend<I: IntoIterator<Item = (Text, Quantity)>>(&mut self, amounts: I) {
+        amounts.into_iter().for_each(|(name, amount)| self.update(&name, |own| own + amount));
+    }
+}
+
 impl FromIterator<(Text, Quantity)> for Resources {
-    /// Amounts of the same name add up.
     fn from_iter<I: IntoIterator<Item = (Text, Quantity)>>(amounts: I) -> Self {
         let mut resources = Self::default();
-        amounts.into_iter().for_each(|(name, amount)| resources.update(&name, |own| own + amount));
+        resources.extend(amounts);
         resources
     }
 }

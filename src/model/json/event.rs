@@ -2,6 +2,7 @@ use serde::Deserialize;
 
 use super::{Metadata, nullable, real};
 use crate::model::event::Subject;
+use crate::model::protobuf::{FromProtobuf, Malformed, Merge, field_numbers};
 use crate::model::{self, Text, Time};
 
 /// The aliases are the names in `events.k8s.io/v1`.
@@ -41,6 +42,23 @@ struct Source {
 struct Series {
     count: Option<i64>,
     last_observed_time: Option<Time>,
+}
+
+field_numbers! {
+    Event {
+        metadata = 1, involved_object = 2, reason = 3, message = 4, source = 5,
+        first_timestamp = 6, last_timestamp = 7, count = 8, r#type = 9, event_time = 10,
+        series = 11, reporting_component = 14,
+    }
+    Subject { kind = 1, namespace = 2, name = 3, uid = 4, field_path = 7 }
+    Source { component = 1 }
+    Series { count = 1, last_observed_time = 2 }
+}
+
+impl FromProtobuf for model::Event {
+    fn from_protobuf(message: &[u8]) -> Result<Self, Malformed> {
+        Event::decode(message).map(Self::from)
+    }
 }
 
 impl From<Event> for model::Event {

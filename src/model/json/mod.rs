@@ -1,4 +1,5 @@
-//! The few fields of Kubernetes' JSON that the views are made from. All else is skipped unread.
+//! The few fields of Kubernetes' objects that the views are made from, by their names in JSON and
+//! their numbers in protobuf. All else is skipped unread.
 
 mod event;
 mod node;
@@ -12,6 +13,7 @@ pub(super) use event::Event;
 pub(super) use node::Node;
 pub(super) use pod::Pod;
 
+use super::protobuf::field_numbers;
 use super::{Text, Time};
 
 type Map = BTreeMap<Text, Text>;
@@ -61,6 +63,15 @@ struct Condition {
     reason: Text,
     message: Text,
     last_transition_time: Option<Time>,
+}
+
+field_numbers! {
+    Metadata {
+        name = 1, namespace = 3, uid = 5, resource_version = 6, creation_timestamp = 8,
+        deletion_timestamp = 9, deletion_grace_period_seconds = 10, labels = 11, annotations = 12,
+        finalizers = 14,
+    }
+    Condition { r#type = 1, status = 2, last_transition_time = 4, reason = 5, message = 6 }
 }
 
 fn conditions(listed: Vec<Condition>) -> Vec<super::Condition> {

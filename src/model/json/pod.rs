@@ -1,6 +1,7 @@
 use serde::Deserialize;
 
 use super::{Condition, Map, Metadata, conditions, lookup, nullable, real};
+use crate::model::protobuf::{FromProtobuf, Malformed, Merge, field_numbers};
 use crate::model::{
     self, ContainerKind, ContainerState, Declared, Identity, Marks, Phase, Resources, Termination,
     Text, Time, keys,
@@ -81,14 +82,27 @@ struct ContainerStatus {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct State {
-    waiting: Option<Detail>,
-    running: Option<Detail>,
-    terminated: Option<Detail>,
+    waiting: Option<Waiting>,
+    running: Option<Running>,
+    terminated: Option<Terminated>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Waiting {
+    reason: Text,
+    message: Text,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Detail {
+struct Running {
+    started_at: Option<Time>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Terminated {
     reason: Text,
     message: Text,
     exit_code: i32,
@@ -96,6 +110,33 @@ struct Detail {
     finished_at: Option<Time>,
     #[serde(rename = "containerID")]
     container_id: Text,
+}
+
+field_numbers! {
+    Pod { metadata = 1, spec = 2, status = 3 }
+    Spec {
+        containers = 2, termination_grace_period_seconds = 4, active_deadline_seconds = 5,
+        node_selector = 7, node_name = 10, init_containers = 20, priority = 25,
+    }
+    Container { name = 1, image = 2, resources = 8, restart_policy = 24 }
+    Requirements { requests = 2 }
+    Status {
+        phase = 1, conditions = 2, message = 3, reason = 4, host_ip = 5, start_time = 7,
+        container_statuses = 8, init_container_statuses = 10,
+    }
+    ContainerStatus { name = 1, state = 2, last_state = 3, restart_count = 5, container_id = 8 }
+    State { waiting = 1, running = 2, terminated = 3 }
+    Waiting { reason = 1, message = 2 }
+    Running { started_at = 1 }
+    Terminated {
+        exit_code = 1, reason = 3, message = 4, started_at = 5, finished_at = 6, container_id = 7,
+    }
+}
+
+impl FromProtobuf for model::Pod {
+    fn from_protobuf(message: &[u8]) -> Result<Self, Malformed> {
+        Pod::decode(message).map(Self::from)
+    }
 }
 
 impl From<State> for ContainerState {
@@ -111,7 +152,7 @@ impl From<State> for ContainerState {
             State { running: Some(detail), .. } => {
                 Self::Running { started: real(detail.started_at) }
             }
-            State { waiting: Some(Detail { reason, message, .. }), .. } => {
+            State { waiting: Some(Waiting { reason, message }), .. } => {
                 Self::Waiting { reason, message }
             }
             _ => Self::Unset,
