@@ -4,6 +4,7 @@ pub mod cli;
 #[doc(hidden)]
 pub mod harness;
 
+mod cluster;
 mod config;
 mod core;
 mod input;

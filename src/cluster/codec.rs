@@ -157,7 +157,11 @@ pub struct Frame {
 
 impl Framing {
     pub fn of(content_type: &[u8]) -> Self {
-        if content_type.starts_with(PROTOBUF.as_bytes()) { Self::LengthPrefixed } else { Self::Lines }
+        if content_type.starts_with(PROTOBUF.as_bytes()) {
+            Self::LengthPrefixed
+        } else {
+            Self::Lines
+        }
     }
 
     /// Takes the first frame off `buffer`, if all of it is there.

@@ -35,7 +35,11 @@ impl Cluster {
     }
 
     /// The new pod, or whichever holds its name. An error has a code only if no pod does.
-    pub(super) async fn create_pod(&self, pod: &Launch, extras: &PodExtras) -> Result<Pod, ApiError> {
+    pub(super) async fn create_pod(
+        &self,
+        pod: &Launch,
+        extras: &PodExtras,
+    ) -> Result<Pod, ApiError> {
         let mut request = Request::post(Query::pods().within(&pod.namespace).collection())
             .header(CONTENT_TYPE, PROTOBUF);
         if self.0.impersonate && !pod.user.is_empty() {
@@ -70,7 +74,8 @@ impl Cluster {
             "preconditions": {"uid": uid, "resourceVersion": version.map(|v| v.to_string())},
             "gracePeriodSeconds": force.then_some(0),
         });
-        let request = Request::delete(path).header(CONTENT_TYPE, JSON).header(ACCEPT, PROTOBUF_OR_JSON);
+        let request =
+            Request::delete(path).header(CONTENT_TYPE, JSON).header(ACCEPT, PROTOBUF_OR_JSON);
         self.send(request.body(serde_json::to_vec(&options)?)?).await.map(drop)
     }
 

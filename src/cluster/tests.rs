@@ -70,7 +70,8 @@ fn page(version: u64, token: &str, items: &[Value]) -> (u16, String) {
 }
 
 fn stream(frames: &[(&str, Value)]) -> (u16, String) {
-    let line = |(kind, object): &(&str, Value)| format!("{}\n", json!({"type": kind, "object": object}));
+    let line =
+        |(kind, object): &(&str, Value)| format!("{}\n", json!({"type": kind, "object": object}));
     (200, frames.iter().map(line).collect())
 }
 
@@ -139,7 +140,8 @@ async fn a_frame_that_is_cut_short_comes_again() {
 }
 
 fn create() -> Call {
-    let pod_spec = proto::PodSpecWithAvoidList { pod_spec: vec![0x1a, 0].into() };
+    let pod_spec =
+        proto::PodSpecWithAvoidList { pod_spec: vec![0x1a, 0].into(), ..Default::default() };
     let job = proto::SubmitJob {
         job_id: "j".into(),
         object_meta: Some(proto::ObjectMeta { namespace: "team".into(), ..Default::default() }),

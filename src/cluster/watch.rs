@@ -33,7 +33,10 @@ pub enum Change<T> {
     Applied(T),
     Deleted(T),
     /// A list is complete: what is of up to this version and not among these keys is gone.
-    Listed { version: u64, keys: HashSet<Text> },
+    Listed {
+        version: u64,
+        keys: HashSet<Text>,
+    },
     /// Nothing has changed, and the watch works.
     Alive,
 }
@@ -122,7 +125,9 @@ impl<T: Watched> Watcher<T> {
     async fn advance(&mut self) -> Result<(), ApiError> {
         match &mut self.state {
             State::Listing { token, keys } => {
-                let page = Page::<T>::read(&self.cluster.page(&self.query, token, PROTOBUF_OR_JSON).await?)?;
+                let page = Page::<T>::read(
+                    &self.cluster.page(&self.query, token, PROTOBUF_OR_JSON).await?,
+                )?;
                 for item in page.items {
                     keys.extend(T::key(&item.meta).cloned());
                     self.ready.extend(item.or_warn(&self.query).map(Change::Applied));
@@ -241,7 +246,9 @@ impl Watch {
             }
             let chunk = timeout_at(self.deadline, self.body.frame()).await;
             match chunk.map_err(|_| ApiError::unknown("the watch has gone silent"))? {
-                Some(chunk) => self.buffer.extend_from_slice(&chunk?.into_data().unwrap_or_default()),
+                Some(chunk) => {
+                    self.buffer.extend_from_slice(&chunk?.into_data().unwrap_or_default())
+                }
                 None => return Ok(None),
             }
         }

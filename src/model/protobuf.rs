@@ -243,10 +243,15 @@ mod tests {
             prost::encoding::uint64::encode(number.into(), &value, &mut field);
             field
         });
-        prop_oneof![number, prop::collection::vec(any::<u8>(), 0..4)].prop_recursive(6, 40, 3, |inner| {
-            let nested = (1..12u8, inner).prop_map(|(number, content)| field(number, &content));
-            prop::collection::vec(nested, 1..3).prop_map(|fields| fields.concat())
-        })
+        prop_oneof![number, prop::collection::vec(any::<u8>(), 0..4)].prop_recursive(
+            6,
+            40,
+            3,
+            |inner| {
+                let nested = (1..12u8, inner).prop_map(|(number, content)| field(number, &content));
+                prop::collection::vec(nested, 1..3).prop_map(|fields| fields.concat())
+            },
+        )
     }
 
     proptest! {
