@@ -4,12 +4,16 @@ pub mod cli;
 #[doc(hidden)]
 pub mod harness;
 
+mod armada;
 mod cluster;
 mod config;
 mod core;
+mod executor;
 mod input;
 mod model;
 mod proto;
 mod rules;
 mod standalone;
+mod telemetry;
+mod web;
 mod wire;

@@ -1,6 +1,7 @@
 //! The command line. Each command has a file of its own.
 
 mod check_config;
+mod executor;
 
 use std::io;
 use std::path::PathBuf;
@@ -53,8 +54,7 @@ enum Output {
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    // This fails only if a provider is installed already.
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    crate::web::choose_tls_provider();
     let outcome = runtime().map_err(anyhow::Error::from).and_then(|runtime| {
         let outcome = runtime.block_on(dispatch(cli));
         // A blocked name lookup or read of standard input must not hold up the exit.
@@ -73,7 +73,7 @@ pub fn main() -> ExitCode {
 async fn dispatch(Cli { global, command }: Cli) -> anyhow::Result<ExitCode> {
     match command {
         Some(Command::CheckConfig) => check_config::run(&global),
-        None => anyhow::bail!("no command was given"),
+        None => executor::run(&global).await,
     }
 }
 

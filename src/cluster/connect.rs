@@ -10,6 +10,8 @@ use kube::client::{Body, ClientBuilder, ConfigExt};
 use kube::config::KubeConfigOptions;
 use tower::{BoxError, ServiceBuilder};
 
+use crate::telemetry::ApiMetrics;
+
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// With three probes, a watch on a dead connection ends within half a minute.
 const KEEPALIVE: Duration = Duration::from_secs(7);
@@ -33,8 +35,9 @@ pub async fn client() -> anyhow::Result<kube::Client> {
 pub fn build(mut config: kube::Config) -> Result<kube::Client, kube::Error> {
     config.default_retry = false;
     config.headers.push((header::USER_AGENT, HeaderValue::from_static(USER_AGENT)));
+    let metrics = ApiMetrics::new(config.cluster_url.authority().map_or("", |host| host.as_str()));
     if config.proxy_url.is_some() && !is_loopback(&config.cluster_url) {
-        return Ok(ClientBuilder::try_from(config)?.build());
+        return Ok(ClientBuilder::try_from(config)?.with_layer(&metrics).build());
     }
 
     // The crate's own stack has no keepalive, leaves Nagle's delay on and logs every failed call.
@@ -54,7 +57,7 @@ pub fn build(mut config: kube::Config) -> Result<kube::Client, kube::Error> {
         .layer(config.extra_headers_layer()?)
         .map_err(BoxError::from)
         .service(pool);
-    Ok(ClientBuilder::new(service, config.default_namespace).build())
+    Ok(ClientBuilder::new(service, config.default_namespace).with_layer(&metrics).build())
 }
 
 /// As for kubectl, `HTTPS_PROXY` does not apply to these.

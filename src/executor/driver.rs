@@ -139,7 +139,8 @@ impl Driver {
             match action {
                 Action::Lease(request) => {
                     let scheduler = self.scheduler.clone();
-                    let lease = async move { (Input::Leased(scheduler.lease(request).await), None) };
+                    let lease =
+                        async move { (Input::Leased(scheduler.lease(request).await), None) };
                     self.under_way.spawn(lease);
                 }
                 Action::Report(events) => {

@@ -122,7 +122,8 @@ impl<T> Queue<T> {
 
     fn longest_waiting(&self, urgency: Urgency) -> Option<Verb> {
         let is_open = |verb: &Verb| {
-            self.limits[*verb as usize].is_none_or(|most| self.by_verb[*verb as usize] < most.max(1))
+            self.limits[*verb as usize]
+                .is_none_or(|most| self.by_verb[*verb as usize] < most.max(1))
         };
         let first = |verb| Some((self.waiting[urgency as usize][verb as usize].front()?.0, verb));
         let waiting = Verb::ALL.into_iter().filter(is_open).filter_map(first);

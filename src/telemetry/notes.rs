@@ -22,6 +22,7 @@ pub fn note(note: &Note) {
             RUNS_ENDED.with_label_values(&["cancelled"]).inc();
             info!(job = %run.job, run = %run.run, queue = %run.queue, "Run cancelled by the scheduler");
         }
+        Note::Phase { .. } => {}
         Note::Quarantined { node, duration, reason } => {
             QUARANTINES.with_label_values(UNLABELLED).inc();
             warn!(%node, ?duration, reason, "Node quarantined");
