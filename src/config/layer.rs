@@ -139,7 +139,7 @@ impl<'a> Fitter<'a> {
 
     /// The one other place where a key of this name exists.
     fn home_of(&self, key: &str) -> Option<&str> {
-        let suffix = format!(".{}", key.rsplit(['.', ':']).next()?.to_lowercase());
+        let suffix = format!(".{}", key.rsplit(['.', ':']).next()?.trim().to_lowercase());
         let mut homes =
             self.paths.iter().filter(|path| format!(".{path}").to_lowercase().ends_with(&suffix));
         homes.next().filter(|_| homes.next().is_none()).map(String::as_str)

@@ -99,6 +99,9 @@ fn conclude<T>(value: T, found: Errors) -> Result<(T, Vec<Problem>), Errors> {
 fn document(text: Result<String, input::Error>, at: &Place, found: &mut Errors) -> Option<Json> {
     let documents = text.and_then(|text| input::documents_within(&text, MAX_VALUES));
     let documents = documents.map_err(|error| found.error(at, error)).ok()?;
+    if documents.is_empty() {
+        found.warn(at, "is empty");
+    }
     if documents.len() > 1 {
         found.warn(at, "holds several documents; as in Armada, only the first is read");
     }

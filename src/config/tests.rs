@@ -167,6 +167,17 @@ fn an_unknown_key_of_armadas_only_warns_and_says_what_was_meant() {
 }
 
 #[test]
+fn slips_of_typing_and_of_export_are_pointed_out() {
+    assert_eq!(warnings("# nothing yet"), ["1.yaml: is empty"]);
+    assert!(warnings("kubernetes: {toleratedTaints: 'a, b'}")[0].contains("keeps the spaces"));
+    assert!(warnings("application: {clusterId: \"a\\n\"}")[0].contains("line break"));
+    assert!(
+        warnings("application:\n\u{a0}\u{a0}clusterId: a")[0].contains("`application.clusterId`")
+    );
+    assert!(errors("application: {pool: \"a\\0\"}")[0].ends_with("holds a control character"));
+}
+
+#[test]
 fn a_key_without_effect_is_accepted_with_the_reason() {
     assert_eq!(
         warnings("task: {podDeletionInterval: 5s}"),

@@ -75,10 +75,28 @@ fn yaml(text: &str, max_values: usize) -> Result<Vec<Value>, Error> {
                 if cause.starts_with("recursion limit") {
                     return too_deep();
                 }
-                Error::Syntax(one_line(&clip(&cause, 300)).to_string())
+                Error::Syntax(format!("{}{}", one_line(&clip(&cause, 300)), likely_cause(text)))
             }
         }
     })
+}
+
+/// What copying from a web page or a chat leaves behind, and a parser describes poorly.
+fn likely_cause(text: &str) -> String {
+    let fault = |line: &str| {
+        let start = line.trim_start_matches(' ');
+        if line.starts_with("```") {
+            Some("is a Markdown fence")
+        } else if start.starts_with("//") {
+            Some("is a // comment, which neither format has")
+        } else if start.starts_with('\u{a0}') || start.contains(":\u{a0}") {
+            Some("has a no-break space where a plain one belongs")
+        } else {
+            None
+        }
+    };
+    let found = text.lines().zip(1..).find_map(|(line, number)| Some((number, fault(line)?)));
+    found.map(|(number, fault)| format!("; line {number} {fault}")).unwrap_or_default()
 }
 
 /// Counts before anything is allocated: a parsed value is many times the size of its text.

@@ -64,6 +64,13 @@ fn a_syntax_error_gives_its_line_and_quotes_nothing() {
 }
 
 #[test]
+fn what_pasting_left_behind_is_named() {
+    assert!(refusal("```yaml\na: 1\n```").ends_with("line 1 is a Markdown fence"));
+    assert!(refusal("a:\u{a0}1\nb: 2").contains("line 1 has a no-break space"));
+    assert!(refusal("// mine\n{\n\"a\": 1}").contains("line 1 is a // comment"));
+}
+
+#[test]
 fn an_alias_bomb_is_refused() {
     for (first, item) in [("[x]", "[@, @, @, @]"), ("{k: v}", "{a: @, b: @, c: {<<: @}}")] {
         let mut bomb = format!("l0: &l0 {first}\n");

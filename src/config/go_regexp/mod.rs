@@ -3,6 +3,7 @@
 //! The two look alike, but the crate refuses a literal `{` and `\Q..\E`, gives a meaning to `\<`
 //! and `[a&&b]`, and takes `\d`, `\s`, `\w` and `\b` for Unicode. So nothing is passed through:
 //! each construct is recognised as Go would, and written out in a form with only one reading.
+//! One oddity that Go accepts is refused: a repetition straight after flags, as in `a(?i)*`.
 
 #[cfg(test)]
 mod tests;

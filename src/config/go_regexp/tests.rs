@@ -1,4 +1,4 @@
-//! Each expectation here is what Go's `regexp` gives.
+//! The two tables were checked against Go 1.26's `regexp`.
 
 use crate::config::Pattern;
 
@@ -36,6 +36,11 @@ fn patterns_that_the_two_syntaxes_read_differently_keep_gos_meaning() {
     ] {
         assert_eq!(Pattern::new(pattern).unwrap().find(text), expected, "{pattern}");
     }
+}
+
+#[test]
+fn a_repetition_after_flags_is_refused_rather_than_misread() {
+    assert!(Pattern::new("a(?i)*").is_err());
 }
 
 #[test]

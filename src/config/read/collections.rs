@@ -40,6 +40,12 @@ impl<T: Setting> Setting for Vec<T> {
             ValueKind::Array(items) => items.clone(),
             ValueKind::String(text) if text.is_empty() => Vec::new(),
             ValueKind::String(text) if !matches!(T::shape(), Shape::Section(_)) => {
+                if text.contains(", ") {
+                    reader.found.doubt(
+                        at,
+                        "is split at commas, and keeps the spaces after them; write it as a list",
+                    );
+                }
                 text.split(',').map(Value::from).collect()
             }
             _ => vec![value.clone()],

@@ -79,7 +79,7 @@ impl Reader {
     pub fn choose(&mut self, value: &Value, at: &Place, names: &[&str]) -> Option<usize> {
         let expected = names.join(" or ");
         let text = self.scalar(value, at, &expected).filter(|text| !text.is_empty())?;
-        names.iter().position(|name| name.eq_ignore_ascii_case(&text)).or_else(|| {
+        names.iter().position(|name| name.eq_ignore_ascii_case(text.trim())).or_else(|| {
             let advice = nearest(&text, names).map(|name| format!("; did you mean `{name}`?"));
             let (text, advice) = (quoted(&text), advice.unwrap_or_default());
             self.refuse(at, format!("must be {expected}, not {text}{advice}"))

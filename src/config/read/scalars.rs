@@ -32,6 +32,12 @@ impl Setting for String {
                 reader.found.warn(at, message);
                 Some(digit.to_string())
             }
+            // Such text ends up in labels, headers and the scheduler's database, which refuse it.
+            ValueKind::String(ref text)
+                if text.chars().any(|c| c.is_control() && !c.is_whitespace()) =>
+            {
+                reader.refuse(at, "holds a control character")
+            }
             _ => reader.scalar(value, at, "text"),
         }
     }

@@ -66,7 +66,8 @@ impl<'a> Checks<'a> {
     }
 
     fn given(&mut self, text: &str, key: impl Display) {
-        self.require(!text.trim().is_empty(), key, "must not be empty");
+        self.require(!text.trim().is_empty(), &key, "must not be empty");
+        self.advise(text.trim() == text, &key, "begins or ends with a space or a line break");
     }
 
     fn count(&mut self, count: usize, key: impl Display) {
