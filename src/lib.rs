@@ -9,6 +9,8 @@ mod cluster;
 mod config;
 mod core;
 mod executor;
+#[cfg(test)]
+mod fuzz;
 mod input;
 mod model;
 mod proto;

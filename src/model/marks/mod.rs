@@ -2,6 +2,7 @@
 
 mod decision;
 mod lineage;
+mod stamp;
 
 use std::fmt;
 use std::sync::Arc;
@@ -11,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use decision::{Cause, ContainerExit, Decision, Fate, Proviso};
 pub use lineage::{Attempt, Lineage, Series, Stage, Tally, Trail};
 
-use super::keys;
+use super::{Time, keys};
 
 /// The value of [`keys::FORMAT`]. Fields may be added under the same version; readers skip them.
 pub const FORMAT_VERSION: &str = "1";
@@ -59,6 +60,7 @@ pub struct Marks {
     pub failed_reported: bool,
     pub ingress_reported: bool,
     pub deletion_requested: bool,
+    pub end_reported_at: Option<Time>,
 
     /// Slipway's finalizer is on the pod.
     pub held: bool,
@@ -80,6 +82,7 @@ impl Marks {
             failed_reported: has(keys::FAILED_REPORTED),
             ingress_reported: has(keys::INGRESS_REPORTED),
             deletion_requested: has(keys::DELETION_REQUESTED),
+            end_reported_at: stamp::end_reported_at(&annotation),
             held,
             ..Self::default()
         };
