@@ -7,7 +7,7 @@ use super::Core;
 use super::capacity::Seat;
 use super::io::{Action, LeaseReply, Note};
 use super::run::{Body, Run, Standing, Terms};
-use crate::model::{Declared, Identity, RunId, Time};
+use crate::model::{Identity, RunId, Time};
 use crate::proto::JobRunLease;
 use crate::wire::capacity::RequestWriter;
 use crate::wire::launch::Launch;
@@ -182,9 +182,7 @@ impl Core {
         let mut run = Run::leased(id.clone(), self.trails.take(&id.job), now);
         let flaw = match launch {
             Ok(launch) => {
-                let declared =
-                    Declared::read(|key| launch.annotations.get(key).map(String::as_str));
-                let (terms, flaw) = Terms::read(&declared, &id.queue, &self.world.config);
+                let (terms, flaw) = Terms::of_launch(&launch, &id.queue, &self.world.config);
                 (run.terms, run.node_id, run.launch) =
                     (terms, launch.node_id.clone(), Some(launch));
                 flaw

@@ -15,6 +15,8 @@ mod retention;
 mod run;
 pub mod status;
 mod stepping;
+#[cfg(test)]
+mod tests;
 mod trails;
 mod world;
 

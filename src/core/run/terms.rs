@@ -7,6 +7,7 @@ use crate::config::{self, Config};
 use crate::model::text::clip;
 use crate::model::{Declared, Text, keys};
 use crate::rules::Policy;
+use crate::wire::launch::Launch;
 
 #[derive(Default)]
 pub struct Terms {
@@ -40,6 +41,16 @@ impl Terms {
             policy: policy.ok().flatten().map(Arc::new),
         };
         (terms, flaw)
+    }
+
+    pub fn of_launch(launch: &Launch, queue: &str, config: &Config) -> (Self, Option<String>) {
+        let declared = Declared::read(|key| launch.annotations.get(key).map(String::as_str));
+        let (terms, unread) = Self::read(&declared, queue, config);
+        let misnamed = terms
+            .policy
+            .as_ref()
+            .and_then(|policy| policy.check_containers(&launch.container_names()).err());
+        (terms, unread.or(misnamed.map(|error| flaw(keys::FAILURE_POLICY, &error))))
     }
 
     pub fn asks_for_retries(&self) -> bool {

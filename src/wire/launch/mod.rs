@@ -146,6 +146,10 @@ impl Launch {
         })
     }
 
+    pub fn container_names(&self) -> Vec<&str> {
+        spec::container_names(&self.spec).unwrap_or_default()
+    }
+
     /// The body that creates the pod.
     pub fn pod(&self, extras: &PodExtras) -> Vec<u8> {
         let mut annotations = self.annotations.clone();

@@ -8,6 +8,7 @@ const POD_RESTART_POLICY: u32 = 3;
 const POD_NODE_SELECTOR: u32 = 7;
 const POD_SCHEDULER_NAME: u32 = 19;
 const POD_INIT_CONTAINERS: u32 = 20;
+const CONTAINER_NAME: u32 = 1;
 const CONTAINER_ENV: u32 = 7;
 const ENV_NAME: u32 = 1;
 const ENTRY_KEY: u32 = 1;
@@ -149,4 +150,16 @@ fn each_suffixed(message: &[u8], number: u32, suffix: &str) -> Result<Writer, Ma
         }
     }
     Ok(edited)
+}
+
+/// The names of the pod's containers and init containers.
+pub fn container_names(pod: &[u8]) -> Result<Vec<&str>, Malformed> {
+    let mut names = Vec::new();
+    for field in fields(pod) {
+        let field = field?;
+        if matches!(field.number, POD_CONTAINERS | POD_INIT_CONTAINERS) {
+            names.extend(str::from_utf8(string(field.content()?, CONTAINER_NAME)?));
+        }
+    }
+    Ok(names)
 }

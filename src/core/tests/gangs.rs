@@ -1,0 +1,191 @@
+use super::policies::{POLICY, SETTINGS};
+use super::rig::{Rig, lease};
+use super::statuses::*;
+use crate::model::keys;
+use crate::proto::JobRunLease;
+
+const MEMBERS: [&str; 3] = ["a", "b", "c"];
+
+fn member(run: &str, policy: &str) -> JobRunLease {
+    let node = format!("n{}", run.as_bytes()[0] % 3 + 1);
+    lease(
+        run,
+        &node,
+        &[(keys::GANG_ID, "g"), (keys::GANG_CARDINALITY, "3"), (keys::FAILURE_POLICY, policy)],
+    )
+}
+
+fn started(leases: impl IntoIterator<Item = JobRunLease>) -> Rig {
+    let mut rig = Rig::new(3, SETTINGS);
+    rig.offer(leases);
+    rig.pods.clone().keys().for_each(|job| rig.status(job, running));
+    rig
+}
+
+fn gang() -> Rig {
+    started(MEMBERS.map(|run| member(run, POLICY)))
+}
+
+fn is_halting(rig: &Rig, job: &str) -> bool {
+    rig.pod(job).active_deadline_seconds == Some(1)
+}
+
+/// Member `a` exits with `code`, and the kubelets do as they are told.
+fn fail_once(rig: &mut Rig, code: i32) {
+    rig.status("a", exited(code));
+    rig.pass(3);
+    for job in ["b", "c"] {
+        if is_halting(rig, job) {
+            rig.status(job, halted(42));
+        }
+    }
+    rig.pass(60);
+    for job in MEMBERS {
+        if rig.pod(job).node.is_none() {
+            rig.status(job, running);
+        }
+    }
+}
+
+fn generations(rig: &Rig) -> [u32; 3] {
+    MEMBERS.map(|job| rig.creates(job).last().unwrap().1.restart_attempt.unwrap())
+}
+
+fn ends(rig: &Rig) -> [String; 3] {
+    MEMBERS.map(|run| rig.told(run).trim_start_matches("assigned running").trim().into())
+}
+
+#[test]
+fn none_is_replaced_until_all_have_stopped_and_successes_wait_for_each_other() {
+    let mut rig = gang();
+    rig.status("b", exited(0));
+    rig.status("a", exited(1));
+    rig.pass(30);
+    assert!(is_halting(&rig, "c"));
+    rig.restart();
+    rig.pass(10);
+    assert_eq!(generations(&rig), [0, 0, 0]);
+    rig.status("c", halted(143));
+    rig.pass(10);
+    assert_eq!(generations(&rig), [1, 1, 1]);
+    let ended =
+        |rig: &Rig| MEMBERS.iter().filter(|run| rig.told(run).ends_with("succeeded")).count();
+    for job in MEMBERS {
+        assert_eq!(ended(&rig), 0);
+        rig.status(job, exited(0));
+    }
+    assert_eq!(ended(&rig), 3);
+}
+
+#[test]
+fn count_and_no_rule_spend_restarts_and_then_the_gang_fails_as_one() {
+    let mut rig = gang();
+    [1, 2].into_iter().for_each(|code| fail_once(&mut rig, code));
+    assert_eq!((generations(&rig), ends(&rig)), ([2; 3], [""; 3].map(String::from)));
+    fail_once(&mut rig, 2);
+    assert_eq!(ends(&rig), ["failed"; 3]);
+    rig.assert_says("b", "2 of 2 restarts are used");
+}
+
+#[test]
+fn ignore_spends_nothing_until_it_has_to_count() {
+    let mut rig = gang();
+    (0..3).for_each(|_| fail_once(&mut rig, 3));
+    let tally = rig.pod("c").marks.tally();
+    assert_eq!((tally.uncounted, tally.restarts, generations(&rig)), (2, 1, [3; 3]));
+}
+
+#[test]
+fn members_that_fail_together_cost_one_restart() {
+    let mut rig = gang();
+    MEMBERS.into_iter().for_each(|job| rig.status(job, exited(1)));
+    rig.pass(60);
+    assert_eq!(generations(&rig), [1; 3]);
+}
+
+#[test]
+fn fail_job_fails_every_member_at_once_and_keeps_their_pods() {
+    let mut rig = gang();
+    rig.status("a", exited(42));
+    assert_eq!(ends(&rig), ["failed"; 3]);
+    rig.assert_says("b", "job a failed");
+    rig.pass(6);
+    assert!(is_halting(&rig, "b") && rig.pod("b").deletion.is_none());
+}
+
+#[test]
+fn fail_job_wins_even_when_it_is_seen_after_the_restart_began() {
+    let mut rig = gang();
+    rig.status("a", exited(1));
+    rig.pass(3);
+    rig.status("c", halted(143));
+    rig.status("b", exited(42));
+    rig.pass(60);
+    assert_eq!((generations(&rig), ends(&rig)), ([0; 3], ["failed"; 3].map(String::from)));
+}
+
+#[test]
+fn a_cancellation_ends_a_restart() {
+    let mut rig = gang();
+    rig.status("a", exited(1));
+    rig.pass(3);
+    rig.cancel("c");
+    rig.status("b", halted(143));
+    rig.pass(60);
+    assert_eq!(
+        (generations(&rig), ends(&rig)),
+        ([0; 3], ["failed", "failed", ""].map(String::from))
+    );
+}
+
+#[test]
+fn a_member_that_does_not_stop_fails_the_gang() {
+    let mut rig = gang();
+    rig.status("a", exited(1));
+    rig.pass(3);
+    rig.status("b", halted(143));
+    rig.pass(80);
+    assert_eq!((generations(&rig), ends(&rig)), ([0; 3], ["failed"; 3].map(String::from)));
+    rig.assert_says("c", "did not confirm");
+}
+
+#[test]
+fn a_gang_that_cannot_restart_reports_at_once_and_says_why() {
+    let mut cordoned = gang();
+    cordoned.cordon("n3", true);
+    let split = started([member("a", POLICY), member("b", POLICY)]);
+    let differing =
+        started([member("a", POLICY), member("b", POLICY), member("c", "maxRestarts: 1")]);
+    for (mut rig, reason) in
+        [(cordoned, "cordoned"), (split, "split across clusters"), (differing, "policies differ")]
+    {
+        rig.status("b", exited(0));
+        assert_eq!(rig.told("b"), "assigned running succeeded");
+        rig.status("a", exited(1));
+        rig.pass(3);
+        rig.assert_says("a", reason);
+    }
+}
+
+#[test]
+fn a_gang_that_arrives_over_several_replies_is_whole() {
+    let mut rig = Rig::new(3, &format!("application: {{maxLeasedJobs: 1}}\n{SETTINGS}"));
+    rig.offer(MEMBERS.map(|run| member(run, POLICY)));
+    MEMBERS.into_iter().for_each(|job| rig.status(job, running));
+    fail_once(&mut rig, 1);
+    assert_eq!(generations(&rig), [1; 3]);
+}
+
+#[test]
+fn a_gang_id_that_is_used_again_is_a_new_gang() {
+    let mut rig = gang();
+    rig.status("a", exited(42));
+    rig.offer(["d", "e", "f"].map(|run| member(run, POLICY)));
+    rig.restart();
+    rig.pass(10);
+    assert!(
+        ["d", "e", "f"]
+            .iter()
+            .all(|run| !rig.told(run).contains("failed") && rig.pods.contains_key(*run))
+    );
+}

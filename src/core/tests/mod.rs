@@ -1,0 +1,13 @@
+//! Scenarios that drive the core alone. The simulation covers what faults do to them.
+
+mod breaker;
+mod capacity;
+mod gangs;
+mod in_place;
+mod lifecycle;
+mod pending;
+mod policies;
+mod quarantine;
+mod reports;
+mod rig;
+mod statuses;

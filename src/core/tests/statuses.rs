@@ -1,0 +1,61 @@
+//! What kubelets write.
+
+use serde_json::{Value, json};
+
+use crate::model::Time;
+
+fn with_container(phase: &str, id: &str, state: Value) -> Value {
+    json!({"phase": phase, "containerStatuses": [{"name": "main", "containerID": id, "state": state}]})
+}
+
+pub fn refused(_: Time) -> Value {
+    let message = "Pod was rejected: Allocate failed due to rpc error: code = Unknown desc = GPU is lost, which is unexpected";
+    json!({"phase": "Failed", "reason": "UnexpectedAdmissionError", "message": message})
+}
+
+pub fn silent(_: Time) -> Value {
+    json!({"phase": "Pending"})
+}
+
+pub fn waiting(reason: &str, message: &str) -> impl FnOnce(Time) -> Value {
+    move |_| {
+        with_container("Pending", "", json!({"waiting": {"reason": reason, "message": message}}))
+    }
+}
+
+pub fn unreachable_registry(now: Time) -> Value {
+    let message = "failed to pull and unpack image \"app\": failed to resolve reference \"app\": \
+        failed to do request: Head \"https://registry.example/v2/app\": dial tcp 192.0.2.1:443: i/o timeout";
+    waiting("ErrImagePull", message)(now)
+}
+
+pub fn running(now: Time) -> Value {
+    with_container("Running", "id", json!({"running": {"startedAt": now}}))
+}
+
+pub fn exited(code: i32) -> impl FnOnce(Time) -> Value {
+    let (phase, reason) = if code == 0 { ("Succeeded", "Completed") } else { ("Failed", "Error") };
+    move |now| {
+        let ended =
+            json!({"exitCode": code, "reason": reason, "startedAt": now, "finishedAt": now});
+        with_container(phase, "id", json!({"terminated": ended}))
+    }
+}
+
+/// Stopped for its `activeDeadlineSeconds`.
+pub fn halted(code: i32) -> impl FnOnce(Time) -> Value {
+    move |now| {
+        let mut status = exited(code)(now);
+        (status["phase"], status["reason"]) = ("Failed".into(), "DeadlineExceeded".into());
+        status
+    }
+}
+
+/// The last word on a pod that was deleted before it started.
+pub fn never_started(_: Time) -> Value {
+    with_container(
+        "Failed",
+        "",
+        json!({"terminated": {"exitCode": 137, "reason": "ContainerStatusUnknown"}}),
+    )
+}
