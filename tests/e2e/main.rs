@@ -2,4 +2,9 @@
 
 mod harness;
 
+mod gangs;
+mod interruptions;
 mod lab;
+mod lifecycle;
+mod outages;
+mod retries;

@@ -65,9 +65,10 @@ impl Kubelet {
     }
 
     async fn schedule(&mut self) -> Result<Seat> {
-        // Pods that name another scheduler, or whose status someone else writes, are left alone.
+        // Pods that are gated, name another scheduler or already have a phase are left alone.
         let ours = |Orders { pod, .. }: &Orders| {
             pod.status.phase == "Pending"
+                && pod.spec.scheduling_gates.is_empty()
                 && (pod.spec.node_name.is_some() || pod.spec.scheduler_name == "default-scheduler")
         };
         let (mut changes, mut complained) = (self.world.nodes.changes(), false);

@@ -38,6 +38,7 @@ pub struct PodSpec {
     pub node_name: Option<String>,
     pub node_selector: Map,
     pub scheduler_name: String,
+    pub scheduling_gates: Vec<serde::de::IgnoredAny>,
     pub tolerations: Vec<Taint>,
     pub active_deadline_seconds: Option<u32>,
     pub init_containers: Vec<ContainerSpec>,

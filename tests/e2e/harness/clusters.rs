@@ -45,7 +45,7 @@ pub async fn real(nodes: usize) -> Option<Lab> {
     assert!(!required, "SLIPWAY_REQUIRE_KUBELETS forbids a skip: {reason:#}");
     // Past the test runner's capture, which hides what a passing test prints.
     let test = std::thread::current().name().unwrap_or("a test").to_owned();
-    writeln!(std::io::stderr(), "SKIPPED {test}: {reason:#}").unwrap();
+    let _ = writeln!(std::io::stderr(), "SKIPPED {test}: {reason:#}");
     None
 }
 

@@ -2,11 +2,13 @@
 
 mod clusters;
 mod process;
+mod stack;
 
 use std::time::{Duration, Instant};
 
 pub use self::clusters::{Lab, real, simulated, start};
 pub use self::process::Process;
+pub use self::stack::{Stack, pod_of};
 
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(240);

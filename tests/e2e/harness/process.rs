@@ -43,6 +43,10 @@ impl Process {
         kill_process(Pid::from_child(&self.child), signal).unwrap();
     }
 
+    pub fn is_running(&mut self) -> bool {
+        self.child.try_wait().unwrap().is_none()
+    }
+
     pub async fn exited(&mut self) -> ExitStatus {
         eventually_some("the process exits", async || self.child.try_wait().unwrap()).await
     }

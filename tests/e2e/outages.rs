@@ -1,0 +1,97 @@
+//! Quarantine for a broken node, and the breaker for a broken cluster.
+
+use lab::GpuFault;
+use serde_json::json;
+use slipway::harness::{JobRecord, RunEnd};
+
+use crate::harness::{self, Stack, eventually};
+
+async fn all_succeeded_once(stack: &Stack, ids: &[String]) -> Vec<JobRecord> {
+    let mut jobs = Vec::new();
+    for id in ids {
+        jobs.push(stack.succeeded_once(id).await);
+    }
+    jobs
+}
+
+#[tokio::test]
+async fn of_100_jobs_on_20_nodes_at_most_10_meet_a_black_hole() {
+    let lab = harness::simulated(20).await;
+    lab.break_gpus("node-7", GpuFault::Always);
+    let stack = Stack::start(lab).await;
+    // Each takes a whole node, so most of them queue while the broken node looks free.
+    let ids = stack.scheduler.submit_copies(&stack.gpu_job(8, "sleep 3").await, 100);
+
+    let jobs = all_succeeded_once(&stack, &ids).await;
+    let met = jobs.iter().filter(|job| job.runs.iter().any(|run| &*run.node == "node-7")).count();
+    assert!((3..=10).contains(&met), "{met} jobs met it");
+
+    assert_eq!(stack.unschedulable_nodes(), ["node-7"]);
+    let status = stack.slipway(&["status"]);
+    assert!(status.contains("node-7") && status.contains("device-allocation-failed"), "{status}");
+    assert_eq!(stack.metric("slipway_quarantines_total"), Some(1.0));
+    assert_eq!(stack.metric("slipway_breaker_openings_total"), Some(0.0));
+    stack.executor.logged("Node quarantined").await;
+}
+
+#[tokio::test]
+async fn one_bad_gpu_of_eight_is_caught_and_a_cordon_clears_the_record() {
+    let lab = harness::simulated(3).await;
+    lab.break_gpus("node-1", GpuFault::Device(5));
+    let stack = Stack::start(lab).await;
+    let ids = stack.scheduler.submit_copies(&stack.gpu_job(1, "sleep 600").await, 40);
+
+    let status =
+        stack.status_when("a node is held", |status| status["quarantined"][0].is_object()).await;
+    assert_eq!(status["quarantined"][0]["node"], "node-1");
+    eventually("every job has finished", async || {
+        stack.lab.simulation().finish_where(|_| true, 0);
+        stack.scheduler.with(|scheduler| scheduler.counts().unfinished() == 0)
+    })
+    .await;
+    let jobs = all_succeeded_once(&stack, &ids).await;
+    let finished_there = jobs.iter().filter(|job| &*job.runs.last().unwrap().node == "node-1");
+    assert!(finished_there.count() > 0, "the jobs on its good GPUs go on");
+
+    assert_eq!(stack.unschedulable_nodes(), ["node-1"]);
+    stack.lab.kubectl(&["cordon", "node-1"]).unwrap();
+    stack.lab.kubectl(&["uncordon", "node-1"]).unwrap();
+    stack.status_when("it is released", |status| status["quarantined"] == json!([])).await;
+    eventually("it is offered again", async || stack.unschedulable_nodes().is_empty()).await;
+}
+
+#[tokio::test]
+async fn an_outage_that_passes_fails_none_of_200_jobs_and_spends_few_attempts() {
+    let lab = harness::simulated(20).await;
+    let break_all = |lab: &lab::Cluster, fault| {
+        (1..=20).for_each(|n| lab.break_gpus(&format!("node-{n}"), fault))
+    };
+    break_all(&lab, GpuFault::Always);
+    let stack =
+        Stack::configured(lab, json!({"slipway": {"breaker": {"probeInterval": "1s"}}})).await;
+    let ids = stack.scheduler.submit_copies(&stack.gpu_job(1, "exit 0").await, 200);
+
+    let status =
+        stack.status_when("the breaker opens", |status| status["breaker"].is_object()).await;
+    let reason = status["breaker"]["reason"].as_str().unwrap();
+    assert!(stack.slipway(&["status"]).contains(reason));
+    assert_eq!(stack.metric("slipway_breaker_openings_total"), Some(1.0));
+    stack.executor.logged("Breaker opened").await;
+    eventually("most nodes are withheld", async || stack.unschedulable_nodes().len() > 10).await;
+    // The outage lasts through more rounds of probes than a job has attempts.
+    let calls = || stack.scheduler.lease_calls();
+    let opened = calls().last().unwrap().at;
+    let probes = || {
+        calls().into_iter().filter(|call| call.at > opened && call.leased > 0).collect::<Vec<_>>()
+    };
+    eventually("it has probed six times", async || probes().len() >= 6).await;
+    assert!(probes().iter().all(|call| call.leased <= 2), "{:?}", probes());
+    break_all(&stack.lab, GpuFault::None);
+
+    let jobs = all_succeeded_once(&stack, &ids).await;
+    let runs = jobs.iter().flat_map(|job| &job.runs);
+    let spent = runs.filter(|run| run.end == Some(RunEnd::Returned { attempted: true })).count();
+    // The failures that opened the breaker, and no more.
+    assert!(spent <= 20, "{spent} attempts were spent");
+    stack.status_when("the breaker is closed", |status| status["breaker"].is_null()).await;
+}
