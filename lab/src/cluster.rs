@@ -135,13 +135,14 @@ impl Cluster {
         command
     }
 
-    /// Points a command at this cluster, and at no other.
+    /// Points a command at this cluster and at no other, and keeps an executor's ports on loopback.
     pub fn direct<'a>(&self, command: &'a mut Command) -> &'a mut Command {
         for variable in
             ["KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT", "HTTPS_PROXY", "https_proxy"]
         {
             command.env_remove(variable);
         }
+        command.env("ARMADA_SLIPWAY_LISTENADDRESS", "127.0.0.1");
         command.env("KUBECONFIG", self.kubeconfig()).env("KUBECACHEDIR", self.dir().join("kubectl"))
     }
 
@@ -157,6 +158,16 @@ impl Cluster {
 
     pub fn break_gpus(&self, node: &str, fault: GpuFault) {
         self.faults.set(node, fault);
+    }
+
+    /// On the caller's loopback only if the nodes are simulated.
+    pub fn etcd_url(&self) -> &str {
+        &self.control_plane.etcd_url
+    }
+
+    /// Lets real pods on the host network reach the caller's server on this loopback port.
+    pub fn admit(&self, port: u16) -> Result<()> {
+        self.host.sandbox.as_ref().map_or(Ok(()), |sandbox| sandbox.admit(port))
     }
 
     /// Kills the API server. etcd keeps the state.

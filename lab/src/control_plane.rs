@@ -53,6 +53,7 @@ impl Host {
 pub struct ControlPlane {
     pub api: Api,
     pub kubeconfig: PathBuf,
+    pub etcd_url: String,
     args: Vec<String>,
     api_server: Mutex<Option<Daemon>>,
     _etcd: Daemon,
@@ -79,8 +80,14 @@ impl ControlPlane {
         args.extend(API_SERVER_ARGS.iter().map(ToString::to_string));
         args.extend(extra_args);
         let api = Api::connect(&kubeconfig).await?;
-        let control_plane =
-            Self { api, kubeconfig, args, api_server: Mutex::default(), _etcd: etcd };
+        let control_plane = Self {
+            api,
+            kubeconfig,
+            etcd_url: clients,
+            args,
+            api_server: Mutex::default(),
+            _etcd: etcd,
+        };
         control_plane.start_api_server(host).await?;
         Ok(control_plane)
     }

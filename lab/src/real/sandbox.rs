@@ -1,4 +1,4 @@
-//! The namespaces that hold a cluster with real nodes. Only the API server's port leads in, and nothing leads out.
+//! The namespaces that hold a cluster with real nodes. Only the API server's port leads in, and nothing leads out unasked.
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
@@ -8,13 +8,14 @@ use std::os::fd::AsFd;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::Mutex;
 
 use anyhow::{Context, Result, anyhow};
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::task::JoinSet;
 
 use super::cgroups::Cgroups;
-use crate::background::Task;
+use crate::background::{Task, lock};
 use crate::process::{Daemon, output};
 use crate::tools::program;
 use crate::workspace::Workspace;
@@ -86,7 +87,7 @@ impl Drop for Holder {
 }
 
 pub struct Sandbox {
-    _forwarder: Task,
+    forwarders: Mutex<Vec<Task>>,
     processes: File,
     cgroups: Cgroups,
     holder: Holder,
@@ -115,13 +116,28 @@ impl Sandbox {
             address,
         ));
         let sandbox = Self {
-            _forwarder: forwarder,
+            forwarders: Mutex::new(vec![forwarder]),
             processes: holder.namespace("pid_for_children")?,
             cgroups,
             holder,
         };
         sandbox.furnish()?;
         Ok(sandbox)
+    }
+
+    /// Loopback's `port` inside leads to the same port outside.
+    pub fn admit(&self, port: u16) -> Result<()> {
+        let address = SocketAddr::from((Ipv4Addr::LOCALHOST, port));
+        let listener =
+            within(&self.holder.namespace("net")?, || Ok(std::net::TcpListener::bind(address)?))?;
+        listener.set_nonblocking(true)?;
+        let outside = File::open("/proc/self/ns/net")?;
+        lock(&self.forwarders).push(Task::spawn(async move {
+            if let Ok(listener) = TcpListener::from_std(listener) {
+                forward(listener, outside, address).await;
+            }
+        }));
+        Ok(())
     }
 
     fn furnish(&self) -> Result<()> {
