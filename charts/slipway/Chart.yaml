@@ -1,0 +1,6 @@
+apiVersion: v2
+name: slipway
+description: An executor for the Armada batch scheduler that hands back jobs which failed before they began
+type: application
+version: 0.1.0
+appVersion: 0.1.0

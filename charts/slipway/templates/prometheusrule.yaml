@@ -1,0 +1,63 @@
+{{- if .Values.prometheus.enabled }}
+{{- $own := printf "{namespace=%q,service=%q}" .Release.Namespace (include "slipway.name" .) }}
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata: {{- include "slipway.monitoringMetadata" . | nindent 2 }}
+spec:
+  groups:
+    # The two series that Armada's dashboards read.
+    - name: armada-executor-metrics
+      interval: {{ .Values.prometheus.scrapeInterval }}
+      rules:
+        - record: armada:executor:rest:request:histogram95
+          expr: histogram_quantile(0.95, sum by (namespace, endpoint, verb, url, le) (rate(rest_client_request_duration_seconds_bucket{{ $own }}[2m])))
+        - record: armada:executor:log:rate
+          expr: sum by (namespace, level) (rate(log_messages{{ $own }}[2m]))
+    {{- if .Values.prometheus.alerts }}
+    - name: slipway
+      rules:
+        - alert: SlipwayDown
+          expr: absent(slipway_ready{{ $own }} == 1)
+          for: 5m
+          labels: {severity: critical, namespace: {{ quote .Release.Namespace }}}
+          annotations:
+            summary: No executor is ready.
+            description: The scheduler stops placing jobs here after 10 minutes, and expires the runs after an hour.
+        - alert: SlipwaySchedulerUnreachable
+          expr: slipway_scheduler_reachable{{ $own }} == 0
+          for: 5m
+          labels: {severity: critical}
+          annotations:
+            summary: The executor cannot reach or sign in to the scheduler.
+            description: Its log has the cause. Jobs go on, but their runs expire after an hour.
+        - alert: SlipwayEventsStuck
+          expr: slipway_unsent_events{{ $own }} > 0 unless on (pod) increase(grpc_client_handled_total{{ trimSuffix "}" $own }},grpc_method="ReportEvents",grpc_code="OK"}[5m]) > 0
+          for: 5m
+          labels: {severity: warning}
+          annotations:
+            summary: {{`"{{ $value }} events wait, and the scheduler acknowledges none."`}}
+        - alert: SlipwayWatchStale
+          expr: slipway_watch_age_seconds{{ $own }} > 480
+          labels: {severity: warning}
+          annotations:
+            summary: {{`"The watch of {{ $labels.resource }} has been silent for {{ $value | humanizeDuration }}."`}}
+        - alert: SlipwayNodeQuarantined
+          expr: slipway_node_quarantined{{ $own }} == 1
+          labels: {severity: warning}
+          annotations:
+            summary: {{`"Node {{ $labels.node }} is quarantined: {{ $labels.reason }}"`}}
+            description: It gets no new jobs for now. Repair it; cordoning and uncordoning it ends the quarantine.
+        - alert: SlipwayBreakerOpen
+          expr: slipway_breaker_reason{{ $own }} == 1
+          labels: {severity: critical}
+          annotations:
+            summary: {{`"The breaker is open: {{ $labels.reason }}"`}}
+            description: The cluster takes only a few jobs as probes, until one starts. `slipway status` shows the recent verdicts.
+        - alert: SlipwayEtcdUnhealthy
+          expr: armada_executor_etcd_cluster_health{{ $own }} == 0
+          for: 5m
+          labels: {severity: warning}
+          annotations:
+            summary: {{`"etcd cluster {{ $labels.name }} is short of space or replicas, so no jobs are leased."`}}
+    {{- end }}
+{{- end }}

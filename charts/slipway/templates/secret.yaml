@@ -1,0 +1,6 @@
+{{- /* A Secret, since the configuration may hold the credentials for the scheduler. */ -}}
+apiVersion: v1
+kind: Secret
+metadata: {{- include "slipway.metadata" . | nindent 2 }}
+data:
+  application_config.yaml: {{ .Values.applicationConfig | default dict | toYaml | b64enc }}

@@ -1,0 +1,56 @@
+# A values file for Armada's executor chart works here too. Only `image` has to change.
+
+image:
+  # Required: where you pushed the image that the Dockerfile builds.
+  repository: ""
+  # Empty means the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# The executor's configuration; see docs/configuration.md. It is stored in a Secret.
+# The role gets the permissions that these settings need, and no more.
+applicationConfig:
+  httpPort: 8080
+
+# Names every object. `armada-executor` keeps the names, and so the identity, of the stock chart.
+nameOverride: ""
+additionalLabels: {}
+podAnnotations: {}
+
+env: []
+resources:
+  requests: {cpu: 200m, memory: 512Mi}
+  limits: {cpu: 300m, memory: 1Gi}
+additionalVolumes: []
+additionalVolumeMounts: []
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ""
+hostNetwork: false
+terminationGracePeriodSeconds: 10
+
+# An existing service account to use instead of making one.
+customServiceAccount: null
+# Further top-level fields of the service account that the chart makes.
+serviceAccount: null
+# Binds it to more roles. Each entry has a `nameSuffix` and a `clusterRoleName`.
+additionalClusterRoleBindings: []
+
+# Start-up, readiness and liveness probes on /health.
+healthcheck:
+  enabled: true
+
+# A ServiceMonitor and a PrometheusRule, for the Prometheus operator.
+prometheus:
+  enabled: false
+  alerts: true
+  labels: {}
+  scrapeInterval: 10s
+  scrapeTimeout: 10s
+
+# The classes that Armada's scheduler gives to jobs by default.
+priorityClasses:
+  - {name: armada-default, value: 1000, globalDefault: false, description: Armada jobs.}
+  - {name: armada-preemptible, value: 900, globalDefault: false, description: Armada jobs that may be preempted.}
