@@ -21,7 +21,6 @@ application:
 task:
   jobLeaseRenewalInterval: 5s
   queueUsageDataRefreshInterval: 5s
-  utilisationEventProcessingInterval: 1s
   utilisationEventReportingInterval: 5m
 
 kubernetes:

@@ -17,5 +17,6 @@ mod proto;
 mod rules;
 mod standalone;
 mod telemetry;
+mod usage;
 mod web;
 mod wire;

@@ -23,6 +23,11 @@ pub fn client(deadline: Duration) -> anyhow::Result<reqwest::Client> {
     client.or_else(|_| builder(deadline).tls_certs_only([]).build()).context("cannot set up HTTP")
 }
 
+/// An address as a URL needs it: IPv6 goes in brackets.
+pub fn host(address: &str) -> String {
+    if address.contains(':') { format!("[{address}]") } else { address.to_owned() }
+}
+
 pub async fn body(mut response: reqwest::Response, limit: usize) -> anyhow::Result<Vec<u8>> {
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await? {

@@ -8,6 +8,9 @@ use tracing::{debug, info, warn};
 use crate::core::io::ReportError;
 use crate::telemetry::{self, Method, Outage};
 
+/// As Go's servers put it, and as Rust's do.
+const TOO_LARGE: [&str; 2] = ["larger than", "size limit"];
+
 pub fn classify(status: &Status) -> ReportError {
     // Only a status that was made on this side, from a transport error, has a source.
     if status.source().is_some() {
@@ -22,7 +25,11 @@ pub fn classify(status: &Status) -> ReportError {
         | Code::Unimplemented => ReportError::Away,
         Code::InvalidArgument | Code::OutOfRange => ReportError::Refused,
         // A proxy's rate limit has the same code as a message that is too large.
-        Code::ResourceExhausted if status.message().contains("larger than") => ReportError::Refused,
+        Code::ResourceExhausted
+            if TOO_LARGE.iter().any(|words| status.message().contains(words)) =>
+        {
+            ReportError::Refused
+        }
         _ => ReportError::Failed,
     }
 }

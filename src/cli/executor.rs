@@ -4,6 +4,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::watch;
 use tracing::{Level, error, info, warn};
 
 use super::Global;
@@ -11,7 +12,7 @@ use crate::cluster::Cluster;
 use crate::config::{Config, Loaded};
 use crate::executor::{Executor, Options};
 use crate::model::Scope;
-use crate::telemetry;
+use crate::{telemetry, usage};
 
 pub async fn run(global: &Global) -> anyhow::Result<ExitCode> {
     // First of all: as a container's first process, it would otherwise ignore these signals.
@@ -39,8 +40,12 @@ pub async fn run(global: &Global) -> anyhow::Result<ExitCode> {
 }
 
 async fn serve(config: Arc<Config>, stop: impl Future<Output = ()>) -> anyhow::Result<()> {
+    let server = telemetry::Server::bind(&config).await?;
     let cluster = Cluster::connect(&config.kubernetes).await?;
-    let executor = Executor::new(config.clone(), Scope::Armada, Options::new(cluster.clone()))?;
+    let mut executor = Executor::new(config.clone(), Scope::Armada, Options::new(cluster.clone()))?;
+    let (latest_usage, usage_reader) = watch::channel(usage::Latest::new());
+    executor.spawn("HTTP server", server.serve(executor.handle(), usage_reader));
+    usage::start(&mut executor, &config, &cluster, latest_usage)?;
     executor.run(stop).await
 }
 

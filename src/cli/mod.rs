@@ -2,6 +2,7 @@
 
 mod check_config;
 mod executor;
+mod status;
 
 use std::io;
 use std::path::PathBuf;
@@ -26,6 +27,8 @@ struct Cli {
 enum Command {
     /// Validate the configuration and print the merged result, with secrets hidden
     CheckConfig,
+    /// Show the runs, quarantined nodes, breaker and recent verdicts of a running executor
+    Status(status::Args),
 }
 
 /// The options of every command.
@@ -73,6 +76,7 @@ pub fn main() -> ExitCode {
 async fn dispatch(Cli { global, command }: Cli) -> anyhow::Result<ExitCode> {
     match command {
         Some(Command::CheckConfig) => check_config::run(&global),
+        Some(Command::Status(args)) => status::run(args, &global).await,
         None => executor::run(&global).await,
     }
 }

@@ -16,7 +16,7 @@ mod tests;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use http::{Request, Response};
@@ -86,7 +86,9 @@ impl Cluster {
         let separator = if request.uri().query().is_some() { '&' } else { '?' };
         let uri = format!("{}{separator}{SERVER_DEADLINE}", request.uri());
         *request.uri_mut() = uri.try_into().map_err(http::Error::from)?;
+        let arrived = Instant::now();
         self.0.throttle.admit().await;
+        request.extensions_mut().insert(crate::telemetry::Throttled(arrived.elapsed()));
         self.within_deadline(async {
             let (head, body) = self.start(request).await?.into_parts();
             Ok(Response::from_parts(head, body.collect().await?.to_bytes()))

@@ -50,7 +50,8 @@ impl World {
             breaker: Breaker::new(config.slipway.breaker.clone()),
             outbox: Outbox::new(config.client.max_message_size_bytes),
             recent_verdicts: VecDeque::new(),
-            etcd_healthy: true,
+            // A monitored etcd has to be seen healthy first.
+            etcd_healthy: config.kubernetes.etcd.etcd_clusters_health_monitoring.is_empty(),
             shutting_down: false,
             actions: Vec::new(),
             calls: 0,

@@ -30,7 +30,7 @@ pub struct Driver {
     core: Core,
     scope: Scope,
     options: Options,
-    scheduler: armada::Client,
+    pub scheduler: armada::Client,
     inbox: mpsc::Receiver<Message>,
     calls: Queue<(RunId, Call)>,
     under_way: JoinSet<Outcome>,

@@ -70,6 +70,10 @@ impl Executor {
         self.handle.clone()
     }
 
+    pub fn scheduler(&self) -> crate::armada::Client {
+        self.driver.scheduler.clone()
+    }
+
     /// Starts a side job. Should it end, so does the executor: a restart loses nothing, while
     /// running on without a part would hide the fault.
     pub fn spawn(&mut self, name: &'static str, job: impl Future<Output = ()> + Send + 'static) {

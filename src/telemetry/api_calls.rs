@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 use std::task::{Context, Poll};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use futures::future::BoxFuture;
 use http::{Method, Request, Response, StatusCode};
@@ -11,8 +11,12 @@ use opentelemetry::global::BoxedSpan;
 use opentelemetry::trace::{Span, Status};
 use tower::{Layer, Service};
 
-use super::metrics::{API_REQUESTS, API_SECONDS};
+use super::metrics::{API_REQUESTS, API_SECONDS, THROTTLE_SECONDS};
 use super::{health, traces};
+
+/// An extension of a request: how long the rate limit held it back.
+#[derive(Clone, Copy)]
+pub struct Throttled(pub Duration);
 
 /// A layer for the Kubernetes client.
 #[derive(Clone)]
@@ -71,6 +75,7 @@ struct ApiCall {
     method: Method,
     route: String,
     is_watch: bool,
+    throttled: Option<Throttled>,
     started: Instant,
     status: Option<StatusCode>,
     span: BoxedSpan,
@@ -83,6 +88,7 @@ impl ApiCall {
         Self {
             span: traces::client_span(format!("{method} {route}")),
             is_watch: query.any(|pair| pair == "watch=true" || pair == "watch=1"),
+            throttled: request.extensions().get().copied(),
             started: Instant::now(),
             status: None,
             host,
@@ -108,6 +114,9 @@ impl Drop for ApiCall {
             API_SECONDS
                 .with_label_values(&[method, &url])
                 .observe(self.started.elapsed().as_secs_f64());
+            if let Some(Throttled(waited)) = self.throttled {
+                THROTTLE_SECONDS.with_label_values(&[method, &url]).observe(waited.as_secs_f64());
+            }
         }
         if let Some(status) = self.status {
             let status = i64::from(status.as_u16());

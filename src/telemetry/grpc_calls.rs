@@ -22,6 +22,10 @@ pub fn scheduler_reachable(reachable: bool) {
     REACHABLE.store(reachable, Ordering::Relaxed);
 }
 
+pub fn is_scheduler_reachable() -> bool {
+    REACHABLE.load(Ordering::Relaxed)
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
     Lease,

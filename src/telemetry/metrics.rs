@@ -25,24 +25,32 @@ pub fn gauge(registry: &Registry, name: &str, help: &str, labels: &[&str]) -> Ga
     register(registry, GaugeVec::new(Opts::new(name, help), labels))
 }
 
-macro_rules! counters {
-    ($($id:ident: $name:literal $labels:tt $help:literal;)*) => {$(
-        pub static $id: LazyLock<IntCounterVec> = LazyLock::new(|| {
-            register(&REGISTRY, IntCounterVec::new(Opts::new($name, $help), &$labels))
-        });
-    )*};
+macro_rules! declare {
+    ($list:ident: $kind:ty, $make:expr; $($id:ident: $name:literal $labels:tt $help:literal $(, $buckets:expr)?;)*) => {
+        $(pub static $id: LazyLock<$kind> = LazyLock::new(|| {
+            register(&REGISTRY, $make(Opts::new($name, $help), &$labels $(, &$buckets[..])?))
+        });)*
+        pub(super) static $list: &[&LazyLock<$kind>] = &[$(&$id),*];
+    };
 }
 
-macro_rules! histograms {
-    ($($id:ident: $name:literal $labels:tt $help:literal, $buckets:expr;)*) => {$(
-        pub static $id: LazyLock<HistogramVec> = LazyLock::new(|| {
-            let options = HistogramOpts::new($name, $help).buckets($buckets.to_vec());
-            register(&REGISTRY, HistogramVec::new(options, &$labels))
-        });
-    )*};
+fn histogram(opts: Opts, labels: &[&str], buckets: &[f64]) -> prometheus::Result<HistogramVec> {
+    HistogramVec::new(HistogramOpts::from(opts).buckets(buckets.to_vec()), labels)
 }
 
-counters! {
+/// Makes the series of the metrics without labels, so that their first change shows as one.
+pub fn start_at_zero() {
+    for counter in COUNTERS {
+        let _ = counter.get_metric_with_label_values(UNLABELLED);
+    }
+    for histogram in HISTOGRAMS {
+        let _ = histogram.get_metric_with_label_values(UNLABELLED);
+    }
+}
+
+declare! {
+    COUNTERS: IntCounterVec, IntCounterVec::new;
+
     LOG_MESSAGES: "log_messages" ["level"] "Log records written.";
     API_REQUESTS: "rest_client_requests_total" ["code", "method", "host"]
         "Requests to the API server.";
@@ -55,6 +63,7 @@ counters! {
         "Messages for the scheduler.";
     GRPC_RECEIVED: "grpc_client_msg_received_total" ["grpc_type", "grpc_service", "grpc_method"]
         "Messages from the scheduler.";
+    POD_PHASES: "armada_executor_job_pod_total" ["queue", "phase"] "Pods that entered a phase.";
     FAILURE_CATEGORIES: "armada_executor_job_failure_category_total"
         ["failure_category", "failure_subcategory"]
         "Reported failures and hand-backs that have a category.";
@@ -75,10 +84,14 @@ const TASK_BUCKETS: [f64; 15] = [
     0.01, 0.02, 0.04, 0.08, 0.16, 0.32, 0.64, 1.28, 2.56, 5.12, 10.24, 20.48, 40.96, 81.92, 163.84,
 ];
 
-histograms! {
+declare! {
+    HISTOGRAMS: HistogramVec, histogram;
+
     API_SECONDS: "rest_client_request_duration_seconds" ["verb", "url"]
         "Time until the API server answered.",
         [0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1., 1.25, 1.5, 1.75, 2., 3., 4., 5., 10.];
+    THROTTLE_SECONDS: "rest_client_rate_limiter_duration_seconds" ["verb", "url"]
+        "Time that requests waited for kubernetes.QPS.", DEFAULT_BUCKETS;
     GRPC_SECONDS: "grpc_client_handling_seconds" ["grpc_type", "grpc_service", "grpc_method"]
         "Length of calls to the scheduler.", DEFAULT_BUCKETS;
     TERMINATION_OVERDUE: "armada_executor_pod_termination_overdue_seconds" ["pool"]
@@ -86,6 +99,10 @@ histograms! {
         [0., 10., 15., 20., 30., 45., 60., 75., 90., 120., 300.];
     LEASE_SECONDS: "armada_executor_request_runs_latency_seconds" []
         "Length of lease requests.", TASK_BUCKETS;
+    USAGE_SCRAPE_SECONDS: "armada_executor_pod_usage_data_refresh_latency_seconds" []
+        "Length of rounds of usage scrapes.", TASK_BUCKETS;
+    USAGE_EVENT_SECONDS: "armada_executor_pod_utilisation_event_reporting_latency_seconds" []
+        "Time taken to send a round of utilisation events.", TASK_BUCKETS;
     HAND_BACK_SECONDS: "slipway_hand_back_seconds" []
         "Time from seeing a failure to the scheduler's acknowledgement of the hand-back.",
         [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1., 2.5, 5., 10., 30., 60., 300.];

@@ -1,19 +1,27 @@
 //! What operators see: logs, metrics, traces, health and status.
 
 mod api_calls;
+mod census;
 mod grpc_calls;
 mod health;
 mod log;
 pub mod metrics;
 mod notes;
 mod outage;
+mod process;
+mod report;
+mod server;
+#[cfg(test)]
+mod tests;
 mod traces;
 
-pub use api_calls::ApiMetrics;
+pub use api_calls::{ApiMetrics, Throttled};
 pub use grpc_calls::{GrpcCall, Method, scheduler_reachable};
 pub use health::{Watch, watch_heard};
 pub use notes::note;
 pub use outage::Outage;
+pub use report::{RUN_STATES, Report};
+pub use server::Server;
 
 use crate::config::Observability;
 

@@ -6,8 +6,8 @@ use opentelemetry::KeyValue;
 use tracing::{debug, info, warn};
 
 use super::metrics::{
-    BREAKER_OPENINGS, FAILURE_CATEGORIES, FORCE_DELETED, HAND_BACK_SECONDS, QUARANTINES,
-    RUNS_ENDED, TERMINATED_IN_TIME, TERMINATION_OVERDUE, UNLABELLED, VERDICTS,
+    BREAKER_OPENINGS, FAILURE_CATEGORIES, FORCE_DELETED, HAND_BACK_SECONDS, POD_PHASES,
+    QUARANTINES, RUNS_ENDED, TERMINATED_IN_TIME, TERMINATION_OVERDUE, UNLABELLED, VERDICTS,
 };
 use super::traces;
 use crate::core::io::Note;
@@ -22,7 +22,10 @@ pub fn note(note: &Note) {
             RUNS_ENDED.with_label_values(&["cancelled"]).inc();
             info!(job = %run.job, run = %run.run, queue = %run.queue, "Run cancelled by the scheduler");
         }
-        Note::Phase { .. } => {}
+        Note::Phase { queue, phase } => {
+            POD_PHASES.with_label_values(&[queue.as_str(), &format!("{phase:?}")]).inc();
+            debug!(%queue, ?phase, "A pod entered a phase");
+        }
         Note::Quarantined { node, duration, reason } => {
             QUARANTINES.with_label_values(UNLABELLED).inc();
             warn!(%node, ?duration, reason, "Node quarantined");

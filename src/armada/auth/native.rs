@@ -39,7 +39,7 @@ impl Native {
         let get = |name| env.variables.get(name).with_context(|| format!("${name} is not set"));
         let (account, namespace) = (get("SERVICE_ACCOUNT")?, get("POD_NAMESPACE")?);
         let (host, port) = (get("KUBERNETES_SERVICE_HOST")?, get("KUBERNETES_SERVICE_PORT")?);
-        let host = if host.contains(':') { format!("[{host}]") } else { host.clone() };
+        let host = web::host(host);
         let path = format!("api/v1/namespaces/{namespace}/serviceaccounts/{account}/token");
         Ok(Self {
             url: format!("https://{host}:{port}/{path}"),

@@ -9,7 +9,7 @@ section! {
         pub job_lease_renewal_interval: Duration,
         /// Time between scrapes of pods' usage.
         pub queue_usage_data_refresh_interval: Duration,
-        /// Time between looks at which pods are due a utilisation event.
+        /// No effect: each scrape also sends the utilisation events that are due.
         pub utilisation_event_processing_interval: Duration,
         /// Time between a pod's utilisation events; `0s` sends none.
         pub utilisation_event_reporting_interval: Duration,
@@ -58,7 +58,7 @@ section! {
         pub prometheus_pod_name_label: String,
         /// How several samples of one pod are combined.
         pub aggregate_type: AggregateType,
-        /// Scales the result.
+        /// Scales the result, if it is above 0.
         pub multiplier: f64,
     }
 

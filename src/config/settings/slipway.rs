@@ -18,6 +18,8 @@ section! {
         pub remove_failed_pods: Option<RemoveFailedPods>,
         /// Keeps every pod, by a finalizer, until the scheduler has cancelled its run.
         pub hold_pods: bool,
+        /// The IP address on which `httpPort` and `metric.port` are served; empty means all.
+        pub listen_address: String,
     }
 
     pub struct Retry {

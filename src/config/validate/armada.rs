@@ -1,7 +1,6 @@
 use super::Checks;
 use crate::config::{
-    ApiConnection, Application, Config, CustomUsageMetrics, ErrorCategories, EtcdCluster,
-    Kubernetes, Observability,
+    ApiConnection, Application, Config, ErrorCategories, EtcdCluster, Kubernetes, Observability,
 };
 
 /// The width of the columns in which Lookout stores categories.
@@ -19,29 +18,17 @@ pub fn check(config: &Config, checks: &mut Checks) {
     if config.metric.expose_queue_usage_metrics {
         checks
             .interval(task.queue_usage_data_refresh_interval, "task.queueUsageDataRefreshInterval");
-        let processing = task.utilisation_event_processing_interval;
-        checks.interval(processing, "task.utilisationEventProcessingInterval");
     }
     checks.advise(
         config.metric.expose_queue_usage_metrics || config.metric.custom_usage_metrics.is_empty(),
         "metric.customUsageMetrics",
         "has no effect unless `metric.exposeQueueUsageMetrics` is true",
     );
-    usage(&config.metric.custom_usage_metrics, checks);
     application(&config.application, checks);
     connection(&config.executor_api_connection, checks);
     kubernetes(&config.kubernetes, checks);
     if config.observability.enabled {
         observability(&config.observability, checks);
-    }
-}
-
-fn usage(sources: &[CustomUsageMetrics], checks: &mut Checks) {
-    for (i, source) in sources.iter().enumerate() {
-        for (j, metric) in source.metrics.iter().enumerate() {
-            let key = format!("metric.customUsageMetrics[{i}].metrics[{j}].multiplier");
-            checks.advise(metric.multiplier != 0.0, key, "is 0 or unset, so the usage is always 0");
-        }
     }
 }
 

@@ -9,6 +9,9 @@ const MAX_HINT_BYTES: usize = 1024;
 pub fn check(slipway: &Slipway, checks: &mut Checks) {
     let Slipway { retry, quarantine, breaker, .. } = slipway;
     rules(&slipway.rules, checks);
+    let address = &slipway.listen_address;
+    let is_address = address.is_empty() || address.parse::<std::net::IpAddr>().is_ok();
+    checks.require(is_address, "slipway.listenAddress", "must be an IP address, with no port");
 
     let max_interval = (retry.max_interval, "slipway.retry.maxInterval");
     checks.ordered((retry.min_interval, "slipway.retry.minInterval"), max_interval);

@@ -1,0 +1,140 @@
+//! `slipway status`: what a running executor is doing.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::time::{Duration, SystemTime};
+
+use anyhow::Context;
+
+use super::{Global, Output};
+use crate::config::format_duration;
+use crate::model::Time;
+use crate::model::text::one_line;
+use crate::telemetry::{RUN_STATES, Report};
+use crate::web;
+
+const DEADLINE: Duration = Duration::from_secs(15);
+const MAX_REPLY_BYTES: usize = 16 << 20;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The executor's HTTP address [default: the configured httpPort on this host]
+    #[arg(long)]
+    url: Option<String>,
+}
+
+pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
+    let base = match args.url {
+        Some(url) if url.contains("://") => url,
+        Some(address) => format!("http://{address}"),
+        None => {
+            let config = global.load_config()?.config;
+            let address = Some(&*config.slipway.listen_address).filter(|set| !set.is_empty());
+            format!("http://{}:{}", web::host(address.unwrap_or("127.0.0.1")), config.http_port)
+        }
+    };
+    let url = format!("{}/status", base.trim_end_matches('/').trim_end_matches("/status"));
+    let reply = web::get(&web::client(DEADLINE)?, &url, MAX_REPLY_BYTES).await;
+    let reply = reply.map_err(|error| anyhow::anyhow!("{}", error.root_cause()));
+    let reply = reply.with_context(|| format!("no executor answers at {url} (see --url)"))?;
+    let report: Report =
+        serde_json::from_slice(&reply).with_context(|| format!("{url} is not Slipway's status"))?;
+    let mut out = io::stdout().lock();
+    match global.output {
+        Output::Json => writeln!(out, "{}", serde_json::to_string(&report)?)?,
+        Output::Text => {
+            for line in lines(&report, SystemTime::now().into()) {
+                writeln!(out, "{}", one_line(&line))?;
+            }
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn lines(report: &Report, now: Time) -> Vec<String> {
+    let core = &report.core;
+    let span =
+        |from: Time, to: Time| format_duration(Duration::from_secs(to.since(from).as_secs()));
+    let count =
+        |(state, name)| Some(format!("{} {name}", core.runs.get(&state).filter(|n| **n > 0)?));
+    let runs: Vec<_> = RUN_STATES.into_iter().filter_map(count).collect();
+    let starting = if core.ready { "" } else { ", still listing the cluster" };
+    let scheduler = if report.scheduler_reachable { "reachable" } else { "NOT reachable" };
+    let breaker = core.breaker.as_ref().map_or("closed".into(), |open| {
+        format!("OPEN for {}: {}", span(open.since, now), open.reason)
+    });
+    let mut lines = vec![
+        format!("Cluster    {} (Slipway {}{starting})", report.cluster, report.version),
+        format!("Scheduler  {scheduler}, unsent events: {}", core.unsent_events),
+        format!("Nodes      {}, quarantined: {}", core.nodes, core.quarantined.len()),
+        format!("Runs       {}", if runs.is_empty() { "none".into() } else { runs.join(", ") }),
+        format!("Breaker    {breaker}"),
+    ];
+    let quarantined = core.quarantined.iter();
+    lines.extend(table(
+        ["QUARANTINED", "LEFT", "REASON"],
+        quarantined.map(|held| [held.node.to_string(), span(now, held.until), held.reason.clone()]),
+    ));
+    lines.extend(table(
+        ["AGE", "JOB", "NODE", "VERDICT", "RULE", "BLAME", "RAN"],
+        core.recent_verdicts.iter().map(|v| {
+            let (age, blame, ran) = (span(v.time, now), v.blame.to_string(), v.ran.to_string());
+            let node = if v.node.is_empty() { "-" } else { &v.node };
+            [&*age, &v.job, node, &v.verdict, &v.rule, &blame, &ran].map(String::from)
+        }),
+    ));
+    lines
+}
+
+/// After a blank line; nothing at all without rows.
+fn table<const N: usize>(head: [&str; N], rows: impl Iterator<Item = [String; N]>) -> Vec<String> {
+    let rows: Vec<_> = [head.map(String::from)].into_iter().chain(rows).collect();
+    if rows.len() == 1 {
+        return Vec::new();
+    }
+    let widths: [usize; N] = std::array::from_fn(|column| {
+        rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(80)
+    });
+    let line = |row: &[String; N]| {
+        let cells = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}"));
+        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
+    };
+    [String::new()].into_iter().chain(rows.iter().map(line)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn the_text_shows_what_is_held_back_and_why() {
+        let report = json!({
+            "version": "1.2.3", "cluster": "east", "schedulerReachable": false,
+            "watchAgeSeconds": {}, "ready": true, "nodes": 20, "unsentEvents": 4,
+            "runs": {"running": 7, "leased": 1, "pending": 0},
+            "quarantined": [{"node": "gpu-7", "until": "2025-01-01T00:14:30Z", "reason": "3 jobs failed"}],
+            "breaker": {"since": "2025-01-01T00:09:00Z", "reason": "20 of 40 starts failed"},
+            "recentVerdicts": [{
+                "time": "2025-01-01T00:09:55Z", "job": "j1", "run": "r1", "node": "gpu-7",
+                "verdict": "Retry", "rule": "device", "blame": "Node", "ran": "Nothing",
+            }],
+        });
+        let now = "2025-01-01T00:10:00Z".parse().unwrap();
+        let expected = [
+            "Cluster    east (Slipway 1.2.3)",
+            "Scheduler  NOT reachable, unsent events: 4",
+            "Nodes      20, quarantined: 1",
+            "Runs       1 leased, 7 running",
+            "Breaker    OPEN for 1m: 20 of 40 starts failed",
+            "",
+            "QUARANTINED  LEFT   REASON",
+            "gpu-7        4m30s  3 jobs failed",
+            "",
+            "AGE  JOB  NODE   VERDICT  RULE    BLAME  RAN",
+            "5s   j1   gpu-7  Retry    device  Node   Nothing",
+        ];
+        assert_eq!(lines(&serde_json::from_value(report).unwrap(), now), expected);
+    }
+}

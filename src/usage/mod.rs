@@ -1,0 +1,224 @@
+//! Side jobs that scrape: what pods use, and whether etcd has room.
+
+pub mod etcd;
+mod exporters;
+mod exposition;
+mod kubelets;
+mod periods;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use prost::Message;
+use tokio::sync::{mpsc, watch};
+use tracing::{debug, info, warn};
+
+use self::periods::Periods;
+use crate::armada;
+use crate::cluster::Cluster;
+use crate::config::Config;
+use crate::core::Core;
+use crate::core::io::{Input, PodRef};
+use crate::executor::{Executor, Handle};
+use crate::model::{Identity, Phase, Resources, RunId, Text};
+use crate::proto::{EventList, EventSequence};
+use crate::telemetry::Outage;
+use crate::telemetry::metrics::{UNLABELLED, USAGE_EVENT_SECONDS, USAGE_SCRAPE_SECONDS};
+
+const SCRAPE_DEADLINE: Duration = Duration::from_secs(15);
+const CONCURRENT_SCRAPES: usize = 32;
+const MAX_PAGE_BYTES: usize = 16 << 20;
+/// Utilisation events that may wait for the scheduler. Later ones are dropped.
+const EVENT_BACKLOG: usize = 20_000;
+const EVENT_ATTEMPTS: u32 = 3;
+
+/// What each run's pod used at the last scrape.
+pub type Latest = HashMap<RunId, Resources>;
+
+/// A live pod on a node.
+#[derive(Clone, Debug)]
+struct Subject {
+    identity: Identity,
+    pod: PodRef,
+    node: Text,
+    running: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Sample {
+    current: Resources,
+    /// Since the pod started.
+    cumulative: Resources,
+}
+
+/// Starts those of the side jobs that the configuration asks for.
+pub fn start(
+    executor: &mut Executor,
+    config: &Arc<Config>,
+    cluster: &Cluster,
+    latest: watch::Sender<Latest>,
+) -> anyhow::Result<()> {
+    let http = || crate::web::client(SCRAPE_DEADLINE);
+    if config.metric.expose_queue_usage_metrics {
+        let (scheduler, core) = (executor.scheduler(), executor.handle());
+        let job = run(config.clone(), cluster.clone(), http()?, scheduler, core, latest);
+        executor.spawn("usage scraper", job);
+    }
+    if !config.kubernetes.etcd.etcd_clusters_health_monitoring.is_empty() {
+        executor.spawn("etcd monitor", etcd::monitor(config.clone(), http()?, executor.handle()));
+    }
+    Ok(())
+}
+
+async fn run(
+    config: Arc<Config>,
+    cluster: Cluster,
+    http: reqwest::Client,
+    scheduler: armada::Client,
+    core: Handle,
+    latest: watch::Sender<Latest>,
+) {
+    let (events, backlog) = mpsc::channel(EVENT_BACKLOG);
+    let scraping = async {
+        let mut periods = Periods::new(&config);
+        let scraper = Scraper { config: &config, cluster, http, outage: Outage::default() };
+        while let Some((subjects, nodes)) = core.read(subjects).await {
+            let samples = scraper.scrape(&subjects, &nodes).await;
+            let usage: Latest =
+                samples.iter().map(|(run, sample)| (run.clone(), sample.current.clone())).collect();
+            core.send(Input::Usage(usage.clone())).await;
+            latest.send_replace(usage);
+            for event in periods.advance(subjects, &samples, SystemTime::now().into()) {
+                let _ = events.try_send(event);
+            }
+            tokio::time::sleep(config.task.queue_usage_data_refresh_interval).await;
+        }
+    };
+    tokio::select! {
+        () = scraping => {}
+        () = report(&scheduler, backlog, config.client.max_message_size_bytes) => {}
+    }
+}
+
+/// The pods to measure, and those of their nodes whose kubelet is likely to answer.
+fn subjects(core: &Core) -> (Vec<Subject>, BTreeSet<Text>) {
+    let subject = |pod: &crate::model::Pod| {
+        let (namespace, name, uid) = (pod.namespace.clone(), pod.name.clone(), pod.uid.clone());
+        Some(Subject {
+            identity: pod.identity.clone()?,
+            pod: PodRef { namespace, name, uid },
+            node: pod.node.clone()?,
+            running: pod.phase == Phase::Running,
+        })
+    };
+    let live = core.runs().filter_map(|run| run.pod).filter(|pod| !pod.phase.is_terminal());
+    let subjects: Vec<_> = live.filter_map(subject).collect();
+    let hosts: HashSet<_> = subjects.iter().map(|subject| &subject.node).collect();
+    let nodes = core.nodes().map(|view| view.node).filter(|node| {
+        let ready = node.conditions.iter().any(|c| c.kind == "Ready" && c.status == "True");
+        ready && hosts.contains(&node.name)
+    });
+    let nodes = nodes.map(|node| node.name.clone()).collect();
+    (subjects, nodes)
+}
+
+struct Scraper<'a> {
+    config: &'a Config,
+    cluster: Cluster,
+    http: reqwest::Client,
+    outage: Outage,
+}
+
+impl Scraper<'_> {
+    /// A source that fails leaves out only its own figures.
+    async fn scrape(&self, subjects: &[Subject], nodes: &BTreeSet<Text>) -> HashMap<RunId, Sample> {
+        let _timer = USAGE_SCRAPE_SECONDS.with_label_values(UNLABELLED).start_timer();
+        if nodes.is_empty() {
+            return HashMap::new();
+        }
+        let mut faults = Vec::new();
+        let mut by_uid = kubelets::scrape(&self.cluster.client(), nodes, &mut faults).await;
+        let mut by_name = exporters::ByPodName::new();
+        for source in &self.config.metric.custom_usage_metrics {
+            let found = exporters::scrape(source, &self.cluster, &self.http, nodes, &mut faults);
+            for (name, amounts) in found.await {
+                by_name.entry(name).or_default().extend(amounts);
+            }
+        }
+        self.log(&faults);
+        let sample = |subject: &Subject| {
+            let mut sample = by_uid.remove(&subject.pod.uid).unwrap_or_default();
+            // An exporter's figure replaces the kubelet's of the same name.
+            let mut amounts = by_name.remove(&subject.pod.name).unwrap_or_default();
+            for (name, amount) in sample.current.iter() {
+                amounts.entry(name.clone()).or_insert(amount);
+            }
+            sample.current = amounts.into_iter().collect();
+            (sample != Sample::default()).then(|| (subject.identity.run.clone(), sample))
+        };
+        subjects.iter().filter_map(sample).collect()
+    }
+
+    fn log(&self, faults: &[anyhow::Error]) {
+        const WHAT: &str = "Cannot read the usage of some pods";
+        let (sources, first) = (faults.len(), faults.first().map(|fault| format!("{fault:#}")));
+        match first {
+            Some(first) if self.outage.begin(WHAT) => warn!(sources, first, "{WHAT}"),
+            Some(first) => debug!(sources, first, "{WHAT}"),
+            None if self.outage.end().is_some() => info!("Every source of usage answers again"),
+            None => {}
+        }
+    }
+}
+
+/// Best effort, and apart from the core's outbox, so that figures never hold up an outcome.
+async fn report(
+    scheduler: &armada::Client,
+    mut backlog: mpsc::Receiver<EventSequence>,
+    max_bytes: usize,
+) {
+    let mut waiting = Vec::new();
+    while backlog.recv_many(&mut waiting, 1000).await > 0 {
+        let _timer = USAGE_EVENT_SECONDS.with_label_values(UNLABELLED).start_timer();
+        for batch in batches(waiting.drain(..), max_bytes) {
+            for attempt in 1..=EVENT_ATTEMPTS {
+                if scheduler.report(batch.clone()).await.is_ok() {
+                    break;
+                }
+                tokio::time::sleep(Duration::from_secs(1) * attempt).await;
+            }
+        }
+    }
+}
+
+fn batches(events: impl Iterator<Item = EventSequence>, max_bytes: usize) -> Vec<EventList> {
+    /// A field's tag and length.
+    const FRAMING: usize = 6;
+    let (mut batches, mut room) = (Vec::<EventList>::new(), 0);
+    for event in events {
+        let size = event.encoded_len() + FRAMING;
+        match batches.last_mut().filter(|_| size <= room) {
+            Some(batch) => batch.events.push(event),
+            None => {
+                batches.push(EventList { events: vec![event] });
+                room = max_bytes;
+            }
+        }
+        room = room.saturating_sub(size);
+    }
+    batches
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn events_are_batched_within_the_message_limit() {
+        let event = EventSequence { queue: "q".repeat(100), ..Default::default() };
+        let batches = batches(std::iter::repeat_n(event, 20), 1000);
+        assert_eq!(batches.iter().map(|batch| batch.events.len()).collect::<Vec<_>>(), [9, 9, 2]);
+        assert!(batches.iter().all(|batch| batch.encoded_len() <= 1000));
+    }
+}
