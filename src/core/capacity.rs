@@ -175,18 +175,18 @@ impl Capacity {
     pub fn reseat(&mut self, run: &RunId, from: &Seat, to: &Seat) {
         match from {
             Seat::Unlisted => {}
-            Seat::Unassigned => drop(self.unassigned.remove(run)),
+            Seat::Unassigned => _ = self.unassigned.remove(run),
             Seat::Expected(id, _) => self.edit_expected(id, |runs| runs.remove(run)),
-            Seat::Bound(node, _) => drop(self.edit(node, |slot| slot.runs.remove(run))),
+            Seat::Bound(node, _) => _ = self.edit(node, |slot| slot.runs.remove(run)),
         }
         match to {
             Seat::Unlisted => {}
-            Seat::Unassigned => drop(self.unassigned.insert(run.clone())),
+            Seat::Unassigned => _ = self.unassigned.insert(run.clone()),
             Seat::Expected(id, state) => {
                 self.edit_expected(id, |runs| runs.insert(run.clone(), *state))
             }
             Seat::Bound(node, state) => {
-                drop(self.edit(node, |slot| slot.runs.insert(run.clone(), *state)))
+                _ = self.edit(node, |slot| slot.runs.insert(run.clone(), *state))
             }
         }
     }

@@ -27,6 +27,12 @@ pub struct Leasing {
     omitted: bool,
 }
 
+impl Leasing {
+    pub fn ask_at_once(&mut self) {
+        self.last_asked = None;
+    }
+}
+
 struct Asked {
     max_jobs: usize,
     unconfirmed: Vec<RunId>,

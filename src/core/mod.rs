@@ -22,6 +22,7 @@ mod world;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use io::{Action, Input, Note};
 pub use status::{NodeView, RunView, Status};
@@ -38,6 +39,9 @@ use crate::config::Config;
 use crate::model::marks::Stage;
 use crate::model::{RunId, Scope, Text, Time};
 use crate::rules::Rules;
+
+/// Less than this is left to pass by itself.
+const CLOCK_STEP: Duration = Duration::from_secs(1);
 
 pub struct Core {
     scope: Scope,
@@ -56,6 +60,7 @@ pub struct Core {
     wanting_launch: BTreeSet<RunId>,
     /// How many runs are leased and have no pod yet.
     backlog: usize,
+    last_polled: Time,
 }
 
 #[derive(Default)]
@@ -83,6 +88,7 @@ impl Core {
             unconfirmed: BTreeSet::new(),
             wanting_launch: BTreeSet::new(),
             backlog: 0,
+            last_polled: Time::EPOCH,
         })
     }
 
@@ -120,6 +126,9 @@ impl Core {
     pub fn poll(&mut self, now: Time) -> Vec<Action> {
         // A request that left out a run would have it leased, and launched, again.
         if self.is_ready() {
+            if now + CLOCK_STEP < std::mem::replace(&mut self.last_polled, now) {
+                self.end_pauses();
+            }
             let world = &mut self.world;
             let released = world.quarantine.review(world.fleet(), now);
             let closed = world.breaker.review(now);
@@ -132,6 +141,16 @@ impl Core {
             self.request_leases(now);
         }
         std::mem::take(&mut self.world.actions)
+    }
+
+    /// The clock was set back. Pauses would last that much longer, the heartbeat's among them.
+    fn end_pauses(&mut self) {
+        self.leasing.ask_at_once();
+        self.world.outbox.resume();
+        for run in self.runs.values_mut() {
+            run.line.retry_at = Time::EPOCH;
+            self.world.look_again(&run.id.run);
+        }
     }
 
     pub fn deadline(&self) -> Option<Time> {

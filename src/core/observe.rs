@@ -41,6 +41,12 @@ impl Core {
             self.world.capacity.invalidate(node);
         }
         let (phase, earlier) = (pod.phase, run.pod().map(|pod| pod.phase));
+        let replaced =
+            run.tracked().map(|tracked| tracked.pod.uid.clone()).filter(|old| *old != uid);
+        if let Some(replaced) = replaced {
+            self.runs_by_uid.remove(&replaced);
+            self.world.events.forget_pod(&replaced);
+        }
         if run.observe(pod, now) {
             if earlier != Some(phase) {
                 self.world.note(Note::Phase { queue: run.id.queue.clone(), phase });

@@ -98,6 +98,10 @@ impl Outbox {
         self.sent.iter_mut().for_each(|sent| sent.retain(|(sent, _)| sent != run));
     }
 
+    pub fn resume(&mut self) {
+        self.resume_at = Time::EPOCH;
+    }
+
     pub fn deadline(&self) -> Option<Time> {
         let next = if self.turns.is_empty() { self.set_aside.first()?.0 } else { Time::EPOCH };
         self.sent.is_none().then_some(next.max(self.resume_at))

@@ -20,8 +20,7 @@ impl ApiError {
         match self.code {
             // Not signed in, timed out, a race for the quota's counter, too busy.
             None | Some(401 | 408 | 409 | 429) => false,
-            Some(400..=499) => true,
-            Some(_) => self.message.contains("webhook"),
+            Some(code) => code <= 500,
         }
     }
 }

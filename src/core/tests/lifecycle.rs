@@ -134,6 +134,7 @@ fn a_refused_create_fails_or_hands_back_that_run_alone() {
         (error(403, "exceeded quota"), "failed"),
         (error(404, "namespaces \"default\" not found"), "failed"),
         (error(500, "failed calling webhook"), "returned"),
+        (error(500, "etcdserver: request is too large"), "returned"),
     ] {
         let mut rig = Rig::new(1, "");
         let message = refusal.message.clone();
@@ -247,4 +248,12 @@ fn a_pod_whose_marks_cannot_be_read_is_not_retried() {
         rig.pass(120);
         assert_eq!(rig.told("a"), "assigned failed", "{key}");
     }
+}
+
+#[test]
+fn heartbeats_go_on_when_the_clock_is_set_back() {
+    let mut rig = Rig::new(1, "");
+    rig.now = rig.now - std::time::Duration::from_secs(7200);
+    rig.pass(10);
+    assert_eq!(rig.requests.len(), 4);
 }

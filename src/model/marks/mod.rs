@@ -3,6 +3,8 @@
 mod decision;
 mod lineage;
 mod stamp;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 use std::sync::Arc;
