@@ -12,6 +12,7 @@ use crate::cluster::Cluster;
 use crate::config::{Config, Loaded};
 use crate::executor::{Executor, Options};
 use crate::model::Scope;
+use crate::sweep::Sweep;
 use crate::{telemetry, usage};
 
 pub async fn run(global: &Global) -> anyhow::Result<ExitCode> {
@@ -46,6 +47,15 @@ async fn serve(config: Arc<Config>, stop: impl Future<Output = ()>) -> anyhow::R
     let (latest_usage, usage_reader) = watch::channel(usage::Latest::new());
     executor.spawn("HTTP server", server.serve(executor.handle(), usage_reader));
     usage::start(&mut executor, &config, &cluster, latest_usage)?;
+    if let Some(filters) = config.slipway.remove_failed_pods.clone() {
+        let sweep = Sweep {
+            cluster: cluster.clone(),
+            filters,
+            executor: Some(executor.handle()),
+            dry_run: false,
+        };
+        executor.spawn("sweep", sweep.repeat());
+    }
     executor.run(stop).await
 }
 

@@ -2,7 +2,9 @@
 
 mod check_config;
 mod executor;
+mod release;
 mod status;
+mod sweep;
 
 use std::io;
 use std::path::PathBuf;
@@ -29,6 +31,10 @@ enum Command {
     CheckConfig,
     /// Show the runs, quarantined nodes, breaker and recent verdicts of a running executor
     Status(status::Args),
+    /// Delete the failed pods that `slipway.removeFailedPods` selects, once
+    Sweep(sweep::Args),
+    /// With the executor stopped, ready its pods for a swap back to Armada's executor
+    Release(release::Args),
 }
 
 /// The options of every command.
@@ -77,6 +83,8 @@ async fn dispatch(Cli { global, command }: Cli) -> anyhow::Result<ExitCode> {
     match command {
         Some(Command::CheckConfig) => check_config::run(&global),
         Some(Command::Status(args)) => status::run(args, &global).await,
+        Some(Command::Sweep(args)) => sweep::run(args, &global).await,
+        Some(Command::Release(args)) => release::run(args, &global).await,
         None => executor::run(&global).await,
     }
 }

@@ -169,6 +169,7 @@ fn missing(field: &Field) -> String {
     match field.shape {
         Shape::Choice(names) => format!("is required: {}", names.join(" or ")),
         Shape::List(_) => "needs at least one entry".into(),
+        Shape::Scalar(kind) => format!("is required ({kind})"),
         _ => "is required".into(),
     }
 }

@@ -2,9 +2,12 @@
 
 mod harness;
 
+mod configuration;
 mod gangs;
 mod interruptions;
 mod lab;
 mod lifecycle;
 mod outages;
+mod release;
 mod retries;
+mod sweep;

@@ -1,0 +1,141 @@
+//! Which failed pods the sweep removes.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use crate::config::{LabelOperator, LabelSelector, RemoveFailedPods};
+use crate::model::{ContainerKind, ContainerState, Phase, Pod, RunId, Text, Time, keys};
+
+/// The descheduler's default.
+const DEFAULT_MIN_LIFETIME_SECONDS: u32 = 3600;
+/// Far longer than a healthy scheduler takes to store an event that it has acknowledged.
+const INGESTION_MARGIN: Duration = Duration::from_secs(600);
+const MIRROR_ANNOTATION: &str = "kubernetes.io/config.mirror";
+
+/// A pod, with the little more that the sweep reads.
+#[derive(Default, Deserialize)]
+#[serde(try_from = "Box<RawValue>")]
+pub struct Candidate {
+    pub pod: Pod,
+    owner_kinds: Vec<Text>,
+    /// Its kubelet would only put it back.
+    is_mirror: bool,
+}
+
+/// Who, if anyone, may still need a pod.
+#[derive(Debug, PartialEq)]
+pub enum Claim {
+    None,
+    /// `looks_over` goes by the marks; an executor knows for sure.
+    Run {
+        id: RunId,
+        reported: bool,
+        looks_over: bool,
+    },
+}
+
+impl TryFrom<Box<RawValue>> for Candidate {
+    type Error = serde_json::Error;
+
+    fn try_from(json: Box<RawValue>) -> Result<Self, Self::Error> {
+        #[derive(Deserialize)]
+        struct Object {
+            metadata: Metadata,
+        }
+        #[derive(Default, Deserialize)]
+        #[serde(default, rename_all = "camelCase")]
+        struct Metadata {
+            owner_references: Vec<Owner>,
+            annotations: HashMap<Text, serde::de::IgnoredAny>,
+        }
+        #[derive(Deserialize)]
+        struct Owner {
+            kind: Text,
+        }
+
+        let Object { metadata } = serde_json::from_str(json.get())?;
+        Ok(Self {
+            pod: serde_json::from_str(json.get())?,
+            owner_kinds: metadata.owner_references.into_iter().map(|owner| owner.kind).collect(),
+            is_mirror: metadata.annotations.contains_key(MIRROR_ANNOTATION),
+        })
+    }
+}
+
+impl Candidate {
+    /// Whether the pod passes every filter but `labelSelector`, which the API server applies.
+    pub fn is_selected(&self, filters: &RemoveFailedPods, now: Time) -> bool {
+        let pod = &self.pod;
+        let lists = |list: &[String], name: &str| list.iter().any(|listed| listed == name);
+        let states = || {
+            pod.containers
+                .iter()
+                .filter(|container| {
+                    filters.including_init_containers || container.kind == ContainerKind::App
+                })
+                .map(|container| container.state())
+        };
+        let mut reasons =
+            states().filter_map(reason).chain([&pod.reason]).filter(|reason| !reason.is_empty());
+        let mut exit_codes = states().filter_map(exit_code);
+        let namespaces = &filters.namespaces;
+        let lifetime = filters.min_pod_lifetime_seconds.unwrap_or(DEFAULT_MIN_LIFETIME_SECONDS);
+
+        pod.phase == Phase::Failed
+            && pod.deletion.is_none()
+            && !self.is_mirror
+            && (namespaces.include.is_empty() || lists(&namespaces.include, &pod.namespace))
+            && !lists(&namespaces.exclude, &pod.namespace)
+            && now.since(pod.created).as_secs() >= lifetime.into()
+            && !self.owner_kinds.iter().any(|kind| lists(&filters.exclude_owner_kinds, kind))
+            && (filters.reasons.is_empty() || reasons.any(|reason| lists(&filters.reasons, reason)))
+            && (filters.exit_codes.is_empty()
+                || exit_codes.any(|code| filters.exit_codes.contains(&code)))
+    }
+
+    /// A run whose pod goes too soon is leased again, and its job runs twice.
+    pub fn claim(&self, now: Time) -> Claim {
+        let Some(identity) = &self.pod.identity else { return Claim::None };
+        let marks = &self.pod.marks;
+        let is_stored = marks.end_reported_at.is_some_and(|at| at + INGESTION_MARGIN <= now);
+        Claim::Run {
+            id: identity.run.clone(),
+            reported: marks.end_reported(),
+            looks_over: is_stored && !marks.held,
+        }
+    }
+}
+
+fn reason(state: &ContainerState) -> Option<&Text> {
+    match state {
+        ContainerState::Waiting { reason, .. } => Some(reason),
+        ContainerState::Terminated(end) => Some(&end.reason),
+        _ => None,
+    }
+}
+
+fn exit_code(state: &ContainerState) -> Option<i32> {
+    match state {
+        ContainerState::Terminated(end) => Some(end.exit_code),
+        _ => None,
+    }
+}
+
+/// The selector for the API server. It leaves out the pods of `slipway run`, which cleans up itself.
+pub fn label_query(selector: &LabelSelector) -> String {
+    let labels = selector.match_labels.iter().map(|(key, value)| format!("{key}={value}"));
+    let expressions = selector.match_expressions.iter().map(|requirement| {
+        let (key, values) = (&requirement.key, requirement.values.join(","));
+        match requirement.operator {
+            LabelOperator::In => format!("{key} in ({values})"),
+            LabelOperator::NotIn => format!("{key} notin ({values})"),
+            LabelOperator::Exists => key.clone(),
+            LabelOperator::DoesNotExist => format!("!{key}"),
+        }
+    });
+    let trials = format!("!{}", keys::INVOCATION);
+    labels.chain(expressions).chain([trials]).collect::<Vec<_>>().join(",")
+}
