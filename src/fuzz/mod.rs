@@ -5,7 +5,7 @@
 //! chooses other ones.
 
 mod documents;
-mod leases;
+mod protobuf;
 mod values;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

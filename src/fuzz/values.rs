@@ -2,6 +2,7 @@ use super::Target;
 use crate::config::{Pattern, format_duration, parse_duration};
 use crate::model::marks::{self, Marks};
 use crate::model::{Quantity, Ran, keys};
+use crate::usage::exposition;
 
 #[test]
 fn a_duration_that_is_read_survives_being_written() {
@@ -81,5 +82,18 @@ fn a_mark_is_read_back_as_it_was_or_else_counts_as_having_run() {
             assert!(lineage.tally.after_restart(true).generation() >= lineage.tally.generation());
         }
         !read.unreadable
+    });
+}
+
+#[test]
+fn a_damaged_line_of_metrics_costs_only_itself() {
+    let samples = [r#"gpu:use{pod="a\"b\\",le="+Inf",} 1.5e3 1700000000"#, "up NaN # {id=\"1\"} 3"];
+    let tokens = ["{", "}", "=", ",", "#", "\\n", "\r", "\t"];
+    Target { cases: 20_000, samples: &samples, tokens: &tokens }.text(|text| {
+        let page = format!("first 1\n{text}\nlast{{pod=\"p\"}} 2\n");
+        let read: Vec<_> = exposition::samples(&page).collect();
+        let [first, between @ .., last] = &read[..] else { panic!("a sound line was lost") };
+        assert_eq!((first.name, last.label("pod"), last.value), ("first", Some("p"), 2.0));
+        !between.is_empty()
     });
 }

@@ -2,7 +2,7 @@
 
 pub mod etcd;
 mod exporters;
-mod exposition;
+pub mod exposition;
 mod kubelets;
 mod periods;
 

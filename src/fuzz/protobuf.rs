@@ -1,10 +1,11 @@
-//! The edits of protobuf, judged by prost as a second decoder.
+//! Reading and editing protobuf. Prost judges the edits, as a second decoder.
 
 use prost::Message;
 
 use super::Target;
 use crate::config::Config;
-use crate::model::Scope;
+use crate::model::protobuf::FromProtobuf;
+use crate::model::{Event, Node, Pod, Scope};
 use crate::proto::{
     JobRunLease, KubernetesMainObject, KubernetesObject, ObjectMeta, PodSpecWithAvoidList,
     SubmitJob, kubernetes_main_object, kubernetes_object,
@@ -127,4 +128,31 @@ fn an_edited_service_or_ingress_is_still_a_message() {
             true
         });
     }
+}
+
+#[test]
+fn a_damaged_pod_from_the_api_server_is_read_or_refused() {
+    let field = |number: u32, parts: &[&[u8]]| {
+        let mut encoded = Vec::new();
+        prost::encoding::bytes::encode(number, &parts.concat(), &mut encoded);
+        encoded
+    };
+    let name = field(1, &[b"app"]);
+    let time = b"\x08\x80\x80\x80\x80\x06\x10\x01";
+    let metadata =
+        field(1, &[&name, &field(8, &[time]), &field(12, &[&pair("Failed", "x").encode_to_vec()])]);
+    let request = field(2, &[&field(1, &[b"cpu"]), &field(2, &[&field(1, &[b"500m"])])]);
+    let spec = field(2, &[&field(2, &[&name, &field(8, &[&request])])]);
+    let ended = field(3, &[b"\x08\x2a", &field(6, &[time])]);
+    let status = field(3, &[&field(1, &[b"Failed"]), &field(8, &[&name, &field(2, &[&ended])])]);
+    let sample = [metadata, spec, status].concat();
+    let pod = Pod::from_protobuf(&sample).unwrap();
+    assert_eq!(pod.containers[0].termination().unwrap().exit_code, 42);
+
+    Target { cases: 20_000, samples: &[sample], tokens: &KEYS }.bytes(|bytes| {
+        let _ = (Node::from_protobuf(bytes), Event::from_protobuf(bytes));
+        let Ok(pod) = Pod::from_protobuf(bytes) else { return false };
+        assert!(pod.last_change() >= pod.created && !pod.created.to_string().is_empty());
+        true
+    });
 }
