@@ -102,12 +102,13 @@ fn cause<'a>(facts: &Facts<'a>) -> Option<Finding<'a>> {
 fn advice(facts: &Facts) -> &'static str {
     let pod = facts.pod;
     let disrupted = pod.condition("DisruptionTarget").is_some_and(|it| it.status == "True");
+    let removed = pod.reason == "Evicted" || pod.deletion.is_some();
     if facts.failed_containers().any(|(_, end)| end.reason == "OOMKilled") {
         "A container ran out of memory. Raise its limit."
     } else if pod.reason == "DeadlineExceeded" {
         "The pod ran longer than its activeDeadlineSeconds."
     } else if facts.progress.worst() > Ran::Nothing
-        && (disrupted || facts.refused || facts.progress.in_doubt || pod.reason == "Evicted")
+        && (disrupted || facts.refused || facts.progress.in_doubt || removed)
     {
         "The pod was stopped from outside, and may have done work. If that is safe to repeat, \
          say so in the annotation slipway/failure-policy."

@@ -45,7 +45,9 @@ pub fn node_type(config: &Config, node: &Node) -> Text {
 fn pool(config: &Config, node: &Node) -> String {
     let label = node.labels.get(config.kubernetes.node_pool_label.as_str());
     let pool = label.map_or(config.application.pool.as_str(), Text::as_str);
-    let reserved = node.taints.iter().any(|taint| taint.key == keys::RESERVATION_TAINT);
+    let reservation = node.taints.iter().find(|taint| taint.key == keys::RESERVATION_TAINT);
+    // "none" is Armada's name for no reservation.
+    let reserved = reservation.is_some_and(|taint| taint.value != "none");
     // Armada's executor only tests the setting for emptiness, and pools are named after what it adds.
     let suffixed = reserved && !config.application.reserved_node_pool_suffix.is_empty();
     if suffixed { format!("{pool}-reserved") } else { pool.into() }

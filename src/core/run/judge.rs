@@ -71,7 +71,8 @@ impl Step<'_> {
 
         let mut draft = self.draft_verdict(&verdict);
         self.count_failure(&draft);
-        if verdict.action != Action::Fail || self.merits_debug() {
+        let may_be_retried = verdict.action != Action::Fail || verdict.layer == Layer::Category;
+        if may_be_retried || self.merits_debug() {
             draft = draft.debugged(Trigger::PodFailed);
         }
         let is_in_gang = self.run.terms.gang.is_some();
