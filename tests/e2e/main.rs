@@ -8,6 +8,7 @@ mod interruptions;
 mod lab;
 mod lifecycle;
 mod outages;
+mod parity;
 mod release;
 mod retries;
 mod sweep;
