@@ -3,6 +3,7 @@
 mod check_config;
 mod executor;
 mod release;
+mod run;
 mod status;
 mod sweep;
 
@@ -27,6 +28,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run Armada job files on the current kube context, with no Armada installed
+    Run(run::Args),
     /// Validate the configuration and print the merged result, with secrets hidden
     CheckConfig,
     /// Show the runs, quarantined nodes, breaker and recent verdicts of a running executor
@@ -81,6 +84,7 @@ pub fn main() -> ExitCode {
 
 async fn dispatch(Cli { global, command }: Cli) -> anyhow::Result<ExitCode> {
     match command {
+        Some(Command::Run(args)) => run::run(args, &global).await,
         Some(Command::CheckConfig) => check_config::run(&global),
         Some(Command::Status(args)) => status::run(args, &global).await,
         Some(Command::Sweep(args)) => sweep::run(args, &global).await,

@@ -69,6 +69,10 @@ impl Exposure {
         Ok(plan)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.services.is_empty()
+    }
+
     pub fn objects(&self, job_id: &str, namespace: &str) -> Vec<KubernetesObject> {
         let object = |name, annotations, object| KubernetesObject {
             object_meta: Some(ObjectMeta {

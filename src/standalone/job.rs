@@ -7,6 +7,7 @@ use bytes::Bytes;
 use prost::Message;
 
 use super::{expose::Exposure, needs::Needs, specs::PodSpec};
+use crate::model::Resources;
 use crate::model::keys::{FAIL_FAST, GANG_CARDINALITY, GANG_ID, POOL};
 use crate::proto::{
     JobRunLease, KubernetesMainObject, ObjectMeta, PodSpecWithAvoidList, SubmitJob,
@@ -119,6 +120,15 @@ impl Job {
         self.annotations
             .get(FAIL_FAST)
             .map_or_else(|| matches!(self.gang(), Ok(Some(_))), |value| value == "true")
+    }
+
+    pub(crate) fn requests(&self) -> &Resources {
+        &self.needs.requests
+    }
+
+    /// Whether it has a Service or an Ingress.
+    pub(crate) fn is_exposed(&self) -> bool {
+        !self.exposure.is_empty()
     }
 
     /// The node labels that the executor must report for this job to be placed.

@@ -20,6 +20,10 @@ pub(crate) mod specs {
     tonic::include_proto!("specs");
 }
 
+pub(crate) use self::{
+    encode::encode,
+    job_file::{Draft, parse as parse_job_file},
+};
 pub use self::{
     job::Job,
     record::{Counts, EventKind, JobRecord, JobStatus, Received, RunEnd, RunRecord},

@@ -157,7 +157,7 @@ impl RunRecord {
 }
 
 impl EventKind {
-    pub(super) fn end(self) -> Option<RunEnd> {
+    pub(crate) fn end(self) -> Option<RunEnd> {
         match self {
             Self::Succeeded => Some(RunEnd::Succeeded),
             Self::Failed => Some(RunEnd::Failed),
@@ -169,7 +169,7 @@ impl EventKind {
 }
 
 impl Received {
-    pub(super) fn new(event: event_sequence::Event, at: Duration) -> Self {
+    pub(crate) fn new(event: event_sequence::Event, at: Duration) -> Self {
         let kind = match &event.event {
             Some(Event::JobRunAssigned(_)) => EventKind::Assigned,
             Some(Event::JobRunRunning(_)) => EventKind::Running,
@@ -184,6 +184,10 @@ impl Received {
                         EventKind::Returned { attempted: it.run_attempted }
                     }
                     Some(Some(Reason::JobRunPreemptedError(_))) => EventKind::Preempted,
+                    // Executors follow the event of a preemption with an error in these words.
+                    Some(Some(Reason::PodError(it))) if it.message.starts_with("Run preempted") => {
+                        EventKind::Preempted
+                    }
                     Some(_) => EventKind::Failed,
                     None => EventKind::Ignored,
                 }

@@ -11,4 +11,5 @@ mod outages;
 mod parity;
 mod release;
 mod retries;
+mod run;
 mod sweep;

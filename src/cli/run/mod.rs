@@ -1,0 +1,213 @@
+//! `slipway run`: the executor and the embedded scheduler in one process, until some job files have run.
+
+mod cleanup;
+mod jobs;
+mod progress;
+mod results;
+mod table;
+
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::sync::mpsc;
+
+use super::{Global, Output};
+use crate::cluster::Cluster;
+use crate::config::Config;
+use crate::core::io::Note;
+use crate::executor::{self, Options};
+use crate::model::{Resources, Scope};
+use crate::standalone::{Job, SchedulerServer, SchedulerSettings};
+use crate::telemetry;
+use progress::Progress;
+use results::{Decisions, Results};
+
+/// There is no database to spare here, so a job that is handed back need not wait long.
+const LEASE_INTERVAL: Duration = Duration::from_millis(200);
+const REFRESH_INTERVAL: Duration = Duration::from_millis(100);
+const NOTES_IN_FLIGHT: usize = 1 << 16;
+/// What a shell reports for a command that Ctrl-C ended.
+const INTERRUPTED: u8 = 130;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Job files, as for `armadactl submit`; `-` is standard input
+    #[arg(required = true, value_name = "JOBS.yaml")]
+    files: Vec<PathBuf>,
+    /// Have the API server validate the jobs, list them, and run nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Leave finished pods behind, for their logs
+    #[arg(long)]
+    keep_pods: bool,
+}
+
+pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
+    let mut config = global.load_config()?.config;
+    let _logging = telemetry::start_logging(tracing::Level::WARN, None)?;
+    let files = jobs::read(&args.files)?;
+    let cluster = Cluster::connect(&config.kubernetes).await?;
+    let jobs = jobs::encode(&cluster, files).await?;
+
+    let node_id_label = config.kubernetes.node_id_label.clone();
+    let server = SchedulerServer::start_with(SchedulerSettings {
+        node_id_label,
+        ..SchedulerSettings::default()
+    })
+    .context("cannot start the embedded scheduler")?;
+    if args.dry_run {
+        jobs::list(&jobs, global.output, &mut io::stdout().lock())?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    connect(&mut config, &server);
+    adapt(&mut config, &jobs);
+
+    let mut interrupts = Interrupts::listen()?;
+    let invocation = ulid::Ulid::generate().to_string().to_lowercase();
+    server.submit_all(&jobs);
+    let (notes, inbox) = mpsc::channel(NOTES_IN_FLIGHT);
+    let mut watcher =
+        Watcher { progress: Progress::new(jobs.len()), decisions: Decisions::default(), inbox };
+    let mut interrupted = false;
+    let ended = {
+        let options = Options { notes: Some(notes), ..Options::new(cluster.clone()) };
+        let until_done = async {
+            tokio::select! {
+                () = watcher.follow(&server) => {}
+                () = interrupts.next() => interrupted = true,
+            }
+            cancel_unfinished(&server);
+        };
+        executor::run(
+            Arc::new(config),
+            Scope::Trial(invocation.as_str().into()),
+            options,
+            until_done,
+        )
+        .await
+    };
+    cancel_unfinished(&server);
+    let results = watcher.finish(&server);
+
+    // The pods must go even if nobody reads the output any more.
+    let printed = print(&results, global.output);
+    let cleaned =
+        cleanup::remove(&cluster, &invocation, &jobs, args.keep_pods, interrupts.next()).await;
+    ended.and(cleaned)?;
+    printed.or_else(
+        |error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) },
+    )?;
+    Ok(match results.succeeded {
+        true => ExitCode::SUCCESS,
+        false if interrupted => ExitCode::from(INTERRUPTED),
+        false => ExitCode::FAILURE,
+    })
+}
+
+/// Points the executor at the embedded scheduler. The password keeps the machine's other users from reading the jobs.
+fn connect(config: &mut Config, server: &SchedulerServer) {
+    let password = uuid::Uuid::new_v4().to_string();
+    let header = format!("basic {}", BASE64_STANDARD.encode(format!("slipway:{password}")));
+    server.set_faults(|faults| faults.require_authorization = Some(header));
+    let connection = &mut config.executor_api_connection;
+    *connection = Config::default().executor_api_connection;
+    connection.armada_url = server.address().to_string();
+    connection.force_no_tls = true;
+    connection.basic_auth.username = "slipway".to_owned();
+    connection.basic_auth.password = password.as_str().into();
+}
+
+/// Lifts the settings by which an operator restricts other people's jobs: these are the user's own.
+fn adapt(config: &mut Config, jobs: &[Job]) {
+    config.task.job_lease_renewal_interval = LEASE_INTERVAL;
+    config.slipway.job_policies.queues = vec!["*".to_owned()];
+    let kubernetes = &mut config.kubernetes;
+    kubernetes.impersonate_users = false;
+    kubernetes.minimum_resources_marked_allocated_to_non_armada_pods_per_node =
+        Resources::default();
+    let labels = jobs.iter().flat_map(Job::node_labels).chain([kubernetes.node_id_label.as_str()]);
+    include(&mut kubernetes.tracked_node_labels, labels);
+    include(&mut kubernetes.tolerated_taints, jobs.iter().flat_map(Job::tolerated_taints));
+}
+
+fn include<'a>(list: &mut Vec<String>, more: impl Iterator<Item = &'a str>) {
+    let missing: BTreeSet<_> =
+        more.filter(|item| !list.iter().any(|listed| listed == item)).collect();
+    list.extend(missing.into_iter().map(str::to_owned));
+}
+
+fn cancel_unfinished(server: &SchedulerServer) {
+    server.with(|scheduler| {
+        let unfinished = scheduler.jobs().iter().filter(|job| !job.is_finished());
+        for id in unfinished.map(|job| job.id.clone()).collect::<Vec<_>>() {
+            scheduler.cancel(&id);
+        }
+    });
+}
+
+fn print(results: &Results, output: Output) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    match output {
+        Output::Text => write!(out, "{}", table::render(results)),
+        Output::Json => writeln!(out, "{}", serde_json::to_string(results)?),
+    }
+}
+
+/// Follows what the scheduler and the executor say.
+struct Watcher {
+    progress: Progress,
+    decisions: Decisions,
+    inbox: mpsc::Receiver<Note>,
+}
+
+impl Watcher {
+    async fn follow(&mut self, server: &SchedulerServer) {
+        while self.refresh(server) > 0 {
+            tokio::time::sleep(REFRESH_INTERVAL).await;
+        }
+    }
+
+    /// Returns the number of unfinished jobs.
+    fn refresh(&mut self, server: &SchedulerServer) -> usize {
+        // With the scheduler held still, the note behind each verdict that it has is in the inbox already.
+        let unfinished = server.with(|scheduler| {
+            while let Ok(note) = self.inbox.try_recv() {
+                self.progress.note(&note);
+                self.decisions.keep(note);
+            }
+            self.progress.update(scheduler, &self.decisions);
+            scheduler.counts().unfinished()
+        });
+        self.progress.draw();
+        unfinished
+    }
+
+    fn finish(mut self, server: &SchedulerServer) -> Results {
+        self.refresh(server);
+        self.progress.close();
+        server.with(|scheduler| Results::of(scheduler, &self.decisions))
+    }
+}
+
+struct Interrupts([Signal; 3]);
+
+impl Interrupts {
+    fn listen() -> io::Result<Self> {
+        Ok(Self([
+            signal(SignalKind::interrupt())?,
+            signal(SignalKind::terminate())?,
+            signal(SignalKind::hangup())?,
+        ]))
+    }
+
+    async fn next(&mut self) {
+        futures::future::select_all(self.0.iter_mut().map(|signal| Box::pin(signal.recv()))).await;
+    }
+}

@@ -1,0 +1,179 @@
+//! Progress on standard error: a line for each change and, on a terminal, a live summary below them.
+
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+use console::{Term, truncate_str};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::results::{self, Decisions, Step, Verdict};
+use super::table::style;
+use crate::core::io::Note;
+use crate::model::text::one_line;
+use crate::standalone::{EventKind, JobRecord, JobStatus, Scheduler};
+
+/// How many unfinished jobs are shown live, or asked why they wait.
+const JOBS_IN_FOCUS: usize = 8;
+/// A shorter wait needs no explaining.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+pub struct Progress {
+    started: Instant,
+    /// Hidden unless standard error is a terminal.
+    bar: ProgressBar,
+    shown: Vec<Shown>,
+    /// Not yet printed, since a slow reader must not hold up the scheduler.
+    lines: Vec<String>,
+    live: Vec<String>,
+}
+
+/// How much of a job's story has been told.
+#[derive(Clone, Default)]
+struct Shown {
+    ended_runs: usize,
+    placed: bool,
+    running: bool,
+    retries: usize,
+    finished: bool,
+    queued_since: Option<Instant>,
+    obstacle: String,
+}
+
+impl Progress {
+    pub fn new(jobs: usize) -> Self {
+        let template =
+            ProgressStyle::with_template("{spinner} {bar:24} {pos}/{len} finished, {elapsed}{msg}");
+        let bar = ProgressBar::new(jobs as u64)
+            .with_style(template.unwrap_or_else(|_| ProgressStyle::default_bar()));
+        Self {
+            started: Instant::now(),
+            bar,
+            shown: vec![Shown::default(); jobs],
+            lines: Vec::new(),
+            live: Vec::new(),
+        }
+    }
+
+    pub fn note(&mut self, note: &Note) {
+        let line = match note {
+            Note::Quarantined { node, duration, reason } => {
+                format!("{node} is quarantined for {duration:?}: {reason}")
+            }
+            Note::Released { node, reason } => format!("{node} is out of quarantine: {reason}"),
+            Note::BreakerOpened { reason } => format!("the breaker is open: {reason}"),
+            Note::BreakerClosed { reason } => format!("the breaker is closed: {reason}"),
+            Note::Trouble { run, what } => format!("run {run}: {what}"),
+            _ => return,
+        };
+        self.lines.push(one_line(&line).into_owned());
+    }
+
+    pub fn update(&mut self, scheduler: &Scheduler, decisions: &Decisions) {
+        self.live.clear();
+        let mut asked = 0;
+        for (record, shown) in
+            scheduler.jobs().iter().zip(&mut self.shown).filter(|(_, shown)| !shown.finished)
+        {
+            let mut news = shown.catch_up(record, decisions);
+            if record.status == JobStatus::Queued && asked < JOBS_IN_FOCUS {
+                asked += 1;
+                news.extend(shown.explain_wait(record, scheduler));
+            }
+            let name = one_line(&record.job.name);
+            self.lines.extend(news.into_iter().map(|news| format!("{name}: {news}")));
+            if !shown.finished && self.live.len() < JOBS_IN_FOCUS {
+                self.live.push(format!("  {name}: {}", shown.state(record)));
+            }
+        }
+        let unfinished = scheduler.counts().unfinished();
+        if unfinished > self.live.len() {
+            self.live.push(format!("  and {} more", unfinished - self.live.len()));
+        }
+        self.bar.update(|state| state.set_pos((self.shown.len() - unfinished) as u64));
+    }
+
+    pub fn draw(&mut self) {
+        let seconds = self.started.elapsed().as_secs_f32();
+        let text: String =
+            self.lines.drain(..).map(|line| format!("{seconds:6.1}s  {line}\n")).collect();
+        if !text.is_empty() {
+            // The jobs matter more than a reader who has gone.
+            let _ = self.bar.suspend(|| io::stderr().write_all(text.as_bytes()));
+        }
+        if !self.bar.is_hidden() {
+            let width = usize::from(Term::stderr().size().1);
+            let live =
+                self.live.iter().map(|line| format!("\n{}", truncate_str(line, width, "...")));
+            self.bar.set_message(live.collect::<String>());
+        }
+    }
+
+    pub fn close(&self) {
+        self.bar.finish_and_clear();
+        let _ = writeln!(io::stderr());
+    }
+}
+
+impl Shown {
+    fn catch_up(&mut self, record: &JobRecord, decisions: &Decisions) -> Vec<String> {
+        let mut news = Vec::new();
+        for run in record.runs.iter().skip(self.ended_runs) {
+            let node = one_line(&run.node);
+            if !std::mem::replace(&mut self.placed, true) {
+                news.push(format!("placed on {node}"));
+            }
+            if !self.running && run.first(EventKind::Running).is_some() {
+                self.running = true;
+                news.push(format!("running on {node}"));
+            }
+            let describe =
+                |step: Step| tell(step.verdict, &format!(" on {node}"), &step.explanation());
+            for retry in decisions.retries(run).skip(self.retries) {
+                self.retries += 1;
+                news.push(describe(retry));
+            }
+            if let Some(ending) = decisions.ending(run) {
+                news.push(describe(ending));
+                *self = Self { ended_runs: self.ended_runs + 1, ..Self::default() };
+            }
+        }
+        if let Some((outcome, reason)) = results::outcome(record) {
+            self.finished = true;
+            news.extend(reason.map(|reason| tell(outcome, "", reason)));
+        }
+        news
+    }
+
+    fn explain_wait(&mut self, record: &JobRecord, scheduler: &Scheduler) -> Option<String> {
+        if self.queued_since.get_or_insert_with(Instant::now).elapsed() < PATIENCE {
+            return None;
+        }
+        self.queued_since = None;
+        let obstacle = one_line(&scheduler.why_queued(record)).into_owned();
+        (obstacle != self.obstacle).then(|| {
+            self.obstacle = obstacle;
+            format!("waiting: {}", self.obstacle)
+        })
+    }
+
+    fn state(&self, record: &JobRecord) -> String {
+        match record.runs.last().filter(|_| self.placed).map(|run| one_line(&run.node)) {
+            Some(node) if self.retries > 0 => {
+                format!("on {node}, pod {} of this attempt", self.retries + 1)
+            }
+            Some(node) if self.running => format!("running on {node}"),
+            Some(node) => format!("starting on {node}"),
+            None if self.obstacle.is_empty() => "queued".to_owned(),
+            None => format!("waiting: {}", self.obstacle),
+        }
+    }
+}
+
+fn tell(verdict: Verdict, place: &str, reason: &str) -> String {
+    let verdict = style(verdict).for_stderr().apply_to(verdict.words());
+    if reason.is_empty() {
+        format!("{verdict}{place}")
+    } else {
+        format!("{verdict}{place} ({})", one_line(reason))
+    }
+}
