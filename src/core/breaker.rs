@@ -17,6 +17,7 @@ pub struct Breaker {
     /// When each queue last started a pod, unless one of its pods has failed to since.
     healthy_queues: BTreeMap<Text, Time>,
     open: Option<Open>,
+    closed_at: Time,
 }
 
 struct Start {
@@ -38,7 +39,13 @@ struct Open {
 
 impl Breaker {
     pub fn new(settings: config::Breaker) -> Self {
-        Self { settings, starts: VecDeque::new(), healthy_queues: BTreeMap::new(), open: None }
+        Self {
+            settings,
+            starts: VecDeque::new(),
+            healthy_queues: BTreeMap::new(),
+            open: None,
+            closed_at: Time::EPOCH,
+        }
     }
 
     pub fn is_open(&self) -> bool {
@@ -55,7 +62,7 @@ impl Breaker {
     pub fn started(&mut self, queue: &Text, launched: Time, now: Time) -> Option<Note> {
         match &self.open {
             // A pod from before proves little: in a partial outage some always start.
-            Some(open) => (launched >= open.since).then(|| self.close("a probe started")),
+            Some(open) => (launched >= open.since).then(|| self.close("a probe started", now)),
             None => {
                 self.healthy_queues.insert(queue.clone(), now);
                 self.record(Start { at: now, queue: queue.clone(), failure: None });
@@ -124,10 +131,15 @@ impl Breaker {
         ))
     }
 
-    fn close(&mut self, reason: &'static str) -> Note {
-        self.open = None;
+    fn close(&mut self, reason: &'static str, now: Time) -> Note {
+        (self.open, self.closed_at) = (None, now);
         self.starts.clear();
         Note::BreakerClosed { reason }
+    }
+
+    /// When the pods that waited out the last outage have had their chance to start.
+    pub fn recovered_by(&self) -> Time {
+        self.closed_at + self.settings.probe_interval
     }
 
     pub fn deadline(&self) -> Option<Time> {
@@ -141,7 +153,7 @@ impl Breaker {
     /// With no work that fits the probe nodes, nothing else would ever close it.
     pub fn review(&mut self, now: Time) -> Option<Note> {
         (self.deadline()? <= now)
-            .then(|| self.close("no probe came and nothing failed for a whole window"))
+            .then(|| self.close("no probe came and nothing failed for a whole window", now))
     }
 
     /// Chooses the nodes that stay open, from the name, type and number of runs of each candidate:

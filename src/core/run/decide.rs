@@ -134,6 +134,12 @@ impl Step<'_> {
         if let Some(debug) = trigger.map(|trigger| self.render_debug(trigger)) {
             decision.debug = debug;
         }
+        if decision.category.is_empty()
+            && decision.fate != Fate::Preempted
+            && let Some(category) = self.categorize(&decision.message)
+        {
+            (decision.category, decision.subcategory) = (category.name, category.subcategory);
+        }
         let trail = self
             .run
             .lineage()
@@ -166,6 +172,12 @@ impl Step<'_> {
             ..Patch::default()
         };
         self.patch(Urgency::Verdict, patch);
+    }
+
+    fn categorize(&self, message: &str) -> Option<Category> {
+        let no_pod = Pod::default();
+        let pod = self.tracked().map_or(&no_pod, |tracked| &tracked.pod);
+        self.world.rules.categorize(pod, self.world.events.of_pod(&pod.uid), message)
     }
 
     pub(super) fn adopt_marked_decision(&mut self) {

@@ -207,10 +207,20 @@ impl Step<'_> {
             };
             return self.commit(draft.with_fate(fate));
         }
-        // Another pod would meet the same outage. This one starts by itself when that passes.
-        if verdict.layer == Layer::Builtin && self.world.breaker.is_open() {
-            return self.world.wait_for_breaker(&self.run.id.run);
+        if verdict.layer == Layer::Builtin && self.waits_out_outage() {
+            return;
         }
         self.commit(self.provisional(self.retry(draft, &verdict), verdict.silent_node));
+    }
+
+    /// Another pod would meet the same outage. This one may start by itself once that has passed.
+    fn waits_out_outage(&mut self) -> bool {
+        let Some(tracked) = self.run.tracked_mut() else { return false };
+        if self.world.breaker.is_open() {
+            tracked.met_outage = true;
+            self.world.wait_for_breaker(&self.run.id.run);
+            return true;
+        }
+        tracked.met_outage && !self.reached(self.world.breaker.recovered_by())
     }
 }

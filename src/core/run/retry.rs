@@ -14,7 +14,7 @@ impl Step<'_> {
     /// The fate of a run whose verdict is `Retry` or `RetryInPlace`.
     pub(super) fn retry(&self, mut draft: Draft, verdict: &Verdict) -> Draft {
         let terms = &self.run.terms;
-        let is_spared = self.world.breaker.is_open() && verdict.blame != Blame::Job;
+        let is_spared = self.is_spared(verdict.blame);
         let is_in_place = match verdict.ask {
             _ if terms.gang.is_some() => true,
             Some(Ask::Ignore | Ask::Restart) => true,
@@ -48,6 +48,12 @@ impl Step<'_> {
         draft.with_fate(Fate::Replace { tally })
     }
 
+    /// Whether the failure is put down to an outage, and so costs the job nothing.
+    fn is_spared(&self, blame: Blame) -> bool {
+        let met_outage = self.tracked().is_some_and(|tracked| tracked.met_outage);
+        blame != Blame::Job && (met_outage || self.world.breaker.is_open())
+    }
+
     /// The series of retries in place that a failure belongs to. A start of the app ends one, unless
     /// failures of the app are themselves what is retried.
     pub(super) fn series(&self, failure: &Decision) -> Series {
@@ -55,7 +61,7 @@ impl Step<'_> {
         let series =
             self.run.lineage().and_then(|lineage| lineage.series).filter(|s| s.app_ran || !app_ran);
         let mut series = series.unwrap_or(Series { since: failure.at, retries: 0, app_ran });
-        if self.world.breaker.is_open() && failure.blame != Blame::Job {
+        if self.is_spared(failure.blame) {
             series.since = failure.at;
         }
         series
@@ -82,7 +88,7 @@ impl Step<'_> {
             draft.decision.due = self.now;
             return draft.with_fate(Fate::Fail);
         }
-        let is_spared = self.world.breaker.is_open() && draft.decision.blame != Blame::Job;
+        let is_spared = self.is_spared(draft.decision.blame);
         self.hand_back(draft, self.run.node.is_some() && !is_spared)
     }
 

@@ -23,6 +23,8 @@ pub struct Tracked {
     /// Its start, or its failure to start, has been counted toward quarantine and the breaker.
     pub start_counted: bool,
     pub failure_counted: bool,
+    /// It was stuck while the breaker was open, which must not cost the job anything later either.
+    pub met_outage: bool,
 
     /// A write found this version outdated. The watch will bring the news.
     pub outdated: bool,
@@ -69,6 +71,7 @@ impl Tracked {
             ended_since: None,
             start_counted: false,
             failure_counted: false,
+            met_outage: false,
             outdated: false,
             unmarkable: false,
             refusals: 0,

@@ -72,7 +72,11 @@ fn while_it_is_open_failures_cost_nothing_and_stuck_pods_wait() {
     );
     assert!(rig.pod("stuck").deletion.is_none());
     rig.status("fast", running);
-    assert!(!is_open(&rig) && rig.pod("stuck").deletion.is_some());
+    rig.pass(29);
+    assert!(!is_open(&rig) && rig.pod("stuck").deletion.is_none());
+    rig.pass(2);
+    rig.status("stuck", never_started);
+    assert_eq!(rig.told("stuck"), "assigned returned-free");
 }
 
 #[test]

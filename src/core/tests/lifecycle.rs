@@ -257,3 +257,15 @@ fn heartbeats_go_on_when_the_clock_is_set_back() {
     rig.pass(10);
     assert_eq!(rig.requests.len(), 4);
 }
+
+#[test]
+fn categories_label_a_failure_that_has_no_pod() {
+    let category = "{name: quota, rules: [{onPodError: {pattern: quota}}]}";
+    let mut rig = Rig::new(
+        1,
+        &format!("application: {{errorCategories: {{enabled: true, categories: [{category}]}}}}"),
+    );
+    rig.api_fault = Box::new(|_| Some(error(403, "exceeded quota")));
+    rig.launch("a", "n1", &[]);
+    assert_eq!(rig.error_of("a").failure_category, "quota");
+}
