@@ -147,8 +147,13 @@ impl Core {
         else {
             return;
         };
-        if run.told < crate::model::marks::Stage::Ended && run.standing == Standing::Active {
+        let ended = crate::model::marks::Stage::Ended;
+        if run.told < ended && run.standing == Standing::Active {
             self.world.note(Note::Cancelled { run: run.id.clone() });
+        } else if run.told == ended && run.acknowledged < ended {
+            // The scheduler acted on the run's end before its acknowledgement got here.
+            let (decision, took) = (run.decision.clone(), now.since(run.noticed));
+            self.world.note(Note::Ended { run: run.id.clone(), decision, took });
         }
         run.standing = Standing::Cancelled;
         if let Some(decision) =

@@ -3,8 +3,8 @@
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-/// Even a watch with nothing to say is renewed about every five minutes.
-const STALE: Duration = Duration::from_secs(10 * 60);
+/// Even a watch with nothing to say is renewed every minute.
+const STALE: Duration = Duration::from_secs(5 * 60);
 /// `/health` is also a liveness probe, and a restart does not bring the API server back: it only
 /// loses what is in memory. But after this long, the fault may be on this side after all.
 const STALE_IN_OUTAGE: Duration = Duration::from_secs(60 * 60);
@@ -81,12 +81,12 @@ mod tests {
             let heard = [at(now), at(now), start];
             Freshness { heard, api_server_failed: at(api_server_failed) }.stale_watch(at(now))
         };
-        assert_eq!(nodes_silent(0, 9), None);
-        assert_eq!(nodes_silent(0, 10), Some(Watch::Nodes));
+        assert_eq!(nodes_silent(0, 4), None);
+        assert_eq!(nodes_silent(0, 5), Some(Watch::Nodes));
         assert_eq!(nodes_silent(59, 59), None);
         assert_eq!(nodes_silent(60, 60), Some(Watch::Nodes));
         // An outage that has just ended leaves the watch time to recover.
-        assert_eq!(nodes_silent(30, 39), None);
-        assert_eq!(nodes_silent(30, 40), Some(Watch::Nodes));
+        assert_eq!(nodes_silent(30, 34), None);
+        assert_eq!(nodes_silent(30, 35), Some(Watch::Nodes));
     }
 }

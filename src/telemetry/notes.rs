@@ -71,7 +71,7 @@ fn decided(run: &Identity, decision: &Decision, took: Duration) {
         blame,
         ran = %decision.ran,
         category = %decision.category,
-        reason = decision.message,
+        reason = decision.summary,
         "Verdict",
     );
     traces::past_span("verdict", took, || {

@@ -32,6 +32,8 @@ const MAX_PAGE_BYTES: usize = 16 << 20;
 /// Utilisation events that may wait for the scheduler. Later ones are dropped.
 const EVENT_BACKLOG: usize = 20_000;
 const EVENT_ATTEMPTS: u32 = 3;
+const NOT_READY_TAINTS: [&str; 2] =
+    ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"];
 
 /// What each run's pod used at the last scrape.
 pub type Latest = HashMap<RunId, Resources>;
@@ -116,8 +118,8 @@ fn subjects(core: &Core) -> (Vec<Subject>, BTreeSet<Text>) {
     let subjects: Vec<_> = live.filter_map(subject).collect();
     let hosts: HashSet<_> = subjects.iter().map(|subject| &subject.node).collect();
     let nodes = core.nodes().map(|view| view.node).filter(|node| {
-        let ready = node.conditions.iter().any(|c| c.kind == "Ready" && c.status == "True");
-        ready && hosts.contains(&node.name)
+        let is_down = node.taints.iter().any(|taint| NOT_READY_TAINTS.contains(&&*taint.key));
+        !is_down && hosts.contains(&node.name)
     });
     let nodes = nodes.map(|node| node.name.clone()).collect();
     (subjects, nodes)

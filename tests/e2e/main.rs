@@ -2,14 +2,18 @@
 
 mod harness;
 
+mod chart;
 mod configuration;
+mod connection;
 mod gangs;
 mod interruptions;
 mod lab;
 mod lifecycle;
+mod operations;
 mod outages;
 mod parity;
 mod release;
 mod retries;
 mod run;
 mod sweep;
+mod usage;

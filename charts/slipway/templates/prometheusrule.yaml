@@ -37,7 +37,7 @@ spec:
           annotations:
             summary: {{`"{{ $value }} events wait, and the scheduler acknowledges none."`}}
         - alert: SlipwayWatchStale
-          expr: slipway_watch_age_seconds{{ $own }} > 480
+          expr: slipway_watch_age_seconds{{ $own }} > 180
           labels: {severity: warning}
           annotations:
             summary: {{`"The watch of {{ $labels.resource }} has been silent for {{ $value | humanizeDuration }}."`}}

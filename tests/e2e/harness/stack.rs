@@ -138,6 +138,11 @@ impl Stack {
         eventually_some(what, async || status().filter(&check)).await
     }
 
+    /// The status code of `/health`.
+    pub fn health(&self) -> Option<u16> {
+        http_reply(self.http_port, "/health")?.split(' ').nth(1)?.parse().ok()
+    }
+
     /// The value of a series, named with its labels as `/metrics` prints them.
     pub fn metric(&self, series: &str) -> Option<f64> {
         let text = http_get(self.metrics_port, "/metrics")?;
@@ -183,10 +188,14 @@ impl Drop for Stack {
 }
 
 fn http_get(port: u16, path: &str) -> Option<String> {
+    Some(http_reply(port, path)?.split_once("\r\n\r\n")?.1.to_owned())
+}
+
+fn http_reply(port: u16, path: &str) -> Option<String> {
     let mut connection = TcpStream::connect((Ipv4Addr::LOCALHOST, port)).ok()?;
     connection.set_read_timeout(Some(PATIENCE)).ok()?;
     connection.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes()).ok()?;
     let mut reply = String::new();
     connection.read_to_string(&mut reply).ok()?;
-    Some(reply.split_once("\r\n\r\n")?.1.to_owned())
+    Some(reply)
 }

@@ -1,0 +1,216 @@
+//! The Helm chart: what it renders, and the executor that it installs on a real node.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+use slipway::harness::{EventKind, Job, JobStatus, SchedulerServer};
+
+use crate::harness::{self, Lab, eventually, eventually_some, pod_of};
+use crate::usage::utilisation;
+
+const CHART: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/charts/slipway");
+
+/// What helm printed, or its complaint.
+fn helm(mut command: Command, args: &[&str], values: &Value) -> Result<String, String> {
+    let home = tempfile::tempdir().unwrap();
+    let file = home.path().join("values.json");
+    std::fs::write(&file, values.to_string()).unwrap();
+    command.env("HOME", home.path()).args(args).args(["slipway", CHART, "--values"]).arg(file);
+    let output = command.output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
+}
+
+fn render(mut values: Value) -> Result<Vec<Value>, String> {
+    values["image"] = json!({"repository": "slipway"});
+    let yaml = helm(Command::new(lab::program("helm").unwrap()), &["template"], &values)?;
+    Ok(serde_saphyr::from_multiple(&yaml).unwrap())
+}
+
+#[test]
+fn the_role_grows_only_with_the_features_that_need_it() {
+    let granted = |values| {
+        let objects = render(values).unwrap();
+        let rules = objects.iter().filter_map(|object| object["rules"].as_array()).flatten();
+        let resources = rules.flat_map(|rule| rule["resources"].as_array().unwrap());
+        resources.map(|name| name.as_str().unwrap()).collect::<Vec<_>>().join(" ")
+    };
+    let least = "pods events nodes services ingresses";
+    assert_eq!(granted(json!({})), least);
+    let impersonation = json!({"Kubernetes": {"impersonateusers": "true"}});
+    assert_eq!(
+        granted(json!({"applicationConfig": impersonation})),
+        format!("{least} users groups")
+    );
+    let env = json!([
+        {"name": "ARMADA_KUBERNETES_IMPERSONATEUSERS", "value": "false"},
+        {"name": "ARMADA_METRIC_EXPOSEQUEUEUSAGEMETRICS", "value": "true"},
+    ]);
+    let overridden = granted(json!({"applicationConfig": impersonation, "env": env}));
+    assert_eq!(overridden, format!("{least} nodes/proxy"));
+}
+
+#[test]
+fn the_stock_charts_values_take_effect_and_others_are_refused() {
+    let objects = render(json!({
+        "nameOverride": "armada-executor",
+        "customServiceAccount": "mine",
+        "additionalLabels": {"team": "batch"},
+        "additionalClusterRoleBindings": [{"nameSuffix": "more", "clusterRoleName": "view"}],
+        "nodeSelector": {"role": "system"},
+        "priorityClasses": [{"name": "big", "value": 100_000_000}],
+        "healthcheck": {"enabled": false},
+        "prometheus": {"enabled": true, "labels": {"picked": "yes"}},
+        "applicationConfig": {"httpPort": 8000},
+    }))
+    .unwrap();
+    let find = |kind: &str, name: &str| {
+        objects.iter().find(|object| object["kind"] == kind && object["metadata"]["name"] == name)
+    };
+    assert!(objects.iter().all(|object| object["metadata"]["labels"]["team"] == "batch"));
+    assert!(objects.iter().all(|object| object["kind"] != "ServiceAccount"));
+    let binding = find("ClusterRoleBinding", "armada-executor-more").unwrap();
+    assert_eq!([&binding["roleRef"]["name"], &binding["subjects"][0]["name"]], ["view", "mine"]);
+    assert_eq!(find("PriorityClass", "big").unwrap()["value"], 100_000_000);
+    for kind in ["ServiceMonitor", "PrometheusRule"] {
+        assert_eq!(find(kind, "armada-executor").unwrap()["metadata"]["labels"]["picked"], "yes");
+    }
+    let deployment = &find("Deployment", "armada-executor").unwrap()["spec"];
+    assert_eq!(deployment["strategy"]["type"], "Recreate");
+    let pod = &deployment["template"]["spec"];
+    assert_eq!(pod["nodeSelector"]["role"], "system");
+    assert_eq!(pod["containers"][0]["ports"][0]["containerPort"], 8000);
+    assert_eq!(pod["containers"][0].get("livenessProbe"), None);
+
+    assert!(render(json!({"replicas": 2})).unwrap_err().contains("replicas"));
+}
+
+/// The binary and its libraries, laid out as in the Dockerfile.
+fn import_image(lab: &Lab, tag: &str) {
+    let (root, binary) = (lab.dir().join("image"), env!("CARGO_BIN_EXE_slipway"));
+    let place = |from: &str, to: &str| {
+        let to = root.join(to.trim_start_matches('/'));
+        std::fs::create_dir_all(to.parent().unwrap()).unwrap();
+        std::fs::copy(from, to).unwrap();
+    };
+    place(binary, "/usr/local/bin/slipway");
+    let libraries = String::from_utf8(Command::new("ldd").arg(binary).output().unwrap().stdout);
+    for library in libraries.unwrap().split_whitespace().filter(|word| word.starts_with('/')) {
+        place(library, library);
+    }
+    std::fs::create_dir(root.join("app")).unwrap();
+    std::os::unix::fs::symlink("/usr/local/bin/slipway", root.join("app/executor")).unwrap();
+    lab.kubelets().import_directory(tag, &root, &["/app/executor"]).unwrap();
+}
+
+/// A pod behind a Service, which serves the file `metrics` of the shared directory.
+async fn start_exporter(lab: &Lab) {
+    let metadata = json!({"name": "exporter", "labels": {"app": "exporter"}});
+    let pod = json!({"metadata": metadata, "spec": lab.pod_spec("httpd -f -p 9400 -h /lab")});
+    let spec = json!({"selector": {"app": "exporter"}, "ports": [{"port": 9400}]});
+    let service = json!({"metadata": metadata, "spec": spec});
+    for (kind, object) in [("pods", pod), ("services", service)] {
+        lab.api().create(&format!("/api/v1/namespaces/default/{kind}"), &object).await.unwrap();
+    }
+}
+
+/// With every feature that needs a permission of its own.
+fn values(lab: &Lab, scheduler: &SchedulerServer) -> Value {
+    let server = lab.kubectl(&["config", "view", "-o", "jsonpath={..server}"]).unwrap();
+    let exporter = json!({
+        "namespace": "default",
+        "endpointSelectorLabelName": "app",
+        "endpointSelectorLabelValue": "exporter",
+        "metrics": [{
+            "name": "gpu-duty",
+            "prometheusMetricName": "busy",
+            "prometheusPodNameLabel": "pod",
+            "aggregateType": "Mean",
+        }],
+    });
+    let identity = json!([
+        {"serviceAccountToken": {"path": "token"}},
+        {"configMap": {"name": "kube-root-ca.crt"}},
+        {"downwardAPI": {"items": [{"path": "namespace", "fieldRef": {"fieldPath": "metadata.namespace"}}]}},
+    ]);
+    json!({
+        "image": {"repository": "lab.local/slipway", "tag": "1"},
+        "applicationConfig": {
+            "executorApiConnection": {
+                "armadaUrl": scheduler.address(),
+                "forceNoTls": true,
+                "kubernetesNativeAuth": {"enabled": true, "expiry": 3600},
+            },
+            "kubernetes": {
+                "impersonateUsers": true,
+                "minimumResourcesMarkedAllocatedToNonArmadaPodsPerNode": {"cpu": 0},
+            },
+            "metric": {"exposeQueueUsageMetrics": true, "customUsageMetrics": [exporter]},
+            "task": {
+                "jobLeaseRenewalInterval": "1s",
+                "queueUsageDataRefreshInterval": "1s",
+                "utilisationEventReportingInterval": "1s",
+            },
+        },
+        // The lab routes no Services, and mounts no tokens by itself.
+        "hostNetwork": true,
+        "env": [
+            {"name": "KUBERNETES_SERVICE_HOST", "value": "127.0.0.1"},
+            {"name": "KUBERNETES_SERVICE_PORT", "value": server.rsplit(':').next()},
+        ],
+        "additionalVolumes": [{"name": "identity", "projected": {"sources": identity}}],
+        "additionalVolumeMounts":
+            [{"name": "identity", "mountPath": "/var/run/secrets/kubernetes.io/serviceaccount"}],
+    })
+}
+
+#[tokio::test]
+async fn the_installed_executor_runs_a_job_under_the_charts_own_service_account() {
+    let Some(lab) = harness::real(1).await else { return };
+    let scheduler = SchedulerServer::start().unwrap();
+    lab.admit(scheduler.address().port()).unwrap();
+    import_image(&lab, "lab.local/slipway:1");
+    start_exporter(&lab).await;
+    let install = ["install", "--namespace=armada", "--create-namespace"];
+    helm(lab.command(lab::program("helm").unwrap()), &install, &values(&lab, &scheduler)).unwrap();
+    let kubectl = |line: &str| lab.kubectl(&line.split(' ').collect::<Vec<_>>()).unwrap();
+    kubectl("-n armada rollout status deployment/slipway --timeout=4m");
+
+    let job = json!({
+        "podSpec": lab.pod_spec("until [ -e /lab/done ]; do sleep 1; done"),
+        "services": [{"type": "NodePort", "ports": [80]}],
+        "ingress": [{"ports": [80]}],
+    });
+    let mut file = json!({"queue": "q", "jobSetId": "s", "jobs": [job]});
+    file["jobs"][0]["podSpec"]["containers"][0]["ports"] = json!([{"containerPort": 80}]);
+    let mut job =
+        Job::from_job_file(&lab.api().client(), &file.to_string()).await.unwrap().remove(0);
+    job.user = "ann".into();
+    kubectl("create rolebinding ann --clusterrole=cluster-admin --user=ann");
+    let id = scheduler.submit(&job);
+    let pod = pod_of(&id);
+    lab.pod_in_phase(&pod, "Running").await;
+
+    let page = format!("busy{{pod=\"{pod}\",gpu=\"0\"}} 100\nbusy{{pod=\"{pod}\",gpu=\"1\"}} 50\n");
+    std::fs::write(lab.shared_dir().join("metrics"), page).unwrap();
+    let duty = eventually_some("usage comes from the kubelet and the exporter", async || {
+        let job = scheduler.job(&id)?;
+        let peak = &utilisation(&job).pop()?.max_resources_for_period;
+        peak.get("memory").and(peak.get("gpu-duty"))?.string.clone()
+    });
+    assert_eq!(duty.await, "75");
+    let status = kubectl("-n armada exec deployment/slipway -- /app/executor status");
+    assert!(status.contains("Runs       1 running"), "{status}");
+
+    std::fs::write(lab.shared_dir().join("done"), "").unwrap();
+    let finished = async || scheduler.job(&id).filter(|job| job.is_finished());
+    let job = eventually_some("the job finishes", finished).await;
+    assert_eq!((&job.status, lab.executions(&pod)), (&JobStatus::Succeeded, 1));
+    assert!(job.runs[0].first(EventKind::IngressInfo).is_some());
+    eventually("its Services and Ingress are gone", async || {
+        !kubectl("get services,ingresses -o name").contains(&id)
+    })
+    .await;
+    let log = kubectl("-n armada logs deployment/slipway");
+    assert!(log.contains("Run succeeded") && !log.to_lowercase().contains("forbidden"), "{log}");
+}
