@@ -1,5 +1,7 @@
 //! Starts a throw-away cluster for as long as a command runs.
 
+mod demo;
+
 use std::ffi::OsString;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitCode};
@@ -7,6 +9,9 @@ use std::process::{Command, ExitCode};
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
 use lab::{Cluster, GpuFault};
+
+/// Started under this name, the lab is Slipway. So one `cargo run` builds all that the demo needs.
+const SLIPWAY: &str = "slipway";
 
 /// Private, throw-away Kubernetes clusters
 #[derive(Parser)]
@@ -17,6 +22,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Action {
+    /// Show a job refused on a broken node, handed back and succeeding on another
+    Demo {
+        /// Use simulated nodes even where real kubelets can run
+        #[arg(long)]
+        simulated: bool,
+    },
     /// Run a command beside a new cluster, with KUBECONFIG set and kubectl and helm on PATH
     Shell {
         /// How many nodes to start
@@ -36,6 +47,9 @@ enum Action {
 }
 
 fn main() -> ExitCode {
+    if std::env::args_os().next().is_some_and(|name| name == SLIPWAY) {
+        return slipway::cli::main();
+    }
     run(Cli::parse().action).unwrap_or_else(|error| {
         eprintln!("lab: {error:#}");
         ExitCode::FAILURE
@@ -45,6 +59,7 @@ fn main() -> ExitCode {
 #[tokio::main(flavor = "current_thread")]
 async fn run(action: Action) -> Result<ExitCode> {
     match action {
+        Action::Demo { simulated } => demo::run(simulated).await.map(|()| ExitCode::SUCCESS),
         Action::Shell { nodes, real, broken, command } => {
             let (program, args) = command.split_first().context("no command")?;
             let path = Cluster::path_with_clients()?;

@@ -36,3 +36,18 @@ async fn a_lab_that_is_killed_leaves_nothing_behind() -> Result<()> {
     })
     .await
 }
+
+#[test]
+fn the_demo_tells_its_story_and_says_which_nodes_it_used() {
+    let output = Command::new(env!("CARGO_BIN_EXE_lab")).arg("demo").output().unwrap();
+    let text = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.success(), "{text}{}", String::from_utf8_lossy(&output.stderr));
+    let kind = if lab::check_real_nodes().is_ok() {
+        "Using real kubelets"
+    } else {
+        "Using simulated nodes"
+    };
+    for part in [kind, "GPU is lost", "node-2", "train", "buggy"] {
+        assert!(text.contains(part), "{part:?} is missing from:\n{text}");
+    }
+}
