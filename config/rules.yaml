@@ -2,7 +2,7 @@
 #
 # Kubelets and runtimes echo what a job wrote, so the patterns keep to three habits:
 #  - Names (images, volumes, Secrets, keys) hold no spaces: a pattern that holds one cannot match inside a name.
-#  - Free text is a command or a path. Commands are judged first; later patterns must match before the first "/".
+#  - Free text is a command, a user or a path. The first two are judged first; later patterns must match before any "/".
 #  - An error number comes last in its message, so it is matched only at the end.
 
 # ---- The kubelet refused the pod ------------------------------------------------------------------------------------
@@ -109,12 +109,22 @@
   blame: Job
   hint: The container's command cannot run. Check command, workingDir and env against the image.
 
+- &security-context-invalid
+  name: security-context-invalid
+  phase: Failed
+  container:
+    reason: *start
+    message: '^[^/]*(unable to (find|setup) (user|group)|no (users|groups) found|user group .* specified without|[Uu]nknown capability|invalid capability|unable to apply caps|cannot load seccomp profile|(setup|load local) seccomp|apparmor profile not found|no privileged container allowed)'
+  action: Fail
+  blame: Job
+  hint: Check the user, capabilities and profiles in the securityContext against the image and the cluster.
+
 - &gpu-missing
   name: gpu-missing
   phase: Failed
   container:
     reason: *start
-    message: '(?s)^[^/]*(running|executing) (\w+ )?hook.*nvidia-container-cli(\.real)?: device error: ((GPU|MIG)-[-/0-9A-Za-z]+|[0-9:]+): unknown device'
+    message: '(?s)^[^/]*(running|executing) (\w+ )?hook.*nvidia-container-cli(\.real)?: device error: ((GPU|MIG)-[-/0-9A-Za-z]+|[0-9:]+|no-gpu-has-\S+): unknown device'
   action: Retry
   blame: Node
   hint: The node offered a GPU that its driver no longer knows. Check nvidia-smi, and restart the device plugin.
@@ -154,20 +164,10 @@
   phase: Failed
   container:
     reason: *start
-    message: &limits '(?s)^[^/]*(memory limit too low|possibly OOM-killed|[Mm]inimum memory limit|set memory limit [0-9]+ too low|unable to set memory limit|error setting rlimit|(setting cgroup config|apply cgroup configuration).*(cpu\.(cfs_quota_us|max|shares|weight)|memory\.(limit_in_bytes|max)|pids\.max)\\*"?: (invalid argument|device or resource busy|numerical result out of range))'
+    message: &limits '(?s)^[^/]*(memory limit too low|possibly OOM-killed|process caused.*init-p: |[Mm]inimum memory limit|set memory limit [0-9]+ too low|unable to set memory limit|error setting rlimit|(setting cgroup config|apply cgroup configuration).*(cpu\.(cfs_quota_us|max|shares|weight)|memory\.(limit_in_bytes|max)|pids\.max)\\*"?: (invalid argument|device or resource busy|numerical result out of range))'
   action: Fail
   blame: Job
   hint: No container can start within these limits. Check their units; 100m of memory is a tenth of a byte.
-
-- &security-context-invalid
-  name: security-context-invalid
-  phase: Failed
-  container:
-    reason: *start
-    message: '^[^/]*(unable to (find|setup) (user|group)|no (users|groups) found|user group .* specified without|[Uu]nknown capability|invalid capability|unable to apply caps|cannot load seccomp profile|(setup|load local) seccomp|apparmor profile not found|no privileged container allowed)'
-  action: Fail
-  blame: Job
-  hint: Check the user, capabilities and profiles in the securityContext against the image and the cluster.
 
 - &node-io-failed
   name: node-io-failed
@@ -204,7 +204,7 @@
   phase: Failed
   container:
     reason: *start
-    message: '(?s)^[^/]*(error )?mounting \\*".*(not a directory|is a directory|read-only file system|cannot be mounted because)'
+    message: '(?si)^[^/]*((mounting \\*"|mount `|(open|creat\w+( file)?|mkdir) `).*(not a directory|is a directory|read-only file system|cannot be mounted because)|invalid (volume specification|mount config)|duplicate mount point)'
   action: Fail
   blame: Job
   hint: A volume cannot be mounted at its mountPath. Check for a file over a directory, or a mount inside a read-only one.
@@ -214,7 +214,7 @@
   phase: Failed
   container:
     reason: *start
-    message: '^[^/]*(failed to start shim|ttrpc: closed|unable to apply cgroup configuration|unable to start unit|failed to create new OS thread|error loading seccomp filter into kernel|sandbox container "[0-9a-f]+" is not running|no running task found|namespace path: lstat|failed to create (containerd|shim) task: context (deadline exceeded|canceled))'
+    message: &runtime '^[^/]*(failed to start shim|ttrpc: closed|unable to apply cgroup configuration|unable to start unit|failed to create new OS thread|error loading seccomp filter into kernel|sandbox container "[0-9a-f]+" is not running|no running task found|new parent process|failed to create (containerd|shim) task: context (deadline exceeded|canceled))'
   action: Retry
   blame: Node
   hint: The node's container runtime is overloaded or broken. Check its log, and systemd's.
@@ -228,6 +228,24 @@
   action: Retry
   blame: Cluster
   hint: A hook or plugin of the node's container runtime failed.
+
+# The job's own settings are applied during "container init". What fails outside it is the runtime's business.
+- name: container-setup-failed
+  phase: Failed
+  container: {reason: *start, message: '^[^/]*(during container init|container init caused|invalid (argument|spec))'}
+  action: Fail
+  blame: Job
+  hint: The runtime could not apply the container's settings. Check its mounts, workingDir and securityContext.
+
+- name: start-failed
+  phase: Failed
+  container:
+    reason: *start
+    # Not every "failed to start": after a timeout there, the process may have run.
+    message: '^(failed to create (containerd task|shim|task for container)|failed to get sandbox|OCI runtime create failed|cannot join )|^[^/]*(cannot start a (stopped|container that has stopped)|process is already dead|pipe copy)'
+  action: Retry
+  blame: Cluster
+  hint: The container runtime failed before it got to the job's command. Check its log on the node.
 
 # ---- The pod was taken off its node before it started ---------------------------------------------------------------
 - name: disrupted-before-start
@@ -324,12 +342,12 @@
   hint: Check the pod's sysctls, host name, seccomp profile and network annotations.
 
 - {<<: *command-invalid, name: command-invalid-pending, phase: Pending, ranAtMost: App}
+- {<<: *security-context-invalid, name: security-context-invalid-pending, phase: Pending, ranAtMost: App, after: 30s}
 - {<<: *gpu-missing, name: gpu-missing-pending, phase: Pending, ranAtMost: InitOnly, after: 30s}
 - {<<: *gpu-request-invalid, name: gpu-request-invalid-pending, phase: Pending, ranAtMost: App, after: 30s}
 - {<<: *gpu-driver-broken, name: gpu-driver-broken-pending, phase: Pending, ranAtMost: InitOnly, after: 30s}
 - {<<: *device-unresolved, name: device-unresolved-pending, phase: Pending, ranAtMost: InitOnly, after: 2m}
 - {<<: *limits-invalid, name: limits-invalid-pending, phase: Pending, ranAtMost: App, after: 30s}
-- {<<: *security-context-invalid, name: security-context-invalid-pending, phase: Pending, ranAtMost: App, after: 30s}
 - {<<: *node-io-failed, name: node-io-failed-pending, phase: Pending, ranAtMost: InitOnly, after: 1m}
 - {<<: *mount-broken, name: mount-broken-pending, phase: Pending, ranAtMost: InitOnly, after: 2m}
 - {<<: *gpu-files-missing, name: gpu-files-missing-pending, phase: Pending, ranAtMost: InitOnly, after: 2m}
@@ -410,7 +428,7 @@
   ranAtMost: App
   container:
     reason: *pull
-    message: '(?i)401 \(?unauthorized|403 \(?forbidden|pull access denied|(^|: )(unauthorized|denied): |access to the (requested )?resource is (denied|not authorized)|authorization failed|no basic auth credentials|authentication required|invalid username/password'
+    message: '(?i)401 \(?unauthorized|403 \(?forbidden|pull access denied|(^|: )(unauthorized|denied)(: |$)|access to the (requested )?resource is (denied|not authorized)|authorization failed|no basic auth credentials|authentication required|invalid username/password'
   after: 1m
   action: Fail
   blame: Job
@@ -518,6 +536,24 @@
   action: Retry
   blame: Node
   hint: The network plugin could not connect the pod. Check its pod on this node, and the pool of addresses.
+
+- name: sandbox-runtime-failed
+  phase: Pending
+  ranAtMost: InitOnly
+  event: {reason: *sandbox, message: *runtime}
+  after: 2m
+  action: Retry
+  blame: Node
+  hint: The node's container runtime is overloaded or broken. Check its log, and systemd's.
+
+- name: sandbox-not-started
+  phase: Pending
+  ranAtMost: InitOnly
+  event: {reason: *sandbox, message: '^[^/]*(OCI runtime|container create failed)'}
+  after: 3m
+  action: Retry
+  blame: Cluster
+  hint: The sandbox's process did not start. If that is so on every node, check the pod's limits and securityContext.
 
 - name: sandbox-failed
   phase: Pending

@@ -9,6 +9,7 @@ mod cluster;
 mod config;
 mod core;
 mod executor;
+mod explain;
 #[cfg(test)]
 mod fuzz;
 mod input;

@@ -11,7 +11,10 @@ use crate::model::text::printable;
 
 pub fn run(global: &Global) -> anyhow::Result<ExitCode> {
     let (config, found) = match Config::load(&global.config, std::env::vars_os()) {
-        Ok(Loaded { config, warnings }) => (Some(config), Errors { errors: Vec::new(), warnings }),
+        Ok(Loaded { config, mut warnings }) => {
+            warnings.extend(crate::rules::lint(&config)?);
+            (Some(config), Errors { errors: Vec::new(), warnings })
+        }
         Err(found) => (None, found),
     };
     let valid = config.is_some();

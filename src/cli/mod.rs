@@ -2,6 +2,7 @@
 
 mod check_config;
 mod executor;
+mod explain;
 mod release;
 mod run;
 mod status;
@@ -38,6 +39,8 @@ enum Command {
     Sweep(sweep::Args),
     /// With the executor stopped, ready its pods for a swap back to Armada's executor
     Release(release::Args),
+    /// Print the verdict on a pod, and why; changes nothing
+    Explain(explain::Args),
 }
 
 /// The options of every command.
@@ -89,6 +92,7 @@ async fn dispatch(Cli { global, command }: Cli) -> anyhow::Result<ExitCode> {
         Some(Command::Status(args)) => status::run(args, &global).await,
         Some(Command::Sweep(args)) => sweep::run(args, &global).await,
         Some(Command::Release(args)) => release::run(args, &global).await,
+        Some(Command::Explain(args)) => explain::run(args, &global).await,
         None => executor::run(&global).await,
     }
 }

@@ -4,14 +4,17 @@ mod categories;
 mod check;
 mod facts;
 mod failed;
+mod lint;
 mod matcher;
 mod pending;
+mod pending_checks;
 mod policy;
 mod progress;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod verdict;
 
+pub use lint::lint;
 pub use policy::{Policy, PolicyError};
 pub use progress::{Progress, progress};
 pub use verdict::{Action, Ask, Category, Layer, Verdict};
@@ -23,7 +26,7 @@ use crate::model::{Event, Phase, Pod, Ran, Time};
 use categories::Categories;
 use check::Check;
 use facts::Facts;
-use pending::PendingChecks;
+use pending_checks::PendingChecks;
 use verdict::Ruling;
 
 /// Every dialect of rule, compiled to one matcher.

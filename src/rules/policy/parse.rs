@@ -4,8 +4,8 @@ use serde_json::{Map, Value};
 
 use super::{On, PolicyRule};
 use crate::input;
+use crate::model::Text;
 use crate::model::text::{clip, one_line};
-use crate::model::{Text, keys};
 use crate::rules::Ask;
 use crate::rules::matcher::Codes;
 
@@ -17,7 +17,7 @@ const MAX_BYTES: usize = 128 * 1024;
 const MAX_VALUES: usize = 10_000;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("the annotation {key} is invalid: {0}", key = keys::FAILURE_POLICY)]
+#[error("{0}")]
 pub struct PolicyError(String);
 
 type Result<T> = std::result::Result<T, PolicyError>;

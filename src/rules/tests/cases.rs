@@ -1,28 +1,33 @@
-use crate::config::Config;
-use crate::model::{Event, Pod, Ran};
-use crate::rules::{Case, Rules};
+//! The pods and messages under `tests/cases`, judged by the default configuration.
+
+use super::scene::{DEFAULTS, HOUR, Scene, outcome, project};
+
+pub fn table<const COLUMNS: usize>(name: &str) -> Vec<[String; COLUMNS]> {
+    let text = std::fs::read_to_string(project(&format!("tests/cases/{name}"))).unwrap();
+    let cells =
+        |line: &str| line.split('\t').map(|cell| cell.replace('⏎', "\n")).collect::<Vec<_>>();
+    let rows: Vec<_> = text.lines().skip(1).map(|line| cells(line).try_into().unwrap()).collect();
+    assert!(!rows.is_empty());
+    rows
+}
 
 #[test]
 fn every_case_gets_its_verdict_and_its_ran() {
-    let rules = Rules::new(&Config::default()).unwrap();
-    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases");
-    for line in std::fs::read_to_string(folder.join("expected.tsv")).unwrap().lines().skip(1) {
-        let [name, at, ran, action, _] = line.split('\t').collect::<Vec<_>>()[..] else { panic!() };
-        let text = std::fs::read_to_string(folder.join(format!("{name}.json"))).unwrap();
-        let list: serde_json::Value = serde_json::from_str(&text).unwrap();
-        let items = list["items"].as_array().unwrap();
-        let pod: Pod = serde_json::from_value(items[0].clone()).unwrap();
-        let events: Vec<Event> = serde_json::from_value(items[1..].into()).unwrap();
-        let now = at.parse().unwrap();
-        let verdict = rules.judge(&Case {
-            pod: &pod,
-            events: &events,
-            floor: Ran::Nothing,
-            policy: None,
-            now,
-        });
-        println!("{name} {} {} {} {}", verdict.action, verdict.rule, verdict.blame, verdict.ran);
-        assert_eq!(verdict.action.to_string(), action, "{name}");
-        assert!(ran == "-" || ran == verdict.ran.to_string(), "{name}");
+    for [name, at, ran, action, _source] in table("expected.tsv") {
+        let verdict = Scene::case(&name).judged_at(&DEFAULTS, None, at.parse().unwrap());
+        assert_eq!(verdict.action.to_string(), action, "{name}: {verdict:#?}");
+        assert!(ran == "-" || ran == verdict.ran.to_string(), "{name}: {verdict:#?}");
     }
+}
+
+#[test]
+fn public_reports_get_their_verdicts() {
+    let mut wrong = Vec::new();
+    for [action, place, reason, message, source] in table("reports.tsv") {
+        let verdict = Scene::showing(&place, &reason, &message).judged(&DEFAULTS, HOUR);
+        if verdict.action.to_string() != action {
+            wrong.push(format!("{source}: {}", outcome(&verdict)));
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
 }

@@ -1,1 +1,11 @@
+mod armada;
+mod builtin;
 mod cases;
+mod categories;
+mod docs;
+mod lint;
+mod own;
+mod policy;
+mod progress;
+mod properties;
+pub mod scene;

@@ -1,0 +1,31 @@
+//! What `check-config` says of rules that are valid, and probably not what their author meant.
+
+mod dead;
+mod overrides;
+pub(super) mod samples;
+
+use crate::config::{Config, Errors, Problem};
+
+pub fn lint(config: &Config) -> Result<Vec<Problem>, Errors> {
+    let mut warnings = Warnings::default();
+    dead::own_rules(&config.slipway.rules, &mut warnings);
+    dead::failed_checks(&config.kubernetes.failed_pod_checks, &mut warnings);
+    dead::pending_checks(&config.kubernetes.pending_pod_checks, &mut warnings);
+    dead::categories(&config.application.error_categories, &mut warnings);
+    overrides::of_builtin_rules(config, &mut warnings)?;
+    overrides::of_armada_defaults(config, &mut warnings);
+    Ok(warnings.0)
+}
+
+const PENDING: &str = "kubernetes.pendingPodChecks";
+const CATEGORIES: &str = "application.errorCategories.categories";
+
+#[derive(Default)]
+struct Warnings(Vec<Problem>);
+
+impl Warnings {
+    /// These concern the merged configuration, so they name no file.
+    fn add(&mut self, key: impl Into<String>, message: impl Into<String>) {
+        self.0.push(Problem { source: String::new(), key: key.into(), message: message.into() });
+    }
+}

@@ -1,0 +1,185 @@
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
+use super::scene::{DEFAULTS, GPU_LOST, HOUR, REFUSED, RUNC, Scene, at, rules};
+use crate::model::{Blame, Phase, Ran};
+use crate::rules::lint::samples;
+use crate::rules::{Action, builtin_rules};
+
+const MINUTE: u64 = 60;
+
+#[test]
+fn every_rule_decides_some_pod() {
+    let mut scenes = Vec::new();
+    for sample in samples::all() {
+        let scene = Scene::showing(sample.place, sample.reason, sample.message);
+        assert_eq!(scene.judged(&DEFAULTS, HOUR).rule, sample.rule);
+        scenes.push(scene);
+        if sample.place == "ended" {
+            scenes.push(Scene::showing("waiting", "CreateContainerError", sample.message));
+        }
+    }
+    let unstarted = || Scene::failed().never_created("main");
+    let stuck = [
+        Scene::pending(),
+        Scene::pending().warns("Novel", "", 9, 9),
+        Scene::silent().waits("main", "NovelError", ""),
+    ];
+    scenes.extend(stuck.iter().map(|scene| scene.clone().runs("other", 1)).chain(stuck.clone()));
+    scenes.extend([
+        unstarted().because("DeadlineExceeded", ""),
+        unstarted().because("Preempting", ""),
+        unstarted().condition("DisruptionTarget", "True", "PreemptionByScheduler", 1),
+        Scene::pending().exits("sidecar", 1),
+    ]);
+    let decided: BTreeSet<_> = scenes.iter().map(|it| it.judged(&DEFAULTS, HOUR).rule).collect();
+    let idle = builtin_rules().unwrap().iter().filter(|rule| !decided.contains(&rule.name));
+    assert_eq!(idle.map(|rule| rule.name.as_str()).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn no_rule_retries_what_ran_or_what_it_blames_on_the_job() {
+    for rule in builtin_rules().unwrap() {
+        assert!(!rule.hint.is_empty(), "{}", rule.name);
+        if rule.action != Action::Fail {
+            let most = if rule.phase == Phase::Failed { Ran::Nothing } else { Ran::InitOnly };
+            assert!(rule.ran_at_most <= most && rule.blame != Blame::Job, "{}", rule.name);
+        }
+    }
+}
+
+#[test]
+fn a_start_error_after_an_init_container_is_not_retried() {
+    let message = format!("{RUNC}unable to apply cgroup configuration");
+    let scene = Scene::failed().ends("main", 128, "StartError", &message);
+    assert_eq!(scene.outcome(&DEFAULTS, 5), "Retry runtime-failed");
+    assert_eq!(scene.exits("init", 0).outcome(&DEFAULTS, 5), "Fail default");
+}
+
+#[test]
+fn a_start_that_timed_out_may_have_run() {
+    let message = r#"failed to start containerd task "0123": context deadline exceeded"#;
+    assert_eq!(
+        Scene::showing("ended", "StartError", message).outcome(&DEFAULTS, 5),
+        "Fail default"
+    );
+}
+
+#[test]
+fn a_grace_period_runs_from_when_the_fault_began() {
+    let scene = Scene::silent().waits("main", "ErrImagePull", REFUSED).warns(
+        "Failed",
+        &format!("Failed to pull image \"a\": {REFUSED}"),
+        20 * MINUTE,
+        21 * MINUTE,
+    );
+    let verdict = scene.judged(&DEFAULTS, 21 * MINUTE);
+    assert_eq!((verdict.action, verdict.then), (Action::Wait, Some(Action::Retry)));
+    assert_eq!(verdict.until, Some(at(22 * MINUTE)));
+    assert_eq!(scene.outcome(&DEFAULTS, 22 * MINUTE), "Retry registry-unreachable");
+}
+
+#[test]
+fn a_slow_pull_is_not_stuck_whatever_was_overcome_before_it() {
+    let pulling = |scene: Scene| scene.notes("Pulling", "Pulling image \"big\"", 30);
+    let missing = r#"MountVolume.SetUp failed for volume "v" : secret "late" not found"#;
+    let failed_once = Scene::silent().waits("main", "ErrImagePull", REFUSED);
+    for scene in [
+        Scene::pending(),
+        Scene::pending().warns("FailedScheduling", "0/3 nodes are available", 0, 5),
+        Scene::pending().warns("FailedMount", missing, 0, 45),
+        Scene::pending().warns("FailedCreatePodSandBox", "no IP addresses", 0, 30),
+        Scene::pending().warns("DNSConfigForming", "Nameserver limits were exceeded", 30, 30),
+        failed_once.warns("Failed", &format!("Failed to pull image \"big\": {REFUSED}"), 9, 9),
+    ] {
+        let scene = pulling(scene);
+        assert_eq!(scene.outcome(&DEFAULTS, HOUR - 1), "Wait silent-wait", "{scene:?}");
+        assert_eq!(scene.outcome(&DEFAULTS, HOUR), "Retry silent-wait");
+    }
+}
+
+#[test]
+fn a_pull_that_keeps_failing_gets_no_credit_for_trying_again() {
+    let scene = (Scene::silent().waits("main", "ErrImagePull", REFUSED))
+        .warns("Failed", &format!("Failed to pull image \"a\": {REFUSED}"), 0, 100)
+        .repeated(3)
+        .notes("Pulling", "Pulling image \"a\"", 140);
+    assert_eq!(scene.outcome(&DEFAULTS, 150), "Retry registry-unreachable");
+}
+
+#[test]
+fn a_backoff_is_judged_by_the_latest_failed_pull_of_its_own_container() {
+    let pull = |cause: &str| format!("Failed to pull image \"a\": {cause}");
+    let scene = (Scene::silent().waits("main", "ImagePullBackOff", "Back-off pulling image \"a\""))
+        .warns("Failed", &pull("manifest unknown"), 0, 5)
+        .about("spec.containers{main}")
+        .warns("Failed", &pull(REFUSED), 9, 9);
+    assert_eq!(
+        scene.clone().about("spec.containers{main}").outcome(&DEFAULTS, HOUR),
+        "Retry registry-unreachable"
+    );
+    assert_eq!(
+        scene.about("spec.containers{other}").outcome(&DEFAULTS, HOUR),
+        "Fail image-missing"
+    );
+}
+
+#[test]
+fn a_running_init_container_is_left_to_its_own_deadline() {
+    let scene = Scene::pending().runs("init", 0).warns("DNSConfigForming", "", 9, 2 * HOUR);
+    let patient = rules("kubernetes: {pendingPodChecks: {deadlineForInitContainers: 3h}}");
+    assert_eq!(scene.outcome(&patient, 2 * HOUR), "Wait deadlineForInitContainers");
+}
+
+#[test]
+fn flapping_conditions_and_restarting_sidecars_put_off_no_deadline() {
+    let scene = Scene::pending().condition("PodReadyToStartContainers", "False", "", HOUR - 5);
+    assert_eq!(scene.runs("sidecar", HOUR - 5).outcome(&DEFAULTS, HOUR), "Retry silent-wait");
+}
+
+#[test]
+fn a_sidecar_that_backs_off_is_judged_by_how_it_last_ended() {
+    let backing_off = |code, reason, message: &str| {
+        let last = json!({"terminated": {"exitCode": code, "reason": reason, "message": message}});
+        let state = json!({"waiting": {"reason": "CrashLoopBackOff"}});
+        Scene::pending()
+            .status("sidecar", json!({"state": state, "lastState": last, "restartCount": 4}))
+    };
+    let broken = format!("{RUNC}unable to apply cgroup configuration");
+    assert_eq!(backing_off(1, "Error", &broken).outcome(&DEFAULTS, HOUR), "Fail container-failed");
+    let verdict = backing_off(128, "StartError", &broken).outcome(&DEFAULTS, HOUR);
+    assert_eq!(verdict, "Retry runtime-failed-pending");
+}
+
+#[test]
+fn the_rules_can_be_turned_off() {
+    let none = rules("slipway: {builtinRules: false}");
+    assert_eq!(
+        Scene::refused("UnexpectedAdmissionError", GPU_LOST).outcome(&none, 0),
+        "Fail default"
+    );
+    let waiting = Scene::pending().judged(&none, 9 * HOUR);
+    assert_eq!((waiting.action, waiting.until), (Action::Wait, None));
+}
+
+#[test]
+fn the_message_begins_as_armadas_would_and_then_explains() {
+    let verdict = Scene::refused("UnexpectedAdmissionError", GPU_LOST).judged(&DEFAULTS, 0);
+    let expected = format!(
+        "{GPU_LOST}\n\n\
+         Verdict: Retry, by the built-in rule device-allocation-failed. Blame: Node.\n\
+         Ran: Nothing (the kubelet refused the pod).\n{}",
+        verdict.hint
+    );
+    assert_eq!(verdict.message, expected);
+}
+
+#[test]
+fn a_hostile_termination_message_is_cut_and_disarmed() {
+    let message = format!("\0\x1b[2J{}the end", "é\n".repeat(100_000));
+    let verdict = Scene::failed().ends("main", 1, "Error", &message).judged(&DEFAULTS, 5);
+    assert!(verdict.message.len() < 5000 && verdict.summary.len() <= 200);
+    assert!(verdict.message.contains("the end") && !verdict.message.contains(['\0', '\x1b']));
+    assert!(!verdict.summary.contains('\n'));
+}

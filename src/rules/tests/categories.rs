@@ -1,0 +1,97 @@
+//! `application.errorCategories`.
+
+use super::scene::{GPU_LOST, HOUR, REFUSED, Scene, outcome, rules};
+use crate::rules::{Category, Layer, Rules};
+
+const CATEGORIES: &str = "
+application:
+  errorCategories:
+    enabled: true
+    defaultCategory: other
+    defaultSubcategory: unknown
+    categories:
+      - name: user
+        rules:
+          - {onConditions: [OOMKilled, DeadlineExceeded], subcategory: limits, hint: Ask for more.}
+          - {onExitCodes: {operator: In, values: [74]}, containerName: main, subcategory: in}
+          - {onTerminationMessage: {pattern: '(?i)cuda|^$'}, subcategory: message}
+      - name: infra
+        action: Delete
+        rules:
+          - {onPodError: {pattern: connection refused|GPU is lost}, subcategory: error}
+          - {onPodEvents: {type: Warning, reason: Odd, regexp: odd}, subcategory: event}
+          - {onExitCodes: {operator: NotIn, values: [1, 74, 137]}, subcategory: not-in}
+";
+
+fn label(scene: &Scene, rules: &Rules) -> String {
+    let category = scene.judged(rules, HOUR).category;
+    category.map_or("none".into(), |it| format!("{}/{}", it.name, it.subcategory))
+}
+
+#[test]
+fn each_matcher_gives_its_label_and_the_first_wins() {
+    let (rules, failed) = (rules(CATEGORIES), Scene::failed);
+    for (scene, expected) in [
+        (failed().ends("init", 137, "OOMKilled", "CUDA"), "user/limits"),
+        (failed().because("DeadlineExceeded", ""), "user/limits"),
+        (failed().exits("main", 74), "user/in"),
+        (failed().exits("other", 74), "other/unknown"),
+        (failed().ends("main", 1, "Error", "CUDA"), "user/message"),
+        (failed().ends("main", 0, "Completed", "CUDA").exits("other", 1), "other/unknown"),
+        (failed().ends("main", 1, "Error", "connection refused"), "infra/error"),
+        (failed().exits("main", 1).warns("Odd", "odd", 0, 0), "infra/event"),
+        (failed().exits("main", 2), "infra/not-in"),
+        (Scene::silent().waits("main", "ErrImagePull", REFUSED), "infra/error"),
+        (Scene::silent().phase("Running"), "none"),
+    ] {
+        assert_eq!(label(&scene, &rules), expected, "{scene:?}");
+    }
+}
+
+#[test]
+fn a_hint_follows_the_error_as_in_armada() {
+    let verdict =
+        Scene::failed().because("DeadlineExceeded", "Too late").judged(&rules(CATEGORIES), 0);
+    assert!(verdict.message.starts_with("Too late\n\nAsk for more.\n\n"), "{}", verdict.message);
+}
+
+#[test]
+fn delete_outranks_the_builtin_rules_and_yields_to_armadas_checks() {
+    let scene = Scene::refused("UnexpectedAdmissionError", GPU_LOST);
+    let verdict = scene.judged(&rules(CATEGORIES), 0);
+    assert_eq!(
+        (outcome(&verdict).as_str(), verdict.layer),
+        ("Fail errorCategories.infra", Layer::Category)
+    );
+    let checked = rules(&format!(
+        "{CATEGORIES}kubernetes: {{failedPodChecks: {{podStatuses: [{{regexp: GPU}}]}}}}"
+    ));
+    assert_eq!(scene.outcome(&checked, 0), "Retry failedPodChecks.podStatuses[0]");
+    assert_eq!(label(&scene, &checked), "infra/error");
+}
+
+#[test]
+fn delete_does_not_touch_a_pending_pod() {
+    let scene = Scene::silent().waits("main", "ErrImagePull", REFUSED);
+    assert_eq!(scene.outcome(&rules(CATEGORIES), HOUR), "Retry registry-unreachable");
+}
+
+#[test]
+fn disabled_categories_label_nothing() {
+    let off = rules(&CATEGORIES.replace("enabled: true", "enabled: false"));
+    assert_eq!(label(&Scene::failed().exits("main", 74), &off), "none");
+}
+
+#[test]
+fn events_are_awaited_only_if_a_rule_on_them_comes_first() {
+    let awaits =
+        |code| Scene::failed().exits("main", code).judged(&rules(CATEGORIES), 0).awaits_events;
+    assert!(awaits(1) && !awaits(74));
+}
+
+#[test]
+fn a_failure_that_no_rule_judged_is_labelled_by_its_message() {
+    let (pod, _) = Scene::silent().views();
+    let category = rules(CATEGORIES).categorize(&pod, &[], "connection refused");
+    assert_eq!(category, Some(Category::new("infra", "error")));
+}

@@ -1,0 +1,158 @@
+//! Every dialect of rule, on what real kubelets write about five kinds of failure.
+
+use lab::{GPU, GpuFault};
+use serde_json::{Value, json};
+use slipway::harness::EventKind::{Failed, Returned};
+use slipway::harness::{EventKind, Received};
+
+use crate::harness::{self, Stack};
+
+const HANDED_BACK: EventKind = Returned { attempted: true };
+
+/// The ids of five jobs, each of which fails in its own way.
+struct Failures {
+    stack: Stack,
+    refused: String,
+    start_error: String,
+    unpullable: String,
+    secretless: String,
+    /// Its init container exits 42 on the first attempt only.
+    preflight: String,
+}
+
+impl Failures {
+    async fn under(mut settings: Value) -> Option<Self> {
+        let lab = harness::real(2).await?;
+        for node in ["node-1", "node-2"] {
+            lab.break_gpus(node, GpuFault::Always);
+        }
+        settings["slipway"]["quarantine"]["enabled"] = json!(false);
+        let stack = Stack::configured(lab, settings).await;
+        let submit = async |change: &dyn Fn(&mut Value)| {
+            let mut spec = stack.lab.pod_spec("true");
+            change(&mut spec);
+            stack.scheduler.submit(&stack.job_from(spec).await)
+        };
+        let main = |key: &'static str, value: Value| {
+            move |spec: &mut Value| spec["containers"][0][key] = value.clone()
+        };
+        let gpu = json!({"cpu": "50m", "memory": "64Mi", GPU: 1});
+        let check_first = |spec: &mut Value| {
+            let mut init = spec["containers"][0].clone();
+            init["name"] = json!("preflight");
+            init["command"][2] = json!("test -e /lab/checked || { touch /lab/checked; exit 42; }");
+            spec["initContainers"] = json!([init]);
+        };
+        Some(Self {
+            refused: submit(&main("resources", json!({"requests": gpu, "limits": gpu}))).await,
+            start_error: submit(&main("command", json!(["/no/such"]))).await,
+            // Nothing listens there, in the node's own network.
+            unpullable: submit(&main("image", json!("127.0.0.1:5999/missing:1"))).await,
+            secretless: submit(&main("envFrom", json!([{"secretRef": {"name": "nope"}}]))).await,
+            preflight: submit(&check_first).await,
+            stack,
+        })
+    }
+
+    /// Checks how a job's first run ended, and that its message holds all of `parts`.
+    async fn first_run(&self, id: &str, kind: EventKind, parts: &[&str]) -> Received {
+        let ended = self.stack.job_when(id, "has a verdict", |job| {
+            job.runs.first().is_some_and(|run| run.verdict().is_some())
+        });
+        let verdict = ended.await.runs[0].verdict().unwrap().clone();
+        assert_eq!(verdict.kind, kind, "{}", verdict.message());
+        for part in parts {
+            assert!(verdict.message().contains(part), "no {part:?} in: {}", verdict.message());
+        }
+        verdict
+    }
+}
+
+#[tokio::test]
+async fn the_builtin_rules_tell_the_clusters_faults_from_the_jobs() {
+    let Some(it) = Failures::under(json!({})).await else { return };
+    it.first_run(&it.refused, HANDED_BACK, &["device-allocation-failed", "Blame: Node"]).await;
+    it.first_run(&it.start_error, Failed, &["command-invalid", "/no/such", "Ran: Nothing"]).await;
+    it.first_run(&it.preflight, Failed, &["exit code 42", "Ran: InitOnly"]).await;
+    it.first_run(&it.secretless, Failed, &["env-source-missing", "\"nope\" not found"]).await;
+    it.first_run(&it.unpullable, HANDED_BACK, &["registry-unreachable", "connection refused"])
+        .await;
+}
+
+#[tokio::test]
+async fn armadas_checks_decide_as_they_would_in_armada() {
+    let settings = json!({
+        "slipway": {"builtinRules": false},
+        "kubernetes": {
+            "failedPodChecks": {
+                "podStatuses": [{"reason": "UnexpectedAdmissionError", "regexp": "GPU is lost"}],
+                "events": [{"type": "Warning", "reason": "Failed", "regexp": "/no/such"}],
+                "containerStatuses": [{"containerNameRegexp": "^preflight$"}],
+            },
+            "pendingPodChecks": {
+                "events": [{"type": "Warning", "regexp": "secret .* not found", "gracePeriod": "2s", "action": "Fail"}],
+                "containerStatuses": [{"state": "Waiting", "reasonRegexp": "Pull", "gracePeriod": "2s", "action": "Retry"}],
+            },
+        },
+    });
+    let Some(it) = Failures::under(settings).await else { return };
+    it.first_run(&it.refused, HANDED_BACK, &["failedPodChecks.podStatuses[0]"]).await;
+    it.first_run(&it.start_error, HANDED_BACK, &["failedPodChecks.events[0]"]).await;
+    it.first_run(&it.preflight, HANDED_BACK, &["failedPodChecks.containerStatuses[0]"]).await;
+    it.first_run(&it.secretless, Failed, &["unrecoverable problem.\nMatched check: \"check-0\""])
+        .await;
+    it.first_run(&it.unpullable, HANDED_BACK, &["has been in state Waiting for reason"]).await;
+    it.stack.succeeded_once(&it.preflight).await;
+}
+
+#[tokio::test]
+async fn an_operators_rules_overrule_the_builtin_ones() {
+    let rules = json!([
+        {"name": "no-gpu", "phase": "Failed", "pod": {"message": "GPU is lost"}, "action": "Fail"},
+        {"name": "no-start", "phase": "Failed", "container": {"reason": "^StartError$"}, "action": "Retry"},
+        {"name": "gpu-preflight", "phase": "Failed", "ranAtMost": "InitOnly", "action": "Retry", "blame": "Node",
+         "container": {"name": "^preflight$", "exitCodes": [42]}, "hint": "The node failed its check."},
+        {"name": "no-secret", "phase": "Pending", "event": {"message": "secret .* not found"}, "after": "2s", "action": "Retry"},
+        {"name": "no-pull", "phase": "Pending", "container": {"message": "connection refused"}, "after": "2s", "action": "Fail"},
+    ]);
+    let Some(it) = Failures::under(json!({"slipway": {"rules": rules}})).await else { return };
+    it.first_run(&it.refused, Failed, &["rule no-gpu"]).await;
+    it.first_run(&it.start_error, HANDED_BACK, &["rule no-start"]).await;
+    it.first_run(&it.preflight, HANDED_BACK, &["rule gpu-preflight", "Blame: Node", "its check."])
+        .await;
+    it.first_run(&it.secretless, HANDED_BACK, &["rule no-secret"]).await;
+    it.first_run(&it.unpullable, Failed, &["rule no-pull"]).await;
+    let job = it.stack.succeeded_once(&it.preflight).await;
+    assert_ne!(job.runs[0].node, job.runs[1].node);
+}
+
+#[tokio::test]
+async fn categories_label_every_failure_and_hand_back() {
+    let refusal = json!({"type": "Warning", "reason": "Failed", "regexp": "secret .* not found"});
+    let categories = json!([
+        {"name": "gpu", "action": "Delete", "rules": [{"onPodError": {"pattern": "GPU is lost"}, "subcategory": "lost"}]},
+        {"name": "user", "rules": [
+            {"onTerminationMessage": {"pattern": "no such file"}, "subcategory": "command", "hint": "Mind the path."},
+            {"onExitCodes": {"operator": "In", "values": [42]}, "containerName": "preflight", "subcategory": "check"},
+            {"onPodEvents": refusal, "subcategory": "secret"},
+        ]},
+    ]);
+    let settings = json!({
+        "application": {"errorCategories": {"enabled": true, "defaultCategory": "other", "categories": categories}},
+        "kubernetes": {"pendingPodChecks": {
+            "events": [{"type": "Warning", "regexp": "not found|Failed to pull", "gracePeriod": "2s", "action": "Retry"}],
+        }},
+    });
+    let Some(it) = Failures::under(settings).await else { return };
+    for (id, kind, part, label) in [
+        (&it.refused, Failed, "errorCategories.gpu", ("gpu", "lost")),
+        (&it.start_error, Failed, "Mind the path.", ("user", "command")),
+        (&it.preflight, Failed, "exit code 42", ("user", "check")),
+        (&it.secretless, HANDED_BACK, "nope", ("user", "secret")),
+        (&it.unpullable, HANDED_BACK, "connection refused", ("other", "")),
+    ] {
+        let verdict = it.first_run(id, kind, &[part]).await;
+        let error = verdict.error().unwrap();
+        assert_eq!((&*error.failure_category, &*error.failure_subcategory), label);
+    }
+}
