@@ -104,7 +104,7 @@
   phase: Failed
   container:
     reason: &start ^(StartError|ContainerCannotRun|CreateContainerError|RunContainerError)$
-    message: '^[^/]*(exec: \\*"|executable file |open executable|[Nn]o command specified|args must not be empty|chdir|Cwd must be|invalid environment|exec format error|argument list too long)'
+    message: '^[^/]*(exec: \\*"|executable file |open executable|[Nn]o command specified|args must not be empty|chdir|Cwd must be|invalid environment|contains invalid UTF-8|exec format error|argument list too long)'
   action: Fail
   blame: Job
   hint: The container's command cannot run. Check command, workingDir and env against the image.
@@ -114,7 +114,7 @@
   phase: Failed
   container:
     reason: *start
-    message: '^[^/]*(unable to (find|setup) (user|group)|no (users|groups) found|user group .* specified without|[Uu]nknown capability|invalid capability|unable to apply caps|cannot load seccomp profile|(setup|load local) seccomp|apparmor profile not found|no privileged container allowed)'
+    message: '^[^/]*(unable to (find|setup) (user|group)|no (users|groups) found|user group .* specified without|[Uu]nknown capability|invalid capability|unable to apply caps|cannot load seccomp profile|(setup|load local) seccomp|apparmor profile not found|applying apparmor profile|no privileged container allowed)'
   action: Fail
   blame: Job
   hint: Check the user, capabilities and profiles in the securityContext against the image and the cluster.
@@ -204,10 +204,24 @@
   phase: Failed
   container:
     reason: *start
-    message: '(?si)^[^/]*((mounting \\*"|mount `|(open|creat\w+( file)?|mkdir) `).*(not a directory|is a directory|read-only file system|cannot be mounted because)|invalid (volume specification|mount config)|duplicate mount point)'
+    message: '(?si)^[^/]*((mounting \\*"|mount `|(open|creat\w+( file)?|mkdir) `).*(not a directory|is a directory|read-only file system|cannot be mounted because)|invalid (volume specification|mount config)|duplicate mount point|(failed to mkdir "|creating mount source path).*(not a directory|read-only file system)\s*$)'
   action: Fail
   blame: Job
   hint: A volume cannot be mounted at its mountPath. Check for a file over a directory, or a mount inside a read-only one.
+
+- name: system-mount-failed
+  phase: Failed
+  container: {reason: *start, message: '^[^/]*mounting \\*"(cgroup2?|proc|sysfs|devpts|mqueue|shm|tmpfs)\\*" '}
+  action: Retry
+  blame: Cluster
+  hint: The runtime could not make one of its own mounts. Look for leaked mounts on the node.
+
+- name: start-interrupted
+  phase: Failed
+  container: {reason: *start, message: '^failed to start containerd task [^/]*(context (deadline exceeded|canceled)|ttrpc: closed)'}
+  action: Fail
+  blame: Cluster
+  hint: The runtime lost touch while it started the process, which may have run. So the job is not retried.
 
 - &runtime-failed
   name: runtime-failed
@@ -241,8 +255,7 @@
   phase: Failed
   container:
     reason: *start
-    # Not every "failed to start": after a timeout there, the process may have run.
-    message: '^(failed to create (containerd task|shim|task for container)|failed to get sandbox|OCI runtime create failed|cannot join )|^[^/]*(cannot start a (stopped|container that has stopped)|process is already dead|pipe copy)'
+    message: '^(failed to create (containerd task|shim|task for container)|failed to start containerd task|failed to get sandbox|OCI runtime create failed|cannot join )|^[^/]*(cannot start a (stopped|container that has stopped)|process is already dead|pipe copy)'
   action: Retry
   blame: Cluster
   hint: The container runtime failed before it got to the job's command. Check its log on the node.
@@ -341,6 +354,15 @@
   blame: Job
   hint: Check the pod's sysctls, host name, seccomp profile and network annotations.
 
+- name: node-tool-missing
+  phase: Pending
+  ranAtMost: InitOnly
+  container: {reason: ^CreateContainerError$, message: '^failed to create containerd container: (get|load) apparmor'}
+  after: 30s
+  action: Retry
+  blame: Node
+  hint: The node's container runtime cannot run apparmor_parser.
+
 - {<<: *command-invalid, name: command-invalid-pending, phase: Pending, ranAtMost: App}
 - {<<: *security-context-invalid, name: security-context-invalid-pending, phase: Pending, ranAtMost: App, after: 30s}
 - {<<: *gpu-missing, name: gpu-missing-pending, phase: Pending, ranAtMost: InitOnly, after: 30s}
@@ -363,7 +385,7 @@
   ranAtMost: InitOnly
   container:
     reason: &pull ^(ErrImagePull|ImagePullBackOff|RegistryUnavailable|ImageInspectError|SignatureValidationFailed)$
-    message: '(?i)too many requests|(^|: )toomanyrequests: |rate (limit|exceeded)|pull QPS exceeded|quota exceeded for|egress is over'
+    message: '(?i)too many requests|(HTTP|status code|status:) 429( |$)|(^|: )toomanyrequests: |rate (limit|exceeded)|pull QPS exceeded|quota exceeded for|egress is over'
   after: 5m
   action: Retry
   blame: Cluster
@@ -374,7 +396,7 @@
   ranAtMost: InitOnly
   container:
     reason: *pull
-    message: '(: |status( code)?:? |registry )(5[0-9][0-9]|408)( |$)|the registry is unavailable'
+    message: '(: |status( code)?:? |registry |HTTP )(5[0-9][0-9]|408)( |$)|the registry is unavailable'
   after: 2m
   action: Retry
   blame: Cluster
@@ -417,7 +439,7 @@
   ranAtMost: App
   container:
     reason: *pull
-    message: '(?i)failed to resolve (reference|image).*: not found|from remote: not found|content at \S+ not found|manifest (unknown|for \S+ not found)|name unknown|404 \(?not found|(repository|artifact|project|image|tag) \S+ not found|was deleted or has expired'
+    message: '(?i)failed to resolve (reference|image).*: not found|from remote: not found|content at \S+ not found|manifest (unknown|for \S+ not found)|name unknown|404 \(?not found|(HTTP|status code|status:) 404( |$)|(repository|artifact|project|image|tag) \S+ not found|was deleted or has expired'
   after: 30s
   action: Fail
   blame: Job
@@ -428,7 +450,7 @@
   ranAtMost: App
   container:
     reason: *pull
-    message: '(?i)401 \(?unauthorized|403 \(?forbidden|pull access denied|(^|: )(unauthorized|denied)(: |$)|access to the (requested )?resource is (denied|not authorized)|authorization failed|no basic auth credentials|authentication required|invalid username/password'
+    message: '(?i)401 \(?unauthorized|403 \(?forbidden|(HTTP|status code|status:) 40[13]( |$)|illegal base64 data|pull access denied|(^|: )(unauthorized|denied)(: |$)|access to the (requested )?resource is (denied|not authorized)|authorization failed|no basic auth credentials|authentication required|invalid username/password'
   after: 1m
   action: Fail
   blame: Job

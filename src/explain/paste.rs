@@ -36,7 +36,8 @@ pub fn read(text: &str) -> Result<Vec<Pasted>, Error> {
         return Err(error);
     }
     let mut found = Found::default();
-    for document in input::documents(&tidy(text))? {
+    for mut document in input::documents(&tidy(text))? {
+        drop_nulls(&mut document);
         found.take(document, "")?;
     }
     found.pair()
@@ -59,12 +60,14 @@ fn for_people(text: &str) -> Option<Error> {
     })
 }
 
-/// Blanks out prompts and Markdown fences, and parts YAML documents that were run together.
+/// Blanks out prompts, comments and fences, and parts YAML documents that were run together.
 fn tidy(text: &str) -> String {
     let mut tidied = String::with_capacity(text.len());
     let mut in_document = false;
-    for line in text.lines() {
-        let is_noise = ["```", "$ ", "% ", "PS ", "kubectl "].iter().any(|it| line.starts_with(it));
+    // Web pages and chat programs turn spaces into ones that do not break.
+    for line in text.replace('\u{a0}', " ").lines() {
+        let is_noise =
+            ["```", "$ ", "% ", "#", "//", "PS ", "kubectl "].iter().any(|it| line.starts_with(it));
         if line.starts_with("---") {
             in_document = false;
         } else if line.starts_with("apiVersion:") && std::mem::replace(&mut in_document, true) {
@@ -74,6 +77,18 @@ fn tidy(text: &str) -> String {
         tidied.push('\n');
     }
     tidied
+}
+
+/// Some client libraries print every unset field as `null`.
+fn drop_nulls(value: &mut Value) {
+    match value {
+        Value::Object(fields) => {
+            fields.retain(|_, value| !value.is_null());
+            fields.values_mut().for_each(drop_nulls);
+        }
+        Value::Array(items) => items.iter_mut().for_each(drop_nulls),
+        _ => {}
+    }
 }
 
 #[derive(Default)]

@@ -44,6 +44,8 @@ fn every_way_to_paste_a_pod_gives_the_same_pod_and_events() {
         list(&all).to_string(),
         yaml(&list(&all)),
         json!(all).to_string(),
+        format!("// saved\n{}", list(&all)),
+        yaml(&list(&all)).replace("  ", "\u{a0} "),
         format!("{pod:#}\n{}", list(events)),
         format!("{}\n{event_list}", kindless(pod)),
         all.iter().map(|item| format!("---\n{}", yaml(item))).collect(),
@@ -65,7 +67,7 @@ fn the_newer_events_api_is_read_too() {
     let pod = json!({"kind": "Pod", "metadata": {"name": "a", "uid": "1"}});
     let event = json!({
         "apiVersion": "events.k8s.io/v1", "kind": "Event", "regarding": {"name": "a", "uid": "1"},
-        "reason": "Started", "note": "Started container main", "eventTime": at(1),
+        "reason": "Started", "note": "Started container main", "type": null, "eventTime": at(1),
     });
     assert_eq!(
         read(&json!([pod, event]).to_string()).unwrap()[0].events[0].message,

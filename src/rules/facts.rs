@@ -51,6 +51,13 @@ impl<'a> Facts<'a> {
         self.pod.containers.iter().any(|it| it.kind == ContainerKind::Init && it.is_running())
     }
 
+    /// Whether its containers have ended in a way that leaves the pod nothing to wait for.
+    pub fn is_ending(&self) -> bool {
+        self.failed_containers().any(|(container, _)| container.kind == ContainerKind::Init)
+            || (self.failed_containers().next().is_some()
+                && self.pod.app_containers().all(|container| container.termination().is_some()))
+    }
+
     /// When the pod last took a step that it cannot take again. Conditions that flap and sidecars
     /// that restart do not count: they would put off a deadline for ever.
     pub fn last_step(&self) -> Time {

@@ -1,18 +1,22 @@
 //! The layers that judge a pending pod, in their order.
 
+use std::time::Duration;
+
 use super::Rules;
 use super::check::{Check, first_match};
 use super::facts::Facts;
 use super::verdict::{Action, Ruling, Verdict};
 use crate::model::Time;
 
+/// A kubelet fails a pod only once its sandbox is gone. Judging it as pending meanwhile would go
+/// behind the back of every rule for failed pods.
+const TEARDOWN: Duration = Duration::from_mins(5);
+
 impl Rules {
     pub(super) fn judge_pending(&self, facts: &Facts, now: Time) -> Verdict {
-        // A running init container is progress. Only `deadlineForInitContainers` limits that.
-        let builtin = || graced(self.builtin, facts).filter(|_| !facts.is_initializing());
         let mut rulings = match graced(&self.own, facts) {
             Some(own) => vec![own],
-            None => self.pending_checks.rulings(facts, now, builtin),
+            None => self.pending_checks.rulings(facts, now, || self.builtin_ruling(facts)),
         };
         // What is due decides, in the order given; failing that, what will be due first.
         rulings.sort_by_key(|ruling| ruling.due.max(Some(now)));
@@ -36,6 +40,16 @@ impl Rules {
         };
         let label = self.categories.label(facts, &error);
         Ruling { error, ..ruling }.verdict(facts, label)
+    }
+
+    fn builtin_ruling<'a>(&self, facts: &Facts<'a>) -> Option<Ruling<'a>> {
+        // A running init container is progress. Only `deadlineForInitContainers` limits that.
+        if facts.is_initializing() {
+            return None;
+        }
+        let ruling = graced(self.builtin, facts)?;
+        let torn_down = facts.is_ending().then(|| facts.pod.last_change() + TEARDOWN);
+        Some(Ruling { due: ruling.due.max(torn_down), ..ruling })
     }
 }
 

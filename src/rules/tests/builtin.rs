@@ -58,12 +58,24 @@ fn a_start_error_after_an_init_container_is_not_retried() {
 }
 
 #[test]
-fn a_start_that_timed_out_may_have_run() {
-    let message = r#"failed to start containerd task "0123": context deadline exceeded"#;
-    assert_eq!(
-        Scene::showing("ended", "StartError", message).outcome(&DEFAULTS, 5),
-        "Fail default"
-    );
+fn a_start_that_was_cut_off_may_have_run() {
+    for cause in ["context deadline exceeded", "ttrpc: closed"] {
+        let message = format!("failed to start containerd task \"0123\": {cause}");
+        let scene = Scene::showing("ended", "StartError", &message);
+        assert_eq!(scene.outcome(&DEFAULTS, 5), "Fail start-interrupted");
+    }
+}
+
+#[test]
+fn a_pod_that_is_about_to_fail_is_left_to_the_rules_for_failed_pods() {
+    let message = format!("{RUNC}exec: \"x\": permission denied");
+    for name in ["main", "init"] {
+        let scene = Scene::pending().ends(name, 128, "StartError", &message);
+        assert_eq!(scene.outcome(&DEFAULTS, 10), "Wait command-invalid-pending");
+        assert_eq!(scene.outcome(&DEFAULTS, 6 * MINUTE), "Fail command-invalid-pending");
+    }
+    let one_of_two = Scene::pending().ends("other", 128, "StartError", &message);
+    assert_eq!(one_of_two.outcome(&DEFAULTS, 10), "Fail command-invalid-pending");
 }
 
 #[test]
