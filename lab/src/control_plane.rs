@@ -14,7 +14,7 @@ use crate::api::Api;
 use crate::background::lock;
 use crate::process::Daemon;
 use crate::real::Sandbox;
-use crate::tools::program;
+use crate::tools::{program, sha256};
 use crate::workspace::Workspace;
 
 /// A loopback port that is free and that this process has not handed out before.
@@ -142,7 +142,8 @@ fn write_credentials(host: &Host, port: u16) -> Result<PathBuf> {
     let accounts = rcgen::KeyPair::generate()?;
     write("accounts.pub", accounts.public_key_pem())?;
     write("accounts.key", accounts.serialize_pem())?;
-    let token: String = std::iter::repeat_with(fastrand::alphanumeric).take(32).collect();
+    // It grants root on real nodes, so it comes from a secret rather than from a seeded generator.
+    let token = sha256(accounts.serialized_der());
     write("tokens.csv", format!("{token},admin,1,system:masters\n"))?;
     let server = json!({"server": format!("https://127.0.0.1:{port}"), "certificate-authority": certificate});
     let kubeconfig = json!({

@@ -16,11 +16,11 @@ async fn all_succeeded_once(stack: &Stack, ids: &[String]) -> Vec<JobRecord> {
 
 #[tokio::test]
 async fn of_100_jobs_on_20_nodes_at_most_10_meet_a_black_hole() {
-    let lab = harness::simulated(20).await;
+    let lab = harness::start(lab::Cluster::simulated(20).gpus(1)).await;
     lab.break_gpus("node-7", GpuFault::Always);
     let stack = Stack::start(lab).await;
     // Each takes a whole node, so most of them queue while the broken node looks free.
-    let ids = stack.scheduler.submit_copies(&stack.gpu_job(8, "sleep 3").await, 100);
+    let ids = stack.scheduler.submit_copies(&stack.gpu_job(1, "sleep 3").await, 100);
 
     let jobs = all_succeeded_once(&stack, &ids).await;
     let met = jobs.iter().filter(|job| job.runs.iter().any(|run| &*run.node == "node-7")).count();
