@@ -139,9 +139,11 @@ impl<'a> Fitter<'a> {
 
     /// The one other place where a key of this name exists.
     fn home_of(&self, key: &str) -> Option<&str> {
-        let suffix = format!(".{}", key.rsplit(['.', ':']).next()?.trim().to_lowercase());
-        let mut homes =
-            self.paths.iter().filter(|path| format!(".{path}").to_lowercase().ends_with(&suffix));
+        let name = key.rsplit(['.', ':']).next()?.trim();
+        let is_named = |path: &&String| {
+            path.rsplit('.').next().is_some_and(|last| last.eq_ignore_ascii_case(name))
+        };
+        let mut homes = self.paths.iter().filter(is_named);
         homes.next().filter(|_| homes.next().is_none()).map(String::as_str)
     }
 }

@@ -206,6 +206,7 @@ fn each_impossible_setting_is_refused_at_its_key() {
     let rule = "{name: a, phase: Failed, action: Fail}";
     for (text, key) in [
         ("metric: {port: 8080}".into(), "metric.port"),
+        (format!("kubernetes: {{toleratedTaints: '{}'}}", ",".repeat(1000)), "toleratedTaints"),
         ("metric: 5".into(), "metric"),
         ("{httpPort: 1, httpport: 2}".into(), "httpPort"),
         ("kubernetes: {qps: 0}".into(), "qps"),

@@ -4,13 +4,14 @@ use serde_json::Value;
 use serde_saphyr::budget::BudgetBreach;
 use serde_saphyr::{Budget, NonFiniteFloatPolicy, Options};
 
-use super::{Error, MIB};
+use super::Error;
 use crate::model::text::{clip, one_line};
 
 /// Keys and values, counted after aliases are expanded.
 const MAX_VALUES: usize = 2_000_000;
 const MAX_DEPTH: usize = 64;
-const MAX_TEXT_BYTES: usize = 64 * MIB;
+/// Aliases may expand the text to this much for each value that is allowed.
+const TEXT_BYTES_PER_VALUE: usize = 32;
 
 /// The documents of a YAML stream, or a series of JSON values. Empty documents are left out.
 /// Anchors and merge keys are expanded.
@@ -34,10 +35,11 @@ pub fn documents_within(text: &str, max_values: usize) -> Result<Vec<Value>, Err
 }
 
 fn yaml(text: &str, max_values: usize) -> Result<Vec<Value>, Error> {
+    let max_text = max_values.saturating_mul(TEXT_BYTES_PER_VALUE).max(text.len());
     let mut budget = Budget::default();
     budget.max_nodes = max_values;
     budget.max_depth = MAX_DEPTH;
-    budget.max_total_scalar_bytes = MAX_TEXT_BYTES;
+    budget.max_total_scalar_bytes = max_text;
     budget.max_documents = max_values;
     budget.max_aliases = max_values;
     budget.max_merge_keys = max_values;
@@ -61,8 +63,7 @@ fn yaml(text: &str, max_values: usize) -> Result<Vec<Value>, Error> {
             Some(BudgetBreach::Depth { .. }) => too_deep(),
             Some(BudgetBreach::ScalarBytes { .. } | BudgetBreach::RecordedAnchorBytes { .. }) => {
                 Error::TooComplex(format!(
-                    "expands to more than the limit of {} MiB of text",
-                    MAX_TEXT_BYTES / MIB
+                    "expands to more than the limit of {max_text} bytes of text"
                 ))
             }
             Some(BudgetBreach::Anchors { .. } | BudgetBreach::RecordedAnchorEvents { .. }) => {

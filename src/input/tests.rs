@@ -85,7 +85,7 @@ fn an_alias_bomb_is_refused() {
 #[test]
 fn many_aliases_of_one_long_text_are_refused() {
     let bomb = format!("a: &a {}\nb: [{}]", "x".repeat(100_000), "*a,".repeat(5000));
-    assert_eq!(refusal(&bomb), "expands to more than the limit of 64 MiB of text");
+    assert_eq!(refusal(&bomb), "expands to more than the limit of 320000 bytes of text");
 }
 
 #[test]

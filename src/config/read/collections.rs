@@ -8,6 +8,9 @@ use crate::config::problem::Place;
 use crate::config::schema::{Setting, Shape};
 use crate::model::{Quantity, Resources};
 
+/// The limit on a file's values cannot see those that are packed into one text.
+const MAX_SPLIT_ITEMS: usize = 1000;
+
 impl<T: Setting> Setting for Option<T> {
     fn shape() -> Shape {
         T::shape()
@@ -40,6 +43,12 @@ impl<T: Setting> Setting for Vec<T> {
             ValueKind::Array(items) => items.clone(),
             ValueKind::String(text) if text.is_empty() => Vec::new(),
             ValueKind::String(text) if !matches!(T::shape(), Shape::Section(_)) => {
+                if text.matches(',').count() >= MAX_SPLIT_ITEMS {
+                    return reader.refuse(
+                        at,
+                        format!("splits into more than the limit of {MAX_SPLIT_ITEMS} items"),
+                    );
+                }
                 if text.contains(", ") {
                     reader.found.doubt(
                         at,

@@ -10,7 +10,7 @@ section! {
         pub armada_url: String,
         /// Turns TLS off. Otherwise it is off only when the host is exactly `localhost`.
         pub force_no_tls: bool,
-        /// Silence after which the connection is pinged; `0s` never pings.
+        /// Silence after which the connection is pinged, at least 10s. Outranks `grpc`.
         pub grpc_keep_alive_time: Duration,
         /// How long a ping may go unanswered.
         pub grpc_keep_alive_timeout: Duration,
@@ -114,9 +114,9 @@ section! {
     }
 
     pub struct Grpc {
-        /// Silence after which the connection is pinged, unless `executorApiConnection` says.
+        /// Silence after which the connection is pinged, at least 10s. Unset, it never is.
         pub time: Duration,
-        /// How long a ping may go unanswered, unless `executorApiConnection` says.
+        /// How long a ping may go unanswered.
         pub timeout: Duration,
         /// Pings even when no call is under way.
         pub permit_without_stream: bool,
