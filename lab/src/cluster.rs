@@ -37,6 +37,7 @@ impl Fleet {
 #[must_use]
 pub struct Builder {
     real: bool,
+    bare: bool,
     fleet: Fleet,
     api_server_args: Vec<String>,
 }
@@ -44,7 +45,7 @@ pub struct Builder {
 impl Builder {
     fn new(real: bool, size: usize) -> Self {
         let fleet = Fleet { size, gpus: 8, labels: BTreeMap::new(), faults: GpuFaults::default() };
-        Self { real, fleet, api_server_args: Vec::new() }
+        Self { real, bare: false, fleet, api_server_args: Vec::new() }
     }
 
     /// The number of GPUs on each node, instead of 8.
@@ -84,6 +85,7 @@ impl Builder {
         let api = Api::connect(&control_plane.kubeconfig).await?;
         let nodes = match &host.sandbox {
             Some(sandbox) => Nodes::Real(Kubelets::start(&host, sandbox, api, &self.fleet).await?),
+            None if self.bare => Nodes::Absent,
             None => Nodes::Simulated(Simulation::start(api, &self.fleet).await?),
         };
         Ok(Cluster { faults: self.fleet.faults, nodes, control_plane, host })
@@ -93,6 +95,7 @@ impl Builder {
 enum Nodes {
     Real(Kubelets),
     Simulated(Simulation),
+    Absent,
 }
 
 /// Dropping it ends its processes and removes its files.
@@ -113,6 +116,15 @@ impl Cluster {
     /// Real kubelets with containerd, kube-scheduler and the controller manager. See [`check_real_nodes`].
     pub fn real(nodes: usize) -> Builder {
         Builder::new(true, nodes)
+    }
+
+    /// The control plane alone: nothing watches it, and nothing runs its pods.
+    pub fn bare() -> Builder {
+        Builder { bare: true, ..Builder::new(false, 0) }
+    }
+
+    pub(crate) fn etcd_url(&self) -> &str {
+        &self.control_plane.etcd_url
     }
 
     pub fn api(&self) -> &Api {
@@ -208,6 +220,7 @@ impl Cluster {
     pub fn executions(&self, pod: &str) -> usize {
         match &self.nodes {
             Nodes::Simulated(simulation) => simulation.executions(pod),
+            Nodes::Absent => 0,
             Nodes::Real(_) => std::fs::read(self.shared_dir().join(format!("{pod}.executions")))
                 .map_or(0, |marks| marks.len()),
         }
@@ -218,7 +231,7 @@ impl Cluster {
     pub fn simulation(&self) -> &Simulation {
         match &self.nodes {
             Nodes::Simulated(simulation) => simulation,
-            Nodes::Real(_) => panic!("this cluster's nodes are real"),
+            _ => panic!("this cluster has no simulated nodes"),
         }
     }
 
@@ -227,7 +240,7 @@ impl Cluster {
     pub fn kubelets(&self) -> &Kubelets {
         match &self.nodes {
             Nodes::Real(kubelets) => kubelets,
-            Nodes::Simulated(_) => panic!("this cluster's nodes are simulated"),
+            _ => panic!("this cluster has no real nodes"),
         }
     }
 }

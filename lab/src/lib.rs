@@ -13,6 +13,7 @@
 
 mod api;
 mod background;
+pub mod bench;
 mod cluster;
 mod control_plane;
 mod gpu;

@@ -42,6 +42,8 @@ enum Action {
         #[arg(last = true, default_value = "sh")]
         command: Vec<OsString>,
     },
+    /// Measure Slipway beside the floor and, if given, Armada's executor
+    Bench(lab::bench::Options),
     /// Fetch one of the lab's programs, such as kubectl or helm, and print its path
     Which { program: String },
 }
@@ -69,6 +71,10 @@ async fn run(action: Action) -> Result<ExitCode> {
             let mut command = Command::new(program);
             command.args(args).env("PATH", path).env("LAB_DIR", cluster.dir());
             Ok(ExitCode::from(foreground(&cluster, command).await?))
+        }
+        Action::Bench(options) => {
+            print!("{}", lab::bench::run(&options).await?);
+            Ok(ExitCode::SUCCESS)
         }
         Action::Which { program } => {
             println!("{}", lab::program(&program)?.display());

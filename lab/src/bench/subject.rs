@@ -1,0 +1,152 @@
+//! An executor under measurement: its configuration, and what the kernel knows of its process.
+
+use std::fs;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+
+use super::{Options, Who};
+use crate::process::Daemon;
+use crate::{Cluster, free_port};
+
+const PATIENCE: Duration = Duration::from_secs(300);
+
+pub struct Subject {
+    pub who: Who,
+    program: PathBuf,
+    /// Its working directory, if that matters.
+    directory: Option<PathBuf>,
+}
+
+/// Short timers and high limits, chosen for Armada's executor.
+fn tuning() -> Value {
+    json!({
+        "application": {
+            "maxLeasedJobs": 1000,
+            "submitConcurrencyLimit": 32,
+            "updateConcurrencyLimit": 32,
+            "deleteConcurrencyLimit": 32,
+        },
+        "task": {
+            "jobLeaseRenewalInterval": "250ms",
+            "allocateSpareClusterCapacityInterval": "50ms",
+            "podIssueHandlingInterval": "100ms",
+            "podDeletionInterval": "50ms",
+            "stateProcessorInterval": "250ms",
+            "resourceCleanupInterval": "1s",
+        },
+    })
+}
+
+impl Subject {
+    pub fn all(options: &Options) -> Result<Vec<Self>> {
+        let mut subjects = Vec::new();
+        for (program, directory, who) in [
+            (Some(&options.slipway), None, [Who::Slipway, Who::SlipwayTuned]),
+            (
+                options.armada.as_ref(),
+                options.armada_source.clone(),
+                [Who::Armada, Who::ArmadaTuned],
+            ),
+        ] {
+            let Some(program) = program else { continue };
+            let program = fs::canonicalize(program)
+                .with_context(|| format!("cannot find {}", program.display()))?;
+            let subject =
+                |who| Self { who, program: program.clone(), directory: directory.clone() };
+            subjects.extend(who.map(subject));
+        }
+        Ok(subjects)
+    }
+
+    pub fn is_tuned(&self) -> bool {
+        matches!(self.who, Who::SlipwayTuned | Who::ArmadaTuned)
+    }
+
+    /// `settings` are those that the scenario needs, the same for all subjects.
+    pub fn start(
+        &self,
+        cluster: &Cluster,
+        scheduler: SocketAddr,
+        settings: Value,
+    ) -> Result<Running> {
+        let port = free_port()?;
+        let base = json!({
+            "httpPort": port,
+            "metric": {"port": free_port()?},
+            "executorApiConnection": {"armadaUrl": scheduler, "forceNoTls": true},
+            "kubernetes": {"failedPodChecks": {
+                "podStatuses": [{"reason": "UnexpectedAdmissionError", "regexp": "Allocate failed"}],
+            }},
+            "slipway": {"listenAddress": "127.0.0.1"},
+        });
+        let mut command = cluster.command(&self.program);
+        let layers = [Some(base), self.is_tuned().then(tuning), Some(settings)];
+        for (index, layer) in layers.into_iter().flatten().enumerate() {
+            let file = cluster.dir().join(format!("executor-{port}-{index}.yaml"));
+            fs::write(&file, layer.to_string())?;
+            command.arg("--config").arg(file);
+        }
+        command.current_dir(self.directory.as_deref().unwrap_or(cluster.dir()));
+        let log = cluster.dir().join(format!("executor-{port}.log"));
+        Ok(Running {
+            started: Instant::now(),
+            process: Daemon::spawn(&mut command, log.clone())?,
+            log,
+        })
+    }
+}
+
+/// It is killed when dropped.
+pub struct Running {
+    pub started: Instant,
+    process: Daemon,
+    log: PathBuf,
+}
+
+impl Running {
+    /// The time that its threads have spent on a core, in the kernel too.
+    pub fn cpu(&self) -> Result<Duration> {
+        let mut nanos = 0;
+        for thread in fs::read_dir(format!("/proc/{}/task", self.process.id()))? {
+            // A thread may have ended since.
+            let text = fs::read_to_string(thread?.path().join("schedstat")).unwrap_or_default();
+            nanos += text.split(' ').next().and_then(|first| first.parse().ok()).unwrap_or(0);
+        }
+        Ok(Duration::from_nanos(nanos))
+    }
+
+    /// The most that it has had resident. Fails if it has exited.
+    pub fn peak_mib(&self) -> Result<f64> {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.process.id()))?;
+        let kib = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
+        let kib = kib.with_context(|| format!("the executor has exited: {}", self.last_words()))?;
+        Ok(kib.trim_end_matches("kB").trim().parse::<f64>()? / 1024.0)
+    }
+
+    /// Waits for something that the executor brings about.
+    pub async fn until<T>(
+        &self,
+        what: &str,
+        mut probe: impl AsyncFnMut() -> Result<Option<T>>,
+    ) -> Result<T> {
+        let started = Instant::now();
+        loop {
+            if let Some(found) = probe().await? {
+                return Ok(found);
+            }
+            self.peak_mib()?;
+            ensure!(started.elapsed() < PATIENCE, "gave up until {what}: {}", self.last_words());
+            tokio::time::sleep(Duration::from_millis(200)).await;
+        }
+    }
+
+    fn last_words(&self) -> String {
+        let log = fs::read_to_string(&self.log).unwrap_or_default();
+        let lines: Vec<_> = log.lines().collect();
+        lines[lines.len().saturating_sub(10)..].join("\n")
+    }
+}
