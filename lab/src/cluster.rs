@@ -123,10 +123,6 @@ impl Cluster {
         Builder { bare: true, ..Builder::new(false, 0) }
     }
 
-    pub(crate) fn etcd_url(&self) -> &str {
-        &self.control_plane.etcd_url
-    }
-
     pub fn api(&self) -> &Api {
         &self.control_plane.api
     }

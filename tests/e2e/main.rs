@@ -2,11 +2,15 @@
 
 mod harness;
 
+mod bad_items;
+mod benchmark;
+mod chaos;
 mod chart;
 mod configuration;
 mod connection;
 mod explain;
 mod gangs;
+mod holding;
 mod interruptions;
 mod lab;
 mod lifecycle;

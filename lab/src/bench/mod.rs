@@ -108,7 +108,8 @@ pub async fn run(options: &Options) -> Result<Results> {
     // The subjects take turns within each run, so that a slow spell of the machine hits them all.
     for run in 1..=options.runs {
         for scenario in [Scenario::HandBack, Scenario::Launch, Scenario::LifeCycle] {
-            let contenders = [None].into_iter().chain(subjects.iter().map(Some));
+            let measured = subjects.iter().filter(|it| !(options.brief && it.is_tuned()));
+            let contenders = [None].into_iter().chain(measured.map(Some));
             for subject in contenders.filter(|_| wanted(scenario)) {
                 let who = subject.map_or(Who::Floor, |subject| subject.who);
                 let samples = match (scenario, subject) {

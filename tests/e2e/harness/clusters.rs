@@ -50,9 +50,10 @@ pub async fn real(nodes: usize) -> Option<Lab> {
 }
 
 impl Lab {
-    /// The `slipway` binary, pointed at this cluster.
+    /// The `slipway` binary, or the one that `SLIPWAY_BINARY` names, pointed at this cluster.
     pub fn slipway(&self) -> Command {
-        self.command(env!("CARGO_BIN_EXE_slipway"))
+        let other = std::env::var_os("SLIPWAY_BINARY");
+        self.command(other.unwrap_or(env!("CARGO_BIN_EXE_slipway").into()))
     }
 
     /// Waits until the pod exists and passes the check.

@@ -2,12 +2,14 @@
 
 mod clusters;
 mod process;
+mod proxy;
 mod stack;
 
 use std::time::{Duration, Instant};
 
 pub use self::clusters::{Lab, real, simulated, start};
 pub use self::process::Process;
+pub use self::proxy::{ApiFaults, Proxy};
 pub use self::stack::{Stack, pod_of};
 
 /// Only a failing test waits this long.

@@ -2,10 +2,11 @@
 
 use std::io::{Read, Write};
 use std::net::{Ipv4Addr, TcpStream};
+use std::path::Path;
 
 use lab::GPU;
 use serde_json::{Value, json};
-use slipway::harness::{EventKind, Job, JobRecord, JobStatus, SchedulerServer};
+use slipway::harness::{EventKind, Job, JobRecord, JobStatus, SchedulerServer, SchedulerSettings};
 
 use super::{Lab, PATIENCE, Process, eventually, eventually_some};
 
@@ -31,7 +32,18 @@ impl Stack {
 
     /// The same, with `settings` merged over it. Returns after the executor's first request.
     pub async fn configured(lab: Lab, settings: Value) -> Self {
-        let scheduler = SchedulerServer::start().unwrap();
+        let kubeconfig = lab.kubeconfig().to_owned();
+        Self::through(lab, &kubeconfig, SchedulerSettings::default(), settings).await
+    }
+
+    /// The same, with the executor's way to the API server and the scheduler's settings given.
+    pub async fn through(
+        lab: Lab,
+        kubeconfig: &Path,
+        scheduler: SchedulerSettings,
+        settings: Value,
+    ) -> Self {
+        let scheduler = SchedulerServer::start_with(scheduler).unwrap();
         let [http_port, metrics_port] = [(); 2].map(|()| lab::free_port().unwrap());
         let base = json!({
             "httpPort": http_port,
@@ -42,6 +54,7 @@ impl Stack {
             "kubernetes": {"minimumResourcesMarkedAllocatedToNonArmadaPodsPerNode": {"cpu": 0}},
         });
         let mut command = lab.slipway();
+        command.env("KUBECONFIG", kubeconfig);
         for (name, config) in [("base.yaml", base), ("test.yaml", settings)] {
             std::fs::write(lab.dir().join(name), config.to_string()).unwrap();
             command.arg("--config").arg(lab.dir().join(name));

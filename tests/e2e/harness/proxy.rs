@@ -1,0 +1,137 @@
+//! A proxy before the API server, for the faults that a real one cannot be told to have.
+
+use std::collections::HashSet;
+use std::io;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use axum::body::{Body, to_bytes};
+use axum::extract::{Request, State};
+use axum::response::{IntoResponse, Response};
+use futures::{AsyncBufReadExt, StreamExt, TryStreamExt};
+use http::{HeaderValue, Method, StatusCode, header};
+use http_body_util::BodyExt;
+use serde_json::json;
+use tokio::sync::Notify;
+use tokio::task::JoinSet;
+
+#[derive(Default)]
+pub struct ApiFaults {
+    /// The share of calls that get a 429.
+    pub throttled: f64,
+    /// The share of writes that take effect and then get a 504.
+    pub unanswered: f64,
+    pub forbid_watches: bool,
+    /// Makes the server answer in JSON, and replaces the first text in it by the second.
+    pub garble: Option<(&'static str, &'static str)>,
+}
+
+/// How often each fault has struck.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Strikes {
+    pub throttled: usize,
+    pub unanswered: usize,
+    pub expired: usize,
+}
+
+struct Shared {
+    server: kube::Client,
+    faults: Mutex<ApiFaults>,
+    strikes: Mutex<Strikes>,
+    /// The paths whose next watch has expired.
+    expired: Mutex<HashSet<&'static str>>,
+    cut: Notify,
+}
+
+pub struct Proxy {
+    pub kubeconfig: PathBuf,
+    shared: Arc<Shared>,
+    _server: JoinSet<io::Result<()>>,
+}
+
+impl Proxy {
+    pub async fn start(cluster: &lab::Cluster) -> Self {
+        let shared = Arc::new(Shared {
+            server: cluster.api().client(),
+            faults: Mutex::default(),
+            strikes: Mutex::default(),
+            expired: Mutex::default(),
+            cut: Notify::new(),
+        });
+        let socket = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let server = format!("http://{}", socket.local_addr().unwrap());
+        let config = json!({
+            "clusters": [{"name": "proxy", "cluster": {"server": server}}],
+            "contexts": [{"name": "proxy", "context": {"cluster": "proxy"}}],
+            "current-context": "proxy",
+        });
+        let kubeconfig = cluster.dir().join("proxy.kubeconfig");
+        std::fs::write(&kubeconfig, config.to_string()).unwrap();
+        let routes = axum::Router::new().fallback(forward).with_state(shared.clone());
+        let mut server = JoinSet::new();
+        server.spawn(axum::serve(socket, routes).into_future());
+        Self { kubeconfig, shared, _server: server }
+    }
+
+    pub fn set(&self, faults: ApiFaults) {
+        *self.shared.faults.lock().unwrap() = faults;
+    }
+
+    /// Ends every watch, and lets none of them resume.
+    pub fn expire_watches(&self) {
+        let paths = ["/api/v1/pods", "/api/v1/nodes", "/api/v1/events"];
+        self.shared.expired.lock().unwrap().extend(paths);
+        self.shared.cut.notify_waiters();
+    }
+
+    pub fn strikes(&self) -> Strikes {
+        *self.shared.strikes.lock().unwrap()
+    }
+}
+
+fn refusal(code: u16) -> Response {
+    let status =
+        json!({"kind": "Status", "code": code, "message": format!("the proxy says {code}")});
+    (StatusCode::from_u16(code).unwrap(), status.to_string()).into_response()
+}
+
+async fn forward(State(shared): State<Arc<Shared>>, request: Request) -> Response {
+    let ApiFaults { throttled, unanswered, forbid_watches, garble } =
+        *shared.faults.lock().unwrap();
+    let (mut head, body) = request.into_parts();
+    let is_watch = head.uri.query().is_some_and(|query| query.contains("watch=true"));
+    let is_write = head.method != Method::GET;
+    if fastrand::f64() < throttled {
+        shared.strikes.lock().unwrap().throttled += 1;
+        return refusal(429);
+    }
+    if is_watch && forbid_watches {
+        return refusal(403);
+    }
+    if is_watch && shared.expired.lock().unwrap().remove(head.uri.path()) {
+        shared.strikes.lock().unwrap().expired += 1;
+        return refusal(410);
+    }
+    head.headers.remove(header::HOST);
+    if garble.is_some() {
+        head.headers.insert(header::ACCEPT, HeaderValue::from_static("application/json"));
+    }
+    let Ok(body) = to_bytes(body, usize::MAX).await else { return refusal(400) };
+    let request = http::Request::from_parts(head, body.to_vec().into());
+    let Ok(response) = shared.server.send(request).await else { return refusal(502) };
+    if is_write && fastrand::f64() < unanswered {
+        shared.strikes.lock().unwrap().unanswered += 1;
+        return refusal(504);
+    }
+    let (mut head, body) = response.into_parts();
+    head.headers.remove(header::CONTENT_LENGTH);
+    let mut chunks = body.into_data_stream().map_err(io::Error::other).boxed();
+    if let Some((old, new)) = garble {
+        let lines = chunks.into_async_read().lines();
+        chunks = lines.map_ok(move |line| (line.replace(old, new) + "\n").into()).boxed();
+    }
+    if is_watch {
+        chunks = chunks.take_until(async move { shared.cut.notified().await }).boxed();
+    }
+    Response::from_parts(head, Body::from_stream(chunks))
+}
