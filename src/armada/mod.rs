@@ -4,6 +4,7 @@ mod auth;
 mod codec;
 mod endpoint;
 mod failure;
+mod sending;
 #[cfg(test)]
 mod tests;
 
@@ -22,6 +23,7 @@ use tracing::warn;
 use self::auth::{Environment, SignIn};
 use self::codec::RawCodec;
 use self::failure::{Journal, classify};
+use self::sending::Sending;
 use crate::config::Config;
 use crate::core::io::{LeaseReply, ReportError};
 use crate::proto::{EventList, LeaseStreamMessage, lease_stream_message::Event};
@@ -84,10 +86,9 @@ impl Client {
         let mut reply = LeaseReply::default();
         let (call, deadline) = (GrpcCall::start(Method::Lease), self.0.lease_deadline);
         let exchange = async {
-            let (mut grpc, request) =
-                self.prepare(&call, deadline, tokio_stream::once(request)).await?;
+            let (mut grpc, request) = self.prepare(&call, deadline, request).await?;
             let path = PathAndQuery::from_static(Method::Lease.path());
-            let mut messages = grpc.streaming(request, path, RawCodec).await?.into_inner();
+            let mut messages = grpc.server_streaming(request, path, RawCodec).await?.into_inner();
             let mut size = 0;
             // Reads on past the end marker: dropping the stream would show as a cancelled call.
             while let Some(message) = messages.message().await? {
@@ -118,13 +119,13 @@ impl Client {
         self.conclude(call, result)
     }
 
-    async fn prepare<T>(
+    async fn prepare(
         &self,
         call: &GrpcCall,
         deadline: Duration,
-        message: T,
-    ) -> Result<(Grpc<Channel>, Request<T>), Status> {
-        let mut request = Request::new(message);
+        message: Bytes,
+    ) -> Result<(Grpc<Sending>, Request<Bytes>), Status> {
+        let mut request = Request::new(Bytes::new());
         request.set_timeout(deadline);
         call.sending(request.metadata_mut());
         if let Some(sign_in) = &self.0.sign_in {
@@ -133,7 +134,7 @@ impl Client {
             request.metadata_mut().insert("authorization", header);
         }
         let channel = self.0.channel.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        let mut grpc = Grpc::new(channel)
+        let mut grpc = Grpc::new(Sending::new(channel, message).await?)
             .send_compressed(Gzip)
             .accept_compressed(Gzip)
             .max_decoding_message_size(self.0.max_message_bytes);

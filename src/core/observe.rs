@@ -51,6 +51,8 @@ impl Core {
             if earlier != Some(phase) {
                 self.world.note(Note::Phase { queue: run.id.queue.clone(), phase });
             }
+            // No run is stepped before the first list is complete, and that list has the most events.
+            self.world.trim_events(run);
             self.runs_by_uid.insert(uid, id.clone());
             self.world.look_again(id);
         }
@@ -117,6 +119,9 @@ impl Core {
             return;
         }
         let run = self.runs_by_uid.get(&event.subject.uid);
+        if run.and_then(|id| self.runs.get(id)).is_some_and(|run| self.world.needs_no_events(run)) {
+            return;
+        }
         self.world.changed.extend(run.cloned());
         self.world.events.add_for_pod(event, run.is_some(), now);
     }

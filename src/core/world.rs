@@ -9,10 +9,11 @@ use super::events::Events;
 use super::io::{Action, Note};
 use super::outbox::Outbox;
 use super::quarantine::{Fleet, Quarantine};
+use super::run::Run;
 use super::status::RecentVerdict;
 use crate::config::Config;
 use crate::model::marks::{Decision, Fate};
-use crate::model::{Blame, Identity, Node, Ran, RunId, Text, Time, keys};
+use crate::model::{Blame, Identity, Node, Phase, Ran, RunId, Text, Time, keys};
 use crate::rules::Rules;
 
 const RECENT_VERDICTS: usize = 50;
@@ -75,9 +76,15 @@ impl World {
     }
 
     /// Once a pod's app has run, its events matter only to debug data and to some operators' rules.
-    pub fn trim_events(&mut self, uid: &str) {
-        if !self.config.application.debug_events.enabled && !self.rules.reads_events_after_start() {
-            self.events.forget_pod(uid);
+    pub fn needs_no_events(&self, run: &Run) -> bool {
+        run.tracked().is_some_and(|it| it.ran == Ran::App && it.pod.phase != Phase::Pending)
+            && !self.config.application.debug_events.enabled
+            && !self.rules.reads_events_after_start()
+    }
+
+    pub fn trim_events(&mut self, run: &Run) {
+        if let Some(tracked) = run.tracked().filter(|_| self.needs_no_events(run)) {
+            self.events.forget_pod(&tracked.pod.uid);
         }
     }
 

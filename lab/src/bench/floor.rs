@@ -149,9 +149,11 @@ pub async fn list_all(api: &Api) -> Result<()> {
     .await
 }
 
-/// As long as the ids of jobs and runs.
+/// A job's id and its run's: as long as real ones, and as hard to compress.
 pub fn ids(index: usize) -> (String, String) {
-    (format!("01job{index:021}"), format!("00000000-0000-4000-8000-{index:012}"))
+    let mut random = fastrand::Rng::with_seed(index as u64);
+    let mut digits = |count, base| (0..count).map(|_| random.digit(base)).collect::<String>();
+    (digits(26, 32), [8, 4, 4, 4, 12].map(|count| digits(count, 16)).join("-"))
 }
 
 /// The body that creates the pod of a job, with the metadata that an executor gives it.

@@ -6,7 +6,7 @@ use super::{Body, Purpose, Run, Standing, Tracked};
 use crate::core::gang::Plan;
 use crate::core::io::{Action, Call, Urgency};
 use crate::core::world::World;
-use crate::model::{Phase, Ran, Time};
+use crate::model::{Ran, Time};
 use crate::rules;
 use crate::wire::patch::Patch;
 
@@ -59,16 +59,13 @@ impl Step<'_> {
         if tracked.has_ended() && tracked.ended_since.is_none() {
             tracked.ended_since = Some(self.now);
         }
-        if tracked.ran == Ran::App {
-            if tracked.pod.phase != Phase::Pending {
-                self.world.trim_events(&tracked.pod.uid);
-            }
-            if !std::mem::replace(&mut tracked.start_counted, true)
-                && let Some(launched) = tracked.launched
-            {
-                self.world.count_start(&self.run.id, launched, self.now);
-            }
+        if tracked.ran == Ran::App
+            && !std::mem::replace(&mut tracked.start_counted, true)
+            && let Some(launched) = tracked.launched
+        {
+            self.world.count_start(&self.run.id, launched, self.now);
         }
+        self.world.trim_events(self.run);
         self.adopt_marked_decision();
     }
 

@@ -67,7 +67,7 @@ impl Crowd {
         for _ in 0..duration.mul_f64(a_second.into()).as_secs() {
             ticks.tick().await;
             self.changes += 1;
-            let pod = format!("armada-{}-0", ids(self.changes * JOBS_A_NODE % self.runs).0);
+            let pod = format!("armada-{}-0", ids(self.changes * (JOBS_A_NODE + 1) % self.runs).0);
             let status = json!({"message": format!("change {}", self.changes)});
             floor::write_status(self.cluster.api(), &pod, &status).await?;
         }
