@@ -38,10 +38,6 @@ impl Test {
             Self::Lacks(pattern) => !pattern.is_match(text),
         }
     }
-
-    pub fn is_any(&self) -> bool {
-        matches!(self, Self::Any)
-    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -16,7 +16,7 @@ mod verdict;
 
 pub use lint::lint;
 pub use policy::{Policy, PolicyError};
-pub use progress::{Progress, progress};
+pub use progress::progress;
 pub use verdict::{Action, Ask, Category, Layer, Verdict};
 
 use std::sync::OnceLock;
