@@ -44,6 +44,7 @@ pub struct Allowance {
 }
 
 impl Pattern {
+    #[cfg(test)]
     pub fn new(source: &str) -> Result<Self, Error> {
         Self::within(source, &mut Allowance::default())
     }

@@ -9,6 +9,8 @@ use crate::model::text::{clip, one_line};
 
 /// Keys and values, counted after aliases are expanded.
 const MAX_VALUES: usize = 2_000_000;
+const MIN_VALUES: usize = 100_000;
+const VALUES_PER_BYTE: usize = 100;
 const MAX_DEPTH: usize = 64;
 /// Aliases may expand the text to this much for each value that is allowed.
 const TEXT_BYTES_PER_VALUE: usize = 32;
@@ -16,7 +18,9 @@ const TEXT_BYTES_PER_VALUE: usize = 32;
 /// The documents of a YAML stream, or a series of JSON values. Empty documents are left out.
 /// Anchors and merge keys are expanded.
 pub fn documents(text: &str) -> Result<Vec<Value>, Error> {
-    documents_within(text, MAX_VALUES)
+    // A short text gets less room, so that an alias bomb is refused before it has cost much.
+    let room = text.len().saturating_mul(VALUES_PER_BYTE).clamp(MIN_VALUES, MAX_VALUES);
+    documents_within(text, room)
 }
 
 /// As [`documents`], for an input that has no business being large.

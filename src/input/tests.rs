@@ -83,6 +83,14 @@ fn an_alias_bomb_is_refused() {
 }
 
 #[test]
+fn a_short_text_has_room_for_a_shared_job_but_not_for_a_bomb() {
+    let job = format!("[{}]", "x, ".repeat(100));
+    assert!(documents(&format!("- &job {job}\n{}", "- *job\n".repeat(1100))).is_ok());
+    let bomb = format!("- &a {job}\n- &b [{}]\n- [{}]", "*a,".repeat(50), "*b,".repeat(50));
+    assert!(documents(&bomb).unwrap_err().to_string().contains("limit of 100000 keys"));
+}
+
+#[test]
 fn many_aliases_of_one_long_text_are_refused() {
     let bomb = format!("a: &a {}\nb: [{}]", "x".repeat(100_000), "*a,".repeat(5000));
     assert_eq!(refusal(&bomb), "expands to more than the limit of 320000 bytes of text");
