@@ -6,10 +6,16 @@ use slipway::harness::{JobRecord, RunEnd};
 
 use crate::harness::{self, Stack, eventually};
 
-async fn all_succeeded_once(stack: &Stack, ids: &[String]) -> Vec<JobRecord> {
-    let mut jobs = Vec::new();
-    for id in ids {
-        jobs.push(stack.succeeded_once(id).await);
+/// Lets every job exit as soon as it runs, and checks that each succeeded with one execution.
+async fn finish_all(stack: &Stack) -> Vec<JobRecord> {
+    let mut jobs = stack.scheduler.with(|scheduler| scheduler.jobs().to_vec());
+    for job in &mut jobs {
+        eventually("the job has finished", async || {
+            stack.lab.simulation().finish_where(|_| true, 0);
+            stack.record(&job.id).is_finished()
+        })
+        .await;
+        *job = stack.succeeded_once(&job.id).await;
     }
     jobs
 }
@@ -19,11 +25,17 @@ async fn of_100_jobs_on_20_nodes_at_most_10_meet_a_black_hole() {
     let lab = harness::start(lab::Cluster::simulated(20).gpus(1)).await;
     lab.break_gpus("node-7", GpuFault::Always);
     let stack = Stack::start(lab).await;
-    // Each takes a whole node, so most of them queue while the broken node looks free.
-    let ids = stack.scheduler.submit_copies(&stack.gpu_job(1, "sleep 3").await, 100);
+    // The good nodes stay busy, so however slow the machine is, only quarantine keeps the queue from the broken one.
+    stack.scheduler.submit_copies(&stack.gpu_job(1, "sleep 600").await, 100);
+    let met = || stack.scheduler.with(|it| it.runs().filter(|run| &*run.node == "node-7").count());
+    eventually("the node is withheld", async || {
+        assert!(met() <= 10, "{} jobs met it", met());
+        !stack.unschedulable_nodes().is_empty()
+    })
+    .await;
 
-    let jobs = all_succeeded_once(&stack, &ids).await;
-    let met = jobs.iter().filter(|job| job.runs.iter().any(|run| &*run.node == "node-7")).count();
+    finish_all(&stack).await;
+    let met = met();
     assert!((3..=10).contains(&met), "{met} jobs met it");
 
     assert_eq!(stack.unschedulable_nodes(), ["node-7"]);
@@ -39,17 +51,12 @@ async fn one_bad_gpu_of_eight_is_caught_and_a_cordon_clears_the_record() {
     let lab = harness::simulated(3).await;
     lab.break_gpus("node-1", GpuFault::Device(5));
     let stack = Stack::start(lab).await;
-    let ids = stack.scheduler.submit_copies(&stack.gpu_job(1, "sleep 600").await, 40);
+    stack.scheduler.submit_copies(&stack.gpu_job(1, "sleep 600").await, 40);
 
     let status =
         stack.status_when("a node is held", |status| status["quarantined"][0].is_object()).await;
     assert_eq!(status["quarantined"][0]["node"], "node-1");
-    eventually("every job has finished", async || {
-        stack.lab.simulation().finish_where(|_| true, 0);
-        stack.scheduler.with(|scheduler| scheduler.counts().unfinished() == 0)
-    })
-    .await;
-    let jobs = all_succeeded_once(&stack, &ids).await;
+    let jobs = finish_all(&stack).await;
     let finished_there = jobs.iter().filter(|job| &*job.runs.last().unwrap().node == "node-1");
     assert!(finished_there.count() > 0, "the jobs on its good GPUs go on");
 
@@ -69,7 +76,7 @@ async fn an_outage_that_passes_fails_none_of_200_jobs_and_spends_few_attempts() 
     break_all(&lab, GpuFault::Always);
     let stack =
         Stack::configured(lab, json!({"slipway": {"breaker": {"probeInterval": "1s"}}})).await;
-    let ids = stack.scheduler.submit_copies(&stack.gpu_job(1, "exit 0").await, 200);
+    stack.scheduler.submit_copies(&stack.gpu_job(1, "exit 0").await, 200);
 
     let status =
         stack.status_when("the breaker opens", |status| status["breaker"].is_object()).await;
@@ -88,7 +95,7 @@ async fn an_outage_that_passes_fails_none_of_200_jobs_and_spends_few_attempts() 
     assert!(probes().iter().all(|call| call.leased <= 2), "{:?}", probes());
     break_all(&stack.lab, GpuFault::None);
 
-    let jobs = all_succeeded_once(&stack, &ids).await;
+    let jobs = finish_all(&stack).await;
     let runs = jobs.iter().flat_map(|job| &job.runs);
     let spent = runs.filter(|run| run.end == Some(RunEnd::Returned { attempted: true })).count();
     // The failures that opened the breaker, and no more.
