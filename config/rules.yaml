@@ -104,7 +104,7 @@
   phase: Failed
   container:
     reason: &start ^(StartError|ContainerCannotRun|CreateContainerError|RunContainerError)$
-    message: '^[^/]*(exec: \\*"|executable file |open executable|[Nn]o command specified|args must not be empty|chdir|Cwd must be|invalid environment|contains invalid UTF-8|exec format error|argument list too long)'
+    message: '^[^/]*(exec: \\*"|executable file |open executable|[Nn]o command specified|args must not be empty|chdir|Cwd must be|invalid environment|contains invalid UTF-8|exec format error|argument list too long|[Nn]o command (is )?(set|provided)|the working directory |setenv: |[Cc]ontainer command .*(not found|could not be invoked)|error finding executable|starting sub-container \[|(task|shim): the file )'
   action: Fail
   blame: Job
   hint: The container's command cannot run. Check command, workingDir and env against the image.
@@ -114,7 +114,7 @@
   phase: Failed
   container:
     reason: *start
-    message: '^[^/]*(unable to (find|setup) (user|group)|no (users|groups) found|user group .* specified without|[Uu]nknown capability|invalid capability|unable to apply caps|cannot load seccomp profile|(setup|load local) seccomp|apparmor profile not found|applying apparmor profile|no privileged container allowed)'
+    message: '^[^/]*(unable to (find|setup) (user|group)|no (users|groups) found|user group .* specified without|[Uu]nknown capability|invalid capability|unable to apply caps|cannot load seccomp profile|(setup|load local) seccomp|apparmor profile not found|applying apparmor profile|no privileged container allowed|error looking up user|cannot set(res)?[ug]id|uids and gids must be)|^[^/]*mount callback failed on \S+ (no (users|groups) found|open \S+/etc/(passwd|group): no such file or directory)$'
   action: Fail
   blame: Job
   hint: Check the user, capabilities and profiles in the securityContext against the image and the cluster.
@@ -134,17 +134,17 @@
   phase: Failed
   container:
     reason: *start
-    message: '(?s)^[^/]*(running|executing) (\w+ )?hook.*(nvidia-container-cli(\.real)?: (requirement error|device error: .*: unknown device)|unsupported capabilities found)'
+    message: '(?s)^[^/]*(running|executing) (\w+ )?hook.*(nvidia-container-cli(\.real)?: (requirement error|device error: .*: unknown device|mount error: file creation failed: \S+ file exists)|unsupported capabilities found)|^[^/]*requirements not met: '
   action: Fail
   blame: Job
-  hint: The image or its NVIDIA_* variables ask for a driver or device that the node lacks. Use an image for an older CUDA, or drop the variables.
+  hint: The image or its NVIDIA_* variables do not suit the node's driver. Use an image for an older CUDA with no driver files of its own, or drop the variables.
 
 - &gpu-driver-broken
   name: gpu-driver-broken
   phase: Failed
   container:
     reason: *start
-    message: '(?s)^[^/]*((running|executing) (\w+ )?hook.*nvidia-container-cli(\.real)?: (initialization|detection|driver|device|ldcache) error|failed to initialize NVML|error (adding|gathering) device information)'
+    message: '(?s)^[^/]*((running|executing) (\w+ )?hook.*nvidia-container-cli(\.real)?: (initialization|detection|driver|device|ldcache|container) error|could not select device driver|failed to initialize NVML|error (adding|gathering) device information)'
   action: Retry
   blame: Node
   hint: The node's GPU or its driver is broken. Check nvidia-smi and the kernel log; a driver upgrade needs a reboot.
@@ -164,7 +164,7 @@
   phase: Failed
   container:
     reason: *start
-    message: &limits '(?s)^[^/]*(memory limit too low|possibly OOM-killed|process caused.*init-p: |[Mm]inimum memory limit|set memory limit [0-9]+ too low|unable to set memory limit|error setting rlimit|(setting cgroup config|apply cgroup configuration).*(cpu\.(cfs_quota_us|max|shares|weight)|memory\.(limit_in_bytes|max)|pids\.max)\\*"?: (invalid argument|device or resource busy|numerical result out of range))'
+    message: &limits '(?s)^[^/]*(memory limit too low|possibly OOM-killed|process caused.*write init-p: |[Mm]inimum memory limit|[Mm]inimum allowed cpu|CPU cfs quota can ?not be|set memory limit [0-9]+ too low|unable to set memory limit|error setting rlimit|(setting cgroup config|apply cgroup configuration).*(cpu\.(cfs_quota_us|max|shares|weight)|memory\.(limit_in_bytes|max)|pids\.max)\\*"?: (invalid argument|device or resource busy|numerical result out of range))'
   action: Fail
   blame: Job
   hint: No container can start within these limits. Check their units; 100m of memory is a tenth of a byte.
@@ -204,12 +204,13 @@
   phase: Failed
   container:
     reason: *start
-    message: '(?si)^[^/]*((mounting \\*"|mount `|(open|creat\w+( file)?|mkdir) `).*(not a directory|is a directory|read-only file system|cannot be mounted because)|invalid (volume specification|mount config)|duplicate mount point|(failed to mkdir "|creating mount source path).*(not a directory|read-only file system)\s*$)'
+    message: '(?si)^[^/]*((mounting \\*"|mount `|(open|creat\w+( file)?|mkdir) `).*(not a directory|is a directory|read-only file system|cannot be mounted because)|invalid (volume specification|mount config|mount path|mount \S*\{)|mount destination \S+ not absolute|duplicate mount point|(failed to mkdir "|creating mount source path).*(not a directory|read-only file system)\s*$)'
   action: Fail
   blame: Job
   hint: A volume cannot be mounted at its mountPath. Check for a file over a directory, or a mount inside a read-only one.
 
-- name: system-mount-failed
+- &system-mount-failed
+  name: system-mount-failed
   phase: Failed
   container: {reason: *start, message: '^[^/]*mounting \\*"(cgroup2?|proc|sysfs|devpts|mqueue|shm|tmpfs)\\*" '}
   action: Retry
@@ -218,7 +219,7 @@
 
 - name: start-interrupted
   phase: Failed
-  container: {reason: *start, message: '^failed to start containerd task [^/]*(context (deadline exceeded|canceled)|ttrpc: closed)'}
+  container: {reason: *start, message: '^(failed to start containerd task [^/]*|(rpc error: [^:]*)?)(context (deadline exceeded|canceled)|ttrpc: closed|transport is closing|operation timeout)|^failed to update container |^[^/"]*did not start before'}
   action: Fail
   blame: Cluster
   hint: The runtime lost touch while it started the process, which may have run. So the job is not retried.
@@ -243,10 +244,22 @@
   blame: Cluster
   hint: A hook or plugin of the node's container runtime failed.
 
-# The job's own settings are applied during "container init". What fails outside it is the runtime's business.
-- name: container-setup-failed
+# The steps of "container init" that every container goes through, whatever its settings.
+- &isolation-failed
+  name: isolation-failed
   phase: Failed
-  container: {reason: *start, message: '^[^/]*(during container init|container init caused|invalid (argument|spec))'}
+  container:
+    reason: *start
+    message: '^[^/]*(setting cgroup config|applying cgroup configuration|session key|(write|open)( file)? `?/proc/(self|thread-self)/(attr/|oom_score_adj)|jailing process|pivot_root |(creating|create) device nodes|reopening /dev/null|open /dev/(ptmx|null)|closing exec fds|(unable to |failed to )?init seccomp|can''t (mask|make) |preparing rootfs: (remount-private|mount /:)|read init-p: |reopen fd [0-9]+: )'
+  action: Retry
+  blame: Cluster
+  hint: The runtime could not set up the container's cgroup, devices or confinement. Check its log, and the kernel's.
+
+# The rest of "container init" applies the job's own settings. What fails outside it is the runtime's business.
+- &container-setup-failed
+  name: container-setup-failed
+  phase: Failed
+  container: {reason: *start, message: '^[^/]*(during container init|container init caused|OCI runtime[^/]*invalid argument|invalid spec)'}
   action: Fail
   blame: Job
   hint: The runtime could not apply the container's settings. Check its mounts, workingDir and securityContext.
@@ -255,7 +268,8 @@
   phase: Failed
   container:
     reason: *start
-    message: '^(failed to create (containerd task|shim|task for container)|failed to start containerd task|failed to get sandbox|OCI runtime create failed|cannot join )|^[^/]*(cannot start a (stopped|container that has stopped)|process is already dead|pipe copy)'
+    # The last branch is any message that neither quotes nor names a path, and so echoes nothing of the job's.
+    message: '^(failed to create (containerd task|shim|task for container|container (io|loggers))|failed to (start|wait for) containerd task|failed to get (sandbox|task)|(?i:OCI runtime) (create failed|error)|cannot join |error creating \w+ mount to )|^[^/]*(cannot start a (stopped|container that has stopped)|process is already dead|pipe copy)|^[^/"''`\[]+$'
   action: Retry
   blame: Cluster
   hint: The container runtime failed before it got to the job's command. Check its log on the node.
@@ -298,7 +312,7 @@
   ranAtMost: App
   container:
     reason: ^CreateContainerConfigError$
-    message: '^((secret|configmap)s? "[^"]*" not found|couldn''t find key )'
+    message: '^((secret|configmap)s? "[^"]*" not found|couldn''t find key |environment variable key "[^"]*" not found)'
   after: 1m
   action: Fail
   blame: Job
@@ -319,7 +333,7 @@
   ranAtMost: App
   container:
     reason: ^CreateContainerConfigError$
-    message: '^(missing value for |error SubPath |unable to provision SubPath |cannot find volume )'
+    message: '^(missing value for |error SubPath |unable to provision SubPath |cannot find volume |volume \S+ has volumeMode )'
   after: 30s
   action: Fail
   blame: Job
@@ -330,11 +344,31 @@
   ranAtMost: App
   event:
     reason: ^FailedMount$
-    message: '^MountVolume\.SetUp failed for volume "[^"]*" ?: \[?((secret|configmap)s? "[^"]*" not found|(configmap )?references non-existent (secret|config) key|[^"]*failed to get secretproviderclass .* not found)'
+    message: '^MountVolume\.SetUp failed for volume "[^"]*"( ?| \(spec\.Name: [^/]* with): \[?((failed to fetch token: |kubernetes\.io/csi: [^"]*|rpc error: [^"/]*)?(secret|configmap|serviceaccount)s? "[^"]*" not found|(configmap )?references non-existent (secret|config) key|[^"]*failed to get secretproviderclass .* not found)'
   after: 2m
   action: Fail
   blame: Job
   hint: Create the Secret, ConfigMap or key in the job's namespace, or mark the volume optional.
+
+- name: volume-misused
+  phase: Pending
+  ranAtMost: App
+  event:
+    reason: ^(FailedMount|FailedMapVolume)$
+    message: '^Unable to [^/]*(has volumeMode \w+, but is specified in |error processing PVC \S+ [^/]*persistentvolumeclaims? "[^"]*" not found)|^MountVolume\.\w+ [^/]*kubernetes\.io/csi: [^/]*volume mode "Ephemeral" not supported'
+  after: 2m
+  action: Fail
+  blame: Job
+  hint: The claim does not exist, or the pod uses the volume in a way that it does not support.
+
+# containerd sets these sysctls on every sandbox, so a refusal says nothing about the job.
+- name: sandbox-defaults-refused
+  phase: Pending
+  event: {reason: ^FailedCreatePodSandBox$, message: '^[^/]*(open|write) (sysctl |/proc/sys/)net.ipv4.(ip_unprivileged_port_start|ping_group_range)( file)?: (reopen fd [0-9]+: )?(permission denied|no such file|read-only file)'}
+  after: 1m
+  action: Retry
+  blame: Cluster
+  hint: The node's kernel or AppArmor policy refuses the runtime's own sysctls.
 
 - name: sandbox-limits-invalid
   phase: Pending
@@ -344,11 +378,20 @@
   blame: Job
   hint: No pod can start within these limits. Check their units; 100m of memory is a tenth of a byte.
 
+# Too small a limit stops the sandbox first. Once that has started, the same words point to the runtime.
+- name: sandbox-killed
+  phase: Pending
+  event: {reason: *sandbox, message: '^[^/]*read init-p: '}
+  after: 2m
+  action: Fail
+  blame: Job
+  hint: The sandbox's first process dies each time, most likely of the pod's memory limit. Check its units.
+
 - name: sandbox-spec-invalid
   phase: Pending
   event:
     reason: *sandbox
-    message: '(?s)^[^/]*((write|open) (sysctl |/proc/sys/)|sethostname: invalid argument|failed to construct FQDN|cannot load seccomp profile|pod bandwidth annotations|bandwidth info from annotations)|cannot find a network-attachment-definition'
+    message: '(?s)^[^/]*((write|open) (sysctl |/proc/sys/)|sethostname: invalid argument|failed to construct FQDN|cannot load seccomp profile|pod bandwidth annotations|bandwidth info from annotations)|cannot find a network-attachment-definition|parsePodNetwork(Annotation|ObjectName): '
   after: 1m
   action: Fail
   blame: Job
@@ -374,8 +417,11 @@
 - {<<: *mount-broken, name: mount-broken-pending, phase: Pending, ranAtMost: InitOnly, after: 2m}
 - {<<: *gpu-files-missing, name: gpu-files-missing-pending, phase: Pending, ranAtMost: InitOnly, after: 2m}
 - {<<: *mount-invalid, name: mount-invalid-pending, phase: Pending, ranAtMost: App, after: 30s}
+- {<<: *system-mount-failed, name: system-mount-failed-pending, phase: Pending, ranAtMost: InitOnly, after: 2m}
 - {<<: *runtime-failed, name: runtime-failed-pending, phase: Pending, ranAtMost: InitOnly, after: 2m}
 - {<<: *hook-failed, name: hook-failed-pending, phase: Pending, ranAtMost: InitOnly, after: 2m}
+- {<<: *isolation-failed, name: isolation-failed-pending, phase: Pending, ranAtMost: InitOnly, after: 2m}
+- {<<: *container-setup-failed, name: container-setup-failed-pending, phase: Pending, ranAtMost: App, after: 2m}
 
 # ---- Pending: image pulls -------------------------------------------------------------------------------------------
 # One message may hold the answers of several mirrors or credentials, so passing faults come before final ones.
@@ -385,7 +431,7 @@
   ranAtMost: InitOnly
   container:
     reason: &pull ^(ErrImagePull|ImagePullBackOff|RegistryUnavailable|ImageInspectError|SignatureValidationFailed)$
-    message: '(?i)too many requests|(HTTP|status code|status:) 429( |$)|(^|: )toomanyrequests: |rate (limit|exceeded)|pull QPS exceeded|quota exceeded for|egress is over'
+    message: '(?i)too many requests|(HTTP|status( code)?:?) 429( |$)|(^|: )toomanyrequests: |rate (limit|exceeded)|pull QPS exceeded|quota exceeded for|egress is over'
   after: 5m
   action: Retry
   blame: Cluster
@@ -429,7 +475,7 @@
   ranAtMost: App
   container:
     reason: *pull
-    message: no match for platform|no matching manifest for |no image found in (manifest list|image index)|cannot be used on this platform
+    message: no match for platform|no matching manifest for |no image found in (manifest list|image index)|cannot be used on this platform|operating system is not supported|does not match the specified platform
   action: Fail
   blame: Job
   hint: The image is not built for this node's architecture. Build it for that, or select other nodes.
@@ -439,7 +485,7 @@
   ranAtMost: App
   container:
     reason: *pull
-    message: '(?i)failed to resolve (reference|image).*: not found|from remote: not found|content at \S+ not found|manifest (unknown|for \S+ not found)|name unknown|404 \(?not found|(HTTP|status code|status:) 404( |$)|(repository|artifact|project|image|tag) \S+ not found|was deleted or has expired'
+    message: '(?i)failed to resolve (reference|image).*: not found|from remote: not found|content at \S+ not found|manifest (unknown|for \S+ not found)|name unknown|404 \(?not found|(HTTP|status( code)?:?) 404( |$)|(repository|artifact|project|image|tag) \S+ not found|was deleted or has expired|repository (name not known|not found)|no such (image|manifest)|could not fetch content descriptor .* not found'
   after: 30s
   action: Fail
   blame: Job
@@ -450,7 +496,7 @@
   ranAtMost: App
   container:
     reason: *pull
-    message: '(?i)401 \(?unauthorized|403 \(?forbidden|(HTTP|status code|status:) 40[13]( |$)|illegal base64 data|pull access denied|(^|: )(unauthorized|denied)(: |$)|access to the (requested )?resource is (denied|not authorized)|authorization failed|no basic auth credentials|authentication required|invalid username/password'
+    message: '(?i)401 \(?unauthorized|403 \(?forbidden|(HTTP|status( code)?:?) 40[13]( |$)|illegal base64 data|pull access denied|(^|: )(unauthorized|denied)(: |$)|access to the (requested )?resource is (denied|not authorized)|authorization failed|no basic auth credentials|authentication required|invalid username/password|incorrect username or password|may require .docker login|: forbidden$|412 precondition failed|due to configured policy'
   after: 1m
   action: Fail
   blame: Job
@@ -461,7 +507,7 @@
   ranAtMost: App
   container:
     reason: *pull
-    message: '(?i)is no longer supported|schema 1 |unsupported (media ?type|manifest |docker v2s2)|max depth exceeded|layers and diffIDs don''t match|mismatched image rootfs|source image rejected|short[- ]name (mode|resolution|"[^"]*" did not)|invalid reference format|400 bad request'
+    message: '(?i)is no longer supported|schema 1 |unsupported (media ?type|manifest |docker v2s2)|max depth exceeded|layers and diffIDs don''t match|mismatched image rootfs|source image rejected|short[- ]name (mode|resolution|"[^"]*" did not)|invalid reference format|400 bad request|unexpected media type |invalid (repository name|tar header|checksum digest)|name invalid|unsupported (schema version|image-specific operation)|unknown media ?type|insufficient UIDs or GIDs|cannot be mapped to a host ID|lchown \S+ invalid argument|extract layer \S+ operation not permitted'
   after: 30s
   action: Fail
   blame: Job
@@ -498,6 +544,15 @@
   blame: Node
   hint: The node's image store has lost a layer. Remove the image from the node, so that it is pulled afresh.
 
+- name: image-unpack-failed
+  phase: Pending
+  ranAtMost: InitOnly
+  container: {reason: *pull, message: 'failed to (extract|register) layer|unexpected commit (digest|size)'}
+  after: 3m
+  action: Retry
+  blame: Cluster
+  hint: A layer arrived damaged, or could not be unpacked. If that is so on every node, rebuild the image.
+
 # ---- Pending: the node and its plugins ------------------------------------------------------------------------------
 - name: kubelet-cache-stale
   phase: Pending
@@ -520,6 +575,15 @@
   action: Retry
   blame: Node
   hint: The node's container runtime answers too slowly, often because its disk is saturated.
+
+- name: device-unprepared
+  phase: Pending
+  ranAtMost: InitOnly
+  container: {reason: ^CreateContainerConfigError$, message: '^(device plugin PreStartContainer rpc failed|endpoint not found in cache for a registered resource)'}
+  after: 2m
+  action: Retry
+  blame: Node
+  hint: The node's device plugin could not prepare a device. Check its pod on this node.
 
 - name: dynamic-resources-unprepared
   phase: Pending

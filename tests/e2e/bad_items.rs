@@ -104,7 +104,7 @@ async fn a_verdict_that_is_larger_than_a_message_may_be_is_cut_to_fit() {
     let settings = json!({"client": {"maxMessageSizeBytes": LIMIT}});
     let stack = Stack::configured(harness::simulated(2).await, settings).await;
     stack.lab.simulation().behave(|arrival| match arrival.annotations.contains_key("verbose") {
-        true => Behaviour::StartError { message: "größer ".repeat(20_000) },
+        true => Behaviour::StartError { message: "größer/".repeat(20_000) },
         false => Behaviour::Command,
     });
     let refuse = |list: &EventList| {

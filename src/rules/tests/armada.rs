@@ -39,7 +39,7 @@ fn events_are_tried_before_statuses_and_their_text_is_the_error() {
 
 #[test]
 fn types_and_reasons_must_be_equal() {
-    let unstarted = || Scene::failed().ends("main", 128, "StartError", "novel");
+    let unstarted = || Scene::failed().ends("main", 128, "StartError", "novel at /data");
     for scene in [
         unstarted().notes("Odd", "odd", 0),
         unstarted().warns("Odder", "odd", 0, 0),
@@ -92,7 +92,7 @@ fn a_migrated_check_still_blames_a_bad_node() {
 #[test]
 fn a_late_event_is_awaited_only_while_it_could_change_the_verdict() {
     let awaits = |scene: Scene, rules: &Rules| scene.judged(rules, 0).awaits_events;
-    let unstarted = Scene::failed().ends("main", 128, "StartError", "novel");
+    let unstarted = Scene::failed().ends("main", 128, "StartError", "novel at /data");
     assert!(awaits(unstarted.clone(), &failed_checks()));
     assert!(!awaits(unstarted.clone(), &DEFAULTS));
     assert!(!awaits(unstarted.warns("Odd", "odd", 0, 0), &failed_checks()));

@@ -67,6 +67,16 @@ fn a_start_that_was_cut_off_may_have_run() {
 }
 
 #[test]
+fn an_unknown_start_error_is_retried_only_if_it_can_echo_nothing() {
+    let outcome = |message| Scene::showing("ended", "StartError", message).outcome(&DEFAULTS, 5);
+    assert_eq!(outcome("a fault of a later runtime"), "Retry start-failed");
+    for message in ["a fault at /data", "a fault in \"this\"", "a fault in `this`", ""] {
+        assert_eq!(outcome(message), "Fail default");
+    }
+    assert_eq!(outcome("context deadline exceeded"), "Fail start-interrupted");
+}
+
+#[test]
 fn a_pod_that_is_about_to_fail_is_left_to_the_rules_for_failed_pods() {
     let message = format!("{RUNC}exec: \"x\": permission denied");
     for name in ["main", "init"] {

@@ -135,6 +135,8 @@ fn echoes(text: &str, name: &str) -> Vec<Scene> {
             format!("reading manifest {name} in {name}.example.com/{name}: manifest unknown"),
         ),
         ("ImagePullBackOff", format!("Back-off pulling image {image:?}")),
+        ("CreateContainerError", format!("the working directory '{text}' is invalid")),
+        ("CreateContainerConfigError", format!("stat {path}: no such file or directory")),
         ("CreateContainerConfigError", format!("secret {name:?} not found")),
         ("CreateContainerConfigError", format!("couldn't find key {name} in Secret {name}/{name}")),
         (
