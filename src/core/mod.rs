@@ -206,12 +206,7 @@ impl Core {
     }
 
     pub fn runs(&self) -> impl Iterator<Item = RunView<'_>> {
-        self.runs.values().map(|run| RunView {
-            identity: &run.id,
-            state: run.state(),
-            pod: run.pod(),
-            node: run.node_name(&self.world),
-        })
+        self.runs.values().map(|run| RunView { identity: &run.id, pod: run.pod() })
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = NodeView<'_>> {

@@ -46,6 +46,7 @@ pub struct Outbox {
     /// Runs whose events failed on their own, and when to try them again.
     set_aside: BTreeSet<(Time, RunId)>,
     sent: Option<Vec<(RunId, Parcel)>>,
+    sent_alone: bool,
     /// Halved after a failure, to find the one event that spoils a batch.
     most_runs: usize,
     failures: u32,
@@ -60,6 +61,7 @@ impl Outbox {
             turns: VecDeque::new(),
             set_aside: BTreeSet::new(),
             sent: None,
+            sent_alone: false,
             most_runs: MOST_RUNS,
             failures: 0,
             resume_at: Time::EPOCH,
@@ -111,12 +113,17 @@ impl Outbox {
         if self.sent.is_some() || now < self.resume_at {
             return None;
         }
-        let mut batch = self.take_turns();
-        if batch.is_empty() && self.set_aside.first().is_some_and(|(due, _)| *due <= now) {
-            // Tried alone, so that it spoils nothing again.
-            self.turns.extend(self.set_aside.pop_first().map(|(_, run)| run));
-            batch = self.take_turns();
-        }
+        // One that was set aside goes alone, so that it spoils nothing again, and gets every other call.
+        let is_due = self.set_aside.first().is_some_and(|(due, _)| *due <= now);
+        self.sent_alone = is_due && (!self.sent_alone || self.turns.is_empty());
+        let batch = if self.sent_alone
+            && let Some((_, run)) = self.set_aside.pop_first()
+        {
+            self.turns.push_front(run);
+            self.take_turns(1)
+        } else {
+            self.take_turns(self.most_runs)
+        };
         if batch.is_empty() {
             return None;
         }
@@ -138,9 +145,9 @@ impl Outbox {
         Some(list)
     }
 
-    fn take_turns(&mut self) -> Vec<(RunId, Parcel)> {
+    fn take_turns(&mut self, most_runs: usize) -> Vec<(RunId, Parcel)> {
         let (mut batch, mut bytes) = (Vec::new(), 0);
-        while batch.len() < self.most_runs
+        while batch.len() < most_runs
             && let Some(run) = self.turns.pop_front()
         {
             let Some(mut parcel) = self.waiting.remove(&run) else { continue };
@@ -182,7 +189,9 @@ impl Outbox {
             self.failures = self.failures.saturating_add(1);
         }
         if error != ReportError::Away {
-            self.most_runs = (batch.len() / 2).max(1);
+            if !self.sent_alone {
+                self.most_runs = (batch.len() / 2).max(1);
+            }
             if batch.len() == 1
                 && let Some((run, parcel)) = batch.pop()
             {

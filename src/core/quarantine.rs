@@ -68,6 +68,7 @@ impl Quarantine {
         if !self.settings.enabled || at + self.settings.window <= now {
             return None;
         }
+        let at = at.min(now);
         let has_room = self.held < self.most_held(fleet);
         let record = self.records.entry(node.clone()).or_default();
         record.failures.retain(|(_, failed)| failed != job);
@@ -149,8 +150,11 @@ impl Record {
             return None;
         }
         let reason = format!(
-            "{} different jobs failed there within {}, the last by rule {}",
-            self.failures.len(),
+            "{} failed there within {}, the last by rule {}",
+            match self.failures.len() {
+                1 => "a job".into(),
+                jobs => format!("{jobs} different jobs"),
+            },
             config::format_duration(settings.window),
             self.rule,
         );

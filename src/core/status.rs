@@ -67,10 +67,7 @@ pub struct RecentVerdict {
 /// A run, for metrics and side jobs.
 pub struct RunView<'a> {
     pub identity: &'a Identity,
-    pub state: RunState,
     pub pod: Option<&'a Pod>,
-    /// The node that its pod is on, or is meant for.
-    pub node: Option<&'a Text>,
 }
 
 /// A node, for metrics and side jobs.

@@ -57,7 +57,7 @@ impl Gangs {
             self.gathering.remove(&gang.key);
         }
         gang.has_policy |= run.terms.policy.is_some();
-        if gang.has_policy && !matches!(gang.plan, Plan::Failed(_)) {
+        if gang.has_policy && !matches!(gang.plan, Plan::Failed { .. }) {
             gang.plan = Plan::Unsure;
         }
         self.changed.insert(number);
@@ -109,7 +109,7 @@ impl Gangs {
             if gang.members.is_empty() && (gang.missing == 0 || gang.split) {
                 self.gathering.retain(|_, gathering| *gathering != number);
                 self.all.remove(&number);
-            } else if gang.has_policy && !matches!(gang.plan, Plan::Failed(_)) {
+            } else if gang.has_policy {
                 let members: Vec<Member> = gang.members.iter().filter_map(&member).collect();
                 let plan = plan::derive(gang, &members, now);
                 if plan != gang.plan {

@@ -39,8 +39,12 @@ pub enum Plan {
         tally: Tally,
         reason: &'static str,
     },
-    /// Every member that has not succeeded fails, for this reason.
-    Failed(Text),
+    /// Every member that has not succeeded fails, for this reason. That is reported once all are
+    /// marked: the first to be cancelled would take the only record of it along.
+    Failed {
+        reason: Text,
+        all_marked: bool,
+    },
 }
 
 /// A failed member's request for a restart.
@@ -61,6 +65,8 @@ pub struct Member<'a> {
     /// What the run has asked its next pod to carry.
     pub next_tally: Tally,
     pub decision: Option<&'a Decision>,
+    /// It has a decision, if only a provisional one, or has been reported.
+    pub is_decided: bool,
     pub wish: Option<&'a Wish>,
     /// Why it fails the gang, from the moment that is known.
     pub doom: Option<&'a str>,
@@ -77,7 +83,7 @@ impl Plan {
         match self {
             Self::Running { holds_successes, .. } => *holds_successes,
             Self::Unsure | Self::Gathering | Self::Stopping { .. } | Self::Replacing { .. } => true,
-            Self::Independent | Self::Apart { .. } | Self::Failed(_) => false,
+            Self::Independent | Self::Apart { .. } | Self::Failed { .. } => false,
         }
     }
 }
@@ -87,10 +93,20 @@ fn latest(tallies: impl Iterator<Item = Tally>) -> Tally {
 }
 
 fn failed(member: &Member, summary: &str) -> Plan {
-    Plan::Failed(format!("job {} failed: {summary}", member.id.job).into())
+    let reason = format!("job {} failed: {summary}", member.id.job).into();
+    Plan::Failed { reason, all_marked: false }
 }
 
 pub(super) fn derive(gang: &Gang, members: &[Member], now: Time) -> Plan {
+    let has_failed = matches!(gang.plan, Plan::Failed { .. });
+    let mut plan = if has_failed { gang.plan.clone() } else { derive_afresh(gang, members, now) };
+    if let Plan::Failed { all_marked, .. } = &mut plan {
+        *all_marked = members.iter().all(|member| member.is_decided || member.succeeded);
+    }
+    plan
+}
+
+fn derive_afresh(gang: &Gang, members: &[Member], now: Time) -> Plan {
     if let Some((member, doom)) = members.iter().find_map(|member| Some((member, member.doom?))) {
         return failed(member, doom);
     }

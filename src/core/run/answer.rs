@@ -35,7 +35,7 @@ impl Run {
     ) -> Option<Pod> {
         let purpose = self.line.pending.take()?;
         world.calls -= 1;
-        let reply = match result {
+        let reply = match result.and_then(|reply| self.check_stuck(purpose, reply)) {
             Ok(reply) => reply,
             Err(error) => {
                 self.take_error(purpose, error, world, now);
@@ -84,6 +84,19 @@ impl Run {
         None
     }
 
+    /// A mutating webhook can strip a mark from a patch that then succeeds.
+    fn check_stuck(&self, purpose: Purpose, reply: Reply) -> Result<Reply, ApiError> {
+        let was_held = self.pod().is_some_and(|pod| pod.marks.held);
+        match (purpose, &reply) {
+            (Purpose::Patch(version), Reply::Pod(pod))
+                if version != 0 && pod.version == version && pod.marks.held == was_held =>
+            {
+                Err(ApiError { code: Some(400), message: "a patch changed nothing".into() })
+            }
+            _ => Ok(reply),
+        }
+    }
+
     fn take_error(&mut self, purpose: Purpose, error: ApiError, world: &mut World, now: Time) {
         let run = self.id.run.clone();
         match (purpose, &mut self.body) {
@@ -101,10 +114,11 @@ impl Run {
                 if error.code == Some(409) && tracked.pod.version != version {
                     return;
                 }
-                if error.is_refusal() {
+                // A webhook that cannot be reached is an outage, which is waited out.
+                if error.is_refusal() && !error.message.contains("failed calling webhook") {
                     tracked.refusals += 1;
                     if tracked.refusals == MOST_REFUSALS {
-                        tracked.unmarkable = true;
+                        (tracked.unmarkable, tracked.refused_at) = (true, now);
                         let what = format!(
                             "the API server keeps refusing writes to its pod: {}",
                             error.message

@@ -21,6 +21,8 @@ const LONGEST_DEBUG: usize = 48 << 10;
 const CONTAINER_MESSAGES: usize = 16 << 10;
 const MOST_CONTAINERS: usize = 100;
 
+const UNMARKED_SPELL: Duration = Duration::from_secs(60);
+
 /// A decision that is not binding yet.
 pub struct Draft {
     pub decision: Decision,
@@ -83,6 +85,7 @@ impl Step<'_> {
             let pod = &tracked.pod;
             let finished = pod.last_finished().filter(|_| pod.phase.is_terminal());
             decision.ended = finished.unwrap_or(self.now).max(running_since(pod));
+            decision.pod = pod.uid.clone();
             decision.ran = tracked.worst_ran();
             decision.node = pod.node.clone().unwrap_or_default();
             decision.cause = cause(pod);
@@ -180,12 +183,25 @@ impl Step<'_> {
         self.world.rules.categorize(pod, self.world.events.of_pod(&pod.uid), message)
     }
 
+    /// What refused the marks may have passed by the time that a decision needs them.
+    fn try_marks_again(&mut self) {
+        let refused =
+            self.tracked().filter(|tracked| tracked.unmarkable).map(|tracked| tracked.refused_at);
+        let is_open = self.run.decision.is_none() && self.run.standing == super::Standing::Active;
+        if refused.is_some_and(|at| is_open && self.reached(at + UNMARKED_SPELL))
+            && let Some(tracked) = self.run.tracked_mut()
+        {
+            (tracked.unmarkable, tracked.refusals) = (false, 0);
+        }
+    }
+
     pub(super) fn adopt_marked_decision(&mut self) {
+        self.try_marks_again();
         let Some(tracked) = self.tracked() else { return };
         if self.run.ending().is_some() || tracked.unmarkable || tracked.decides_in_memory {
             return;
         }
-        let marked = tracked.pod.marks.decision.clone();
+        let marked = tracked.pod.marks.decision.clone().filter(|it| it.pod == tracked.pod.uid);
         if let Some(tracked) = self.run.tracked_mut() {
             tracked.decides_in_memory = tracked.gone.is_some();
         }

@@ -50,7 +50,7 @@ impl Step<'_> {
             return;
         }
         match self.plan {
-            Plan::Failed(reason) => return self.abandon(decision, Fate::FailGang, reason),
+            Plan::Failed { reason, .. } => return self.abandon(decision, Fate::FailGang, reason),
             Plan::Apart { reason, .. } if is_restart => {
                 return self.abandon(decision, Fate::Fail, reason);
             }

@@ -92,7 +92,12 @@ impl Step<'_> {
         let draft = match verdict.action {
             Action::Retry | Action::RetryInPlace => self.retry(draft, &verdict),
             _ if verdict.layer == Layer::Category => draft.with_fate(Fate::FailForRetryPolicy),
-            _ => self.blame_deletion(draft),
+            _ => match self.plan {
+                Plan::Apart { reason, .. } if is_undecided => self
+                    .blame_deletion(draft)
+                    .adding(&format!("The gang was not restarted: {reason}.")),
+                _ => self.blame_deletion(draft),
+            },
         };
         self.commit(draft);
     }
@@ -121,7 +126,7 @@ impl Step<'_> {
             Plan::Apart { reason, .. } => {
                 (Fate::Fail, format!("The gang was not restarted: {reason}."))
             }
-            Plan::Failed(reason) => {
+            Plan::Failed { reason, .. } => {
                 (Fate::FailGang, format!("The gang was not restarted, since {reason}"))
             }
             _ => {
@@ -139,7 +144,7 @@ impl Step<'_> {
     }
 
     fn judge_live(&mut self) {
-        if let Plan::Failed(reason) = self.plan {
+        if let Plan::Failed { reason, .. } = self.plan {
             return self.commit(self.draft_gang_failure(reason));
         }
         if self.follow_restart() {

@@ -58,14 +58,14 @@ impl Step<'_> {
                 self.draft("invalid-lease", Blame::Job, flaw).internal("job-creation-failed"),
             );
         }
-        if let Some(refusal) = &unborn.refusal {
-            return Some(self.draft_refusal(refusal));
+        if let Some(refusal) = unborn.refusal.clone() {
+            return self.take_refusal(&refusal);
         }
         if self.run.preempted {
             return Some(self.draft_preemption());
         }
         match self.plan {
-            Plan::Failed(reason) => return Some(self.draft_gang_failure(reason)),
+            Plan::Failed { reason, .. } => return Some(self.draft_gang_failure(reason)),
             Plan::Apart { reason, .. }
                 if self.run.is_replacement() && unborn.lineage.tally.generation() > 0 =>
             {
@@ -79,7 +79,8 @@ impl Step<'_> {
         {
             let message =
                 format!("The pod could not be created, because its name is taken: {holder}.");
-            return Some(self.hand_back(self.draft("name-taken", Blame::Cluster, &message), true));
+            let draft = self.draft("name-taken", Blame::Cluster, &message);
+            return Some(self.hand_back(draft, !self.is_spared(Blame::Cluster)));
         }
         if self.run.is_replacement() {
             let message = "The pod could not be replaced: its node is cordoned or gone.";
@@ -96,6 +97,32 @@ impl Step<'_> {
         (!self.run.terms.fail_fast).then(|| draft.on_node(node))
     }
 
+    /// A create that may work later counts toward the breaker, and is tried again where a hand-back
+    /// would fail the job.
+    fn take_refusal(&mut self, error: &ApiError) -> Option<Draft> {
+        let first_look = self.draft_refusal(error);
+        let Body::Unborn(unborn) = &self.run.body else { return None };
+        if first_look.decision.blame == Blame::Job {
+            return Some(first_look);
+        }
+        let (tries, since) = (unborn.refused_tries, unborn.since);
+        if tries == 0 {
+            let node = self.run.node_name(self.world).cloned().unwrap_or_default();
+            self.world.count_failure(&self.run.id, &node, &first_look.decision, self.now);
+        }
+        let (due, is_spared) = (self.after_backoff(tries), self.is_spared(Blame::Cluster));
+        let is_within_budget = due <= since + self.world.config.slipway.retry.in_place.budget;
+        let terms = &self.run.terms;
+        if !((terms.fail_fast && is_spared) || (terms.gang.is_some() && is_within_budget)) {
+            return Some(self.draft_refusal(error));
+        }
+        self.run.line.retry_at = due;
+        if let Body::Unborn(unborn) = &mut self.run.body {
+            (unborn.refusal, unborn.refused_tries) = (None, tries.saturating_add(1));
+        }
+        self.reason_not_to_launch()
+    }
+
     /// As in Armada: what the job asks for is refused everywhere, and anything else is worth a retry.
     pub(super) fn draft_refusal(&self, error: &ApiError) -> Draft {
         let patterns = &self.world.config.kubernetes.fatal_pod_submission_errors;
@@ -104,7 +131,8 @@ impl Step<'_> {
         {
             self.draft("create-refused", Blame::Job, &error.message)
         } else {
-            self.hand_back(self.draft("create-failed", Blame::Cluster, &error.message), true)
+            let draft = self.draft("create-failed", Blame::Cluster, &error.message);
+            self.hand_back(draft, !self.is_spared(Blame::Cluster))
         }
     }
 
@@ -132,7 +160,7 @@ impl Step<'_> {
             | Plan::Apart { tally, .. } => {
                 unborn.lineage.tally = *tally;
             }
-            Plan::Unsure | Plan::Stopping { .. } | Plan::Failed(_) => return false,
+            Plan::Unsure | Plan::Stopping { .. } | Plan::Failed { .. } => return false,
         }
         true
     }

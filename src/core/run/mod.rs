@@ -77,6 +77,7 @@ pub struct Unborn {
     /// The lease cannot become a pod, for this reason.
     pub flaw: Option<String>,
     pub refusal: Option<super::io::ApiError>,
+    pub refused_tries: u32,
     /// What held the pod's name at the last try.
     pub holder: Option<String>,
     /// The UID of the pod that it replaces.

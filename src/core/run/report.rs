@@ -1,6 +1,7 @@
 //! Telling the scheduler: each stage once, in order.
 
 use super::Step;
+use crate::core::gang::Plan;
 use crate::core::outbox::Receipt;
 use crate::model::marks::{Fate, Stage};
 use crate::model::{Phase, Ran};
@@ -52,7 +53,9 @@ impl Step<'_> {
             return;
         }
         if let Some(decision) = self.run.ending().cloned() {
-            if !self.reached(decision.due) {
+            let awaits_peers = decision.fate == Fate::FailGang
+                && !matches!(self.plan, Plan::Independent | Plan::Failed { all_marked: true, .. });
+            if awaits_peers || !self.reached(decision.due) {
                 return;
             }
             if decision.fate == Fate::Preempted {

@@ -49,8 +49,8 @@ impl Step<'_> {
     }
 
     /// Whether the failure is put down to an outage, and so costs the job nothing.
-    fn is_spared(&self, blame: Blame) -> bool {
-        let met_outage = self.tracked().is_some_and(|tracked| tracked.met_outage);
+    pub(super) fn is_spared(&self, blame: Blame) -> bool {
+        let met_outage = self.tracked().is_some_and(|it| it.met_outage && it.ran < Ran::App);
         blame != Blame::Job && (met_outage || self.world.breaker.is_open())
     }
 

@@ -31,6 +31,7 @@ pub struct Tracked {
     /// The API server refuses every mark, so decisions are kept in memory alone.
     pub unmarkable: bool,
     pub refusals: u32,
+    pub refused_at: Time,
     /// It is gone, and the mark in its last state has been taken in.
     pub decides_in_memory: bool,
     /// A deletion went through, and whether it was forced.
@@ -75,6 +76,7 @@ impl Tracked {
             outdated: false,
             unmarkable: false,
             refusals: 0,
+            refused_at: now,
             decides_in_memory: false,
             deleted: None,
             making_room: None,

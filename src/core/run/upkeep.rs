@@ -112,7 +112,10 @@ impl Step<'_> {
                 must_go && !pod.phase.is_terminal() && !marks.deletion_requested,
             ),
         ];
-        let wants_hold = self.world.config.slipway.hold_pods
+        // A success that waits for its gang, perhaps for days, is on record nowhere but in its pod.
+        let is_withheld =
+            run.has_succeeded() && run.told < Stage::Ended && self.plan.holds_successes();
+        let wants_hold = (self.world.config.slipway.hold_pods || is_withheld)
             && run.standing == Standing::Active
             && !tracked.is_deleting();
         let mut patch = Patch::default();

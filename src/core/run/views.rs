@@ -55,7 +55,8 @@ impl Run {
 
     /// Whether it counts against `maxLeasedJobs`. One that waits for the rest of its gang must not.
     pub fn is_backlog(&self, plan: &Plan) -> bool {
-        let is_unborn = matches!(self.body, Body::Unborn(_)) && !self.is_replacement();
+        let is_unborn = matches!(&self.body, Body::Unborn(unborn) if unborn.refused_tries == 0)
+            && !self.is_replacement();
         is_unborn
             && self.standing == Standing::Active
             && self.decision.is_none()
@@ -107,6 +108,7 @@ impl Run {
             has_pod: tracked.is_some(),
             next_tally: restart.unwrap_or(own_tally),
             decision: decision.filter(|decision| decision.proviso.is_none()),
+            is_decided: decision.is_some() || self.told == Stage::Ended,
             wish: tracked.and_then(|tracked| tracked.wish.as_ref()).filter(|_| decision.is_none()),
             doom: tracked.and_then(|tracked| tracked.doom.as_deref()).or(marked_doom),
             stopped: restart.is_some() && tracked.is_some_and(|tracked| tracked.stopped_cleanly),

@@ -1,6 +1,7 @@
 use super::policies::{POLICY, SETTINGS};
 use super::rig::{Rig, lease};
 use super::statuses::*;
+use crate::core::io::{ApiError, Call};
 use crate::model::keys;
 use crate::proto::JobRunLease;
 
@@ -188,4 +189,29 @@ fn a_gang_id_that_is_used_again_is_a_new_gang() {
             .iter()
             .all(|run| !rig.told(run).contains("failed") && rig.pods.contains_key(*run))
     );
+}
+
+#[test]
+fn a_crash_before_the_others_are_stopped_does_not_save_them() {
+    let mut rig = gang();
+    rig.api_fault = Box::new(|call| {
+        matches!(call, Call::Patch { patch, .. } if patch.stop).then(ApiError::default)
+    });
+    rig.status("a", exited(42));
+    rig.pass(30);
+    rig.api_fault = Box::new(|_| None);
+    rig.restart();
+    assert_eq!(ends(&rig), ["failed"; 3]);
+}
+
+#[test]
+fn a_success_that_waits_for_the_gang_outlasts_a_deletion_and_a_crash() {
+    let mut rig = gang();
+    rig.status("a", exited(0));
+    rig.delete("a", false);
+    rig.restart();
+    ["b", "c"].into_iter().for_each(|job| rig.status(job, exited(0)));
+    rig.pass(10);
+    assert!(rig.told("a").ends_with("succeeded") && !rig.pods.contains_key("a"));
+    assert_eq!(rig.creates("a").len(), 1);
 }

@@ -102,3 +102,47 @@ fn an_event_that_the_scheduler_will_not_take_blocks_no_other() {
         assert!(rig.told("poison").ends_with("succeeded"), "{fault:?}");
     }
 }
+
+#[test]
+fn marks_are_written_again_once_they_are_no_longer_refused() {
+    let mut rig = Rig::new(1, "");
+    rig.launch("a", "n1", &[]);
+    rig.strips_marks = true;
+    rig.status("a", running);
+    rig.pass(600);
+    assert!(rig.calls.len() < 100);
+    rig.strips_marks = false;
+    rig.pass(70);
+    rig.status("a", exited(1));
+    assert!(rig.pod("a").marks.running_reported && rig.pod("a").marks.decision.is_some());
+}
+
+#[test]
+fn a_verdict_that_is_not_for_this_pod_is_ignored() {
+    let mut rig = Rig::new(1, "");
+    rig.offer([lease("a", "n1", &[]), lease("b", "n1", &[])]);
+    rig.status("a", refused);
+    let verdict = rig.pods["a"]["metadata"]["annotations"][crate::model::keys::VERDICT].clone();
+    rig.edit("b", |pod| pod["metadata"]["annotations"][crate::model::keys::VERDICT] = verdict);
+    rig.status("b", exited(0));
+    assert_eq!(rig.told("b"), "assigned running succeeded");
+}
+
+#[test]
+fn a_run_that_was_set_aside_gets_its_turn_while_others_keep_coming() {
+    use crate::core::outbox::{Outbox, Receipt};
+    use crate::model::{Identity, Time};
+    let mut outbox = Outbox::new(1000);
+    let mut send = |run: &str, result, now| {
+        outbox.push(
+            &Identity { run: run.into(), ..Default::default() },
+            Receipt::Nothing,
+            Default::default(),
+        );
+        outbox.next_batch(now).unwrap();
+        outbox.settle(result, now)
+    };
+    send("aside", Err(ReportError::Failed), Time::EPOCH);
+    let later = Time::EPOCH + std::time::Duration::from_secs(1);
+    assert_eq!(send("new", Ok(()), later), [("aside".into(), Receipt::Nothing)]);
+}

@@ -16,6 +16,8 @@ use crate::proto::{self, JobRunLease, LeaseRequest, error::Reason};
 use crate::wire::launch::{Launch, PodExtras};
 use crate::wire::patch::Patch;
 
+type Fault<Request, Error> = Box<dyn FnMut(&Request) -> Option<Error>>;
+
 pub struct Rig {
     pub core: Core,
     config: Arc<Config>,
@@ -29,8 +31,10 @@ pub struct Rig {
     pub to_preempt: Vec<String>,
     /// Whether a reported end makes the scheduler cancel the run.
     pub ingests: bool,
-    pub api_fault: Box<dyn FnMut(&Call) -> Option<ApiError>>,
-    pub report_fault: Box<dyn FnMut(&proto::EventList) -> Option<ReportError>>,
+    /// Patches succeed and change nothing.
+    pub strips_marks: bool,
+    pub api_fault: Fault<Call, ApiError>,
+    pub report_fault: Fault<proto::EventList, ReportError>,
     pub requests: Vec<LeaseRequest>,
     pub events: Vec<(String, Event)>,
     pub calls: Vec<(Time, Call)>,
@@ -105,6 +109,7 @@ impl Rig {
             active: Vec::new(),
             to_preempt: Vec::new(),
             ingests: true,
+            strips_marks: false,
             api_fault: Box::new(|_| None),
             report_fault: Box::new(|_| None),
             requests: Vec::new(),
@@ -344,6 +349,7 @@ impl Rig {
             return Err(error(409, "conflict"));
         }
         Ok(Reply::Pod(match &call {
+            Call::Patch { .. } if self.strips_marks => stored,
             Call::Patch { patch, .. } => self.patch(job, patch),
             other => self.begin_deletion(job, matches!(other, Call::Delete { force: true, .. })),
         }))

@@ -9,6 +9,9 @@ use crate::model::{Text, Time};
 #[serde(rename_all = "camelCase")]
 pub struct Decision {
     pub fate: Fate,
+    /// The pod's UID. A job cannot know it, so it cannot bring a decision of its own along.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pod: Text,
     /// When it was made.
     pub at: Time,
     /// When to act on it, after any pause or backoff.

@@ -10,7 +10,7 @@ fn read(annotations: &[(&str, &str)]) -> Marks {
 
 // Format 1 as pods carry it. Every later release has to read these very texts.
 const VERDICT: &str = concat!(
-    r#"{"fate":{"kind":"handBack","attempted":true},"at":"2025-01-01T00:00:01Z","due":"2025-01-01T00:00:02Z","#,
+    r#"{"fate":{"kind":"handBack","attempted":true},"pod":"u","at":"2025-01-01T00:00:01Z","due":"2025-01-01T00:00:02Z","#,
     r#""ended":"2025-01-01T00:00:00Z","rule":"r","blame":"Node","ran":"InitOnly","summary":"s","message":"m","#,
     r#""node":"n","category":"c","subcategory":"d","cause":"OutOfMemory","#,
     r#""containers":[{"name":"init","exitCode":42,"reason":"Error","message":"t"}],"debug":"{}","stopped":true,"#,
