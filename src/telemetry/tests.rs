@@ -9,7 +9,7 @@ use regex::Regex;
 
 use super::census::Census;
 use super::*;
-use crate::core::status::{NodeView, OpenBreaker, QuarantinedNode, RunState, RunView};
+use crate::core::status::{NodeView, OpenBreaker, QuarantinedNode, RunView};
 use crate::model::{Identity, Node, Phase, Pod, Resources, Time};
 
 fn resources(json: &str) -> Resources {
@@ -28,8 +28,7 @@ fn census() -> Census {
     let identity = Identity { run: "r".into(), queue: "q".into(), ..Default::default() };
     let requests = resources(r#"{"nvidia.com/gpu": "1", "made.up/by-the-job": "1"}"#);
     let pod = Pod { node: Some("a".into()), phase: Phase::Running, requests, ..Default::default() };
-    let runs = [(RunState::Running, Some(&pod)), (RunState::Leased, None)]
-        .map(|(state, pod)| RunView { state, identity: &identity, pod, node: None });
+    let runs = [Some(&pod), None].map(|pod| RunView { identity: &identity, pod });
     let usage = [("r".into(), resources(r#"{"cpu": "250m"}"#))].into();
     Census::take(runs.into_iter(), nodes.into_iter(), &usage)
 }
