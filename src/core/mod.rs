@@ -66,6 +66,8 @@ pub struct Core {
 #[derive(Default)]
 struct Listed {
     pods: bool,
+    /// The version of the latest list of pods.
+    pods_version: u64,
     events: bool,
     nodes: bool,
 }
@@ -99,7 +101,7 @@ impl Core {
             Input::PodDeleted(pod) => self.see_pod_deleted(*pod, now),
             Input::PodsListed { version, uids } => {
                 self.see_pods_listed(version, &uids);
-                self.listed.pods = true;
+                (self.listed.pods, self.listed.pods_version) = (true, version);
             }
             Input::Event(event) => self.see_event(*event, now),
             Input::EventsListed => self.listed.events = true,

@@ -43,11 +43,11 @@ impl Core {
         let (phase, earlier) = (pod.phase, run.pod().map(|pod| pod.phase));
         let replaced =
             run.tracked().map(|tracked| tracked.pod.uid.clone()).filter(|old| *old != uid);
-        if let Some(replaced) = replaced {
-            self.runs_by_uid.remove(&replaced);
-            self.world.events.forget_pod(&replaced);
-        }
         if run.observe(pod, now) {
+            if let Some(replaced) = replaced {
+                self.runs_by_uid.remove(&replaced);
+                self.world.events.forget_pod(&replaced);
+            }
             if earlier != Some(phase) {
                 self.world.note(Note::Phase { queue: run.id.queue.clone(), phase });
             }
@@ -103,7 +103,14 @@ impl Core {
     pub(super) fn see_answer(&mut self, id: &RunId, result: Result<Reply, ApiError>, now: Time) {
         let Some(run) = self.runs.get_mut(id) else { return };
         if let Some(pod) = run.answer(result, &mut self.world, now) {
+            // The answer to a create came after a list that would have shown the pod, had it lasted.
+            let was_missed =
+                run.tracked().is_none() && (1..=self.listed.pods_version).contains(&pod.version);
+            let uid = pod.uid.clone();
             self.see_own_pod(id, pod, now);
+            if was_missed {
+                self.bury(&uid, Gone::Missing);
+            }
         }
         self.world.look_again(id);
     }

@@ -35,6 +35,9 @@ impl Run {
     ) -> Option<Pod> {
         let purpose = self.line.pending.take()?;
         world.calls -= 1;
+        if std::mem::take(&mut self.line.is_obsolete) {
+            return None;
+        }
         let reply = match result.and_then(|reply| self.check_stuck(purpose, reply)) {
             Ok(reply) => reply,
             Err(error) => {
@@ -62,6 +65,9 @@ impl Run {
             (Purpose::Patch(_), Reply::Pod(pod), Body::Pod(tracked))
                 if tracked.pod.uid == pod.uid =>
             {
+                // Dropping the last finalizer removes the pod, and the answer has no new version.
+                tracked.outdated |=
+                    tracked.pod.marks.held && !pod.marks.held && pod.version == tracked.pod.version;
                 return Some(*pod);
             }
             (Purpose::Delete { force, .. }, _, Body::Pod(tracked)) => {

@@ -88,6 +88,8 @@ pub struct Unborn {
 #[derive(Default)]
 pub struct Line {
     pub pending: Option<Purpose>,
+    /// The pending call is about a pod that has since given way to another.
+    pub is_obsolete: bool,
     pub failures: u32,
     pub retry_at: Time,
 }
@@ -214,11 +216,15 @@ impl Run {
                 }
             }
             Body::Unborn(unborn) if unborn.buried.as_ref() == Some(&pod.uid) => return false,
+            // The watch is behind the answer that brought the present pod.
+            Body::Pod(tracked) if pod.version < tracked.pod.version => return false,
             body => {
                 let launched = match body {
                     Body::Unborn(unborn) => unborn.sent,
                     Body::Pod(_) => None,
                 };
+                self.line.is_obsolete |=
+                    matches!(body, Body::Pod(_)) && self.line.pending.is_some();
                 let reported = reported_stage(&pod);
                 self.told = self.told.max(reported);
                 self.acknowledged = self.acknowledged.max(reported);

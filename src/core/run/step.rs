@@ -12,6 +12,8 @@ use crate::wire::patch::Patch;
 
 /// Kubernetes' own default.
 const USUAL_GRACE_SECONDS: u64 = 30;
+/// For a kubelet to kill what has outlasted its grace period.
+const KILL_TIME: Duration = Duration::from_secs(2);
 
 pub struct Step<'a> {
     pub run: &'a mut Run,
@@ -66,7 +68,26 @@ impl Step<'_> {
             self.world.count_start(&self.run.id, launched, self.now);
         }
         self.world.trim_events(self.run);
+        self.follow_winding_down();
         self.adopt_marked_decision();
+        // Once the replacement is called off, the pod is needed again, to carry the run's end.
+        if self.run.decision.as_ref().is_none_or(|decision| decision.fate.ends_run()) {
+            self.run.tracked_mut().into_iter().for_each(|tracked| tracked.making_room = None);
+        }
+    }
+
+    /// A kubelet that refuses a running pod after its own restart fails it first and stops it after.
+    /// An older one never says when, so the pod's grace period has to do.
+    fn follow_winding_down(&mut self) {
+        let is_blank = |tracked: &&Tracked| {
+            tracked.ran == Ran::App && tracked.pod.app_containers().all(|it| it.status.is_none())
+        };
+        let since = self.tracked().filter(is_blank).and_then(|tracked| tracked.ended_since);
+        let is_winding_down =
+            since.is_some_and(|since| !self.reached(since + self.grace() + KILL_TIME));
+        if let Some(tracked) = self.run.tracked_mut() {
+            tracked.is_winding_down = is_winding_down;
+        }
     }
 
     pub(super) fn tracked(&self) -> Option<&Tracked> {
@@ -83,9 +104,12 @@ impl Step<'_> {
 
     /// How long a pod may take to stop, or to go, before its node is given up on.
     pub(super) fn stop_timeout(&self) -> Duration {
+        self.grace().saturating_add(self.removal_timeout())
+    }
+
+    fn grace(&self) -> Duration {
         let grace = self.tracked().and_then(|tracked| tracked.pod.termination_grace_seconds);
         Duration::from_secs(grace.unwrap_or(USUAL_GRACE_SECONDS))
-            .saturating_add(self.removal_timeout())
     }
 
     /// How long a pod may outlast its grace period: time to force it, and time for that to work.

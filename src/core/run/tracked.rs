@@ -16,6 +16,8 @@ pub struct Tracked {
     pub ran_since: Time,
     /// It ended without the kubelet's last word, so its app may have run.
     pub in_doubt: bool,
+    /// Its phase is terminal, but its kubelet may still be stopping an app whose status it dropped.
+    pub is_winding_down: bool,
     /// When it was first seen to have ended.
     pub ended_since: Option<Time>,
     /// It was seen in a terminal phase while nobody was deleting it.
@@ -69,6 +71,7 @@ impl Tracked {
 
             ran_since: now,
             in_doubt: false,
+            is_winding_down: false,
             ended_since: None,
             start_counted: false,
             failure_counted: false,
@@ -123,7 +126,7 @@ impl Tracked {
 
     /// Nothing of it runs any more, for certain.
     pub fn has_stopped(&self) -> bool {
-        self.ended_unbound() || (self.pod.has_stopped() && !self.in_doubt)
+        self.ended_unbound() || (self.pod.has_stopped() && !self.in_doubt && !self.is_winding_down)
     }
 
     pub fn is_deleting(&self) -> bool {

@@ -120,7 +120,8 @@ impl Step<'_> {
             && !tracked.is_deleting();
         let mut patch = Patch::default();
         if marks.held && is_released {
-            patch.hold = Some(false);
+            // Making room rests on a decision, which may have changed by the time that this lands.
+            (patch.hold, patch.version) = (Some(false), (!is_cancelled).then_some(pod.version));
         }
         if !tracked.unmarkable {
             patch.stamps =
@@ -138,6 +139,7 @@ impl Step<'_> {
     fn remove(&mut self, must_go: bool) {
         let Some(tracked) = self.tracked() else { return };
         let is_cancelled = self.run.standing == Standing::Cancelled;
+        let is_making_room = !is_cancelled && tracked.making_room.is_some();
         if !tracked.is_deleting() {
             let never_started = is_cancelled
                 && self.run.decision.is_none()
@@ -147,7 +149,7 @@ impl Step<'_> {
                 if never_started && self.run.line.failures == 0 {
                     self.report_debug(Trigger::CancelledNotStarted);
                 }
-                self.delete(self.removal_urgency(), false, false);
+                self.delete(self.removal_urgency(), is_making_room, false);
             }
             return;
         }

@@ -215,3 +215,15 @@ fn a_success_that_waits_for_the_gang_outlasts_a_deletion_and_a_crash() {
     assert!(rig.told("a").ends_with("succeeded") && !rig.pods.contains_key("a"));
     assert_eq!(rig.creates("a").len(), 1);
 }
+
+#[test]
+fn a_running_member_that_is_refused_and_loses_its_statuses_gets_its_grace_period_to_stop() {
+    let mut rig = gang();
+    rig.status("a", refused);
+    rig.pass(3);
+    ["b", "c"].into_iter().for_each(|job| rig.status(job, halted(137)));
+    rig.pass(8);
+    assert_eq!(generations(&rig), [0, 0, 0]);
+    rig.pass(2);
+    assert_eq!(generations(&rig), [1, 1, 1]);
+}

@@ -8,6 +8,7 @@ mod lifecycle;
 mod pending;
 mod policies;
 mod quarantine;
+mod races;
 mod reports;
 mod rig;
 mod statuses;
