@@ -17,6 +17,8 @@ mod model;
 mod proto;
 mod release;
 mod rules;
+#[cfg(test)]
+mod simulation;
 mod standalone;
 mod sweep;
 mod telemetry;

@@ -64,6 +64,15 @@ struct ForeignPod {
 }
 
 impl Capacity {
+    #[cfg(test)]
+    pub fn is_vacant(&self) -> bool {
+        let is_bare_node = |slot: &Slot| slot.known.is_some() && slot.runs.is_empty();
+        self.slots.values().all(is_bare_node)
+            && self.expected.is_empty()
+            && self.unassigned.is_empty()
+            && self.foreign_nodes.is_empty()
+    }
+
     pub fn node_count(&self) -> usize {
         self.nodes
     }

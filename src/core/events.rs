@@ -50,6 +50,11 @@ impl Events {
         self.by_node.remove(name);
     }
 
+    #[cfg(test)]
+    pub fn has_none_for_pods(&self) -> bool {
+        self.by_pod.is_empty() && self.strays.is_empty()
+    }
+
     pub fn deadline(&self) -> Option<Time> {
         self.strays.front().map(|(expiry, _)| *expiry)
     }

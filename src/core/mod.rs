@@ -8,6 +8,8 @@ mod events;
 mod gang;
 pub mod io;
 mod leasing;
+#[cfg(test)]
+mod leftovers;
 mod observe;
 mod outbox;
 mod quarantine;

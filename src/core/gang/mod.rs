@@ -71,6 +71,11 @@ impl Gangs {
         }
     }
 
+    #[cfg(test)]
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty() && self.gathering.is_empty()
+    }
+
     pub fn touch(&mut self, number: GangNumber) {
         self.changed.insert(number);
     }

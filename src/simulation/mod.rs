@@ -1,0 +1,28 @@
+//! Drives the shipped core, from a seed, against models of the scheduler, the API server and the kubelets, while
+//! things go wrong. See `docs/promises.md`.
+
+/// Adds a line to the history, if one is being kept.
+macro_rules! trace {
+    ($world:expr, $($line:tt)*) => {
+        if $world.history.is_some() {
+            let line = format!("{:8.3}  {}\n", $world.elapsed().as_secs_f64(), format_args!($($line)*));
+            $world.history.get_or_insert_default().push_str(&line);
+        }
+    };
+}
+
+mod api;
+mod calls;
+mod describe;
+mod dice;
+mod disasters;
+mod executor;
+mod kubelet;
+mod pods;
+mod recorded;
+mod referee;
+mod sabotage;
+mod scenario;
+mod tests;
+mod watches;
+mod world;
