@@ -97,10 +97,14 @@ async fn dispatch(Cli { global, command }: Cli) -> anyhow::Result<ExitCode> {
     }
 }
 
-/// One task owns all state, so more threads than this would only cost memory on a large node.
+/// One task owns all state, and further threads would mostly wake each other. Tokio's own
+/// variable still sets another number.
 fn runtime() -> io::Result<tokio::runtime::Runtime> {
-    let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(4));
-    tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build()
+    let mut builder = tokio::runtime::Builder::new_multi_thread();
+    if std::env::var_os("TOKIO_WORKER_THREADS").is_none() {
+        builder.worker_threads(1);
+    }
+    builder.enable_all().build()
 }
 
 /// Whoever reads the output has had enough, as `head` does.

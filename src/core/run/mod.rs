@@ -206,9 +206,26 @@ impl Run {
         trail
     }
 
+    /// Most pods are running ones, so their size is the executor's.
+    fn slim(&self, pod: &mut Pod) {
+        pod.node_selector = Vec::new();
+        // Rules read the conditions of pending and ended pods, and these only say that all is well.
+        if pod.phase == Phase::Running && pod.deletion.is_none() {
+            pod.conditions.retain(|it| it.status != "True" || !it.reason.is_empty());
+            pod.conditions.shrink_to_fit();
+        }
+        // Equal texts share their memory only if one is a clone of the other.
+        if let Some(identity) = pod.identity.as_mut().filter(|identity| **identity == self.id) {
+            identity.clone_from(&self.id);
+        }
+        if let Some(known) = self.tracked().filter(|known| known.pod.uid == pod.uid) {
+            pod.uid.clone_from(&known.pod.uid);
+        }
+    }
+
     /// Takes in a state of its pod, from the watch or from an answer. Returns whether it was news.
     pub fn observe(&mut self, mut pod: Pod, now: Time) -> bool {
-        pod.node_selector = Vec::new();
+        self.slim(&mut pod);
         match &mut self.body {
             Body::Pod(tracked) if tracked.pod.uid == pod.uid => {
                 if !tracked.update(pod, now) {
