@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use lab::{Behaviour, GpuFault};
+use lab::{Behaviour, Cluster, GpuFault};
 use serde_json::json;
 use slipway::harness::{EventKind, Faults, Job, JobStatus, SchedulerSettings};
 
@@ -180,7 +180,8 @@ const FAULTS: [Fault; 9] = [
 #[tokio::test(flavor = "multi_thread")]
 async fn no_job_is_lost_or_run_twice_and_no_verdict_changes() {
     let (jobs, kills) = (size("SLIPWAY_CHAOS_JOBS", 300), size("SLIPWAY_CHAOS_KILLS", 15));
-    let lab = harness::simulated(40).await;
+    // Every start of the executor lists all events, so they must not pile up.
+    let lab = harness::start(Cluster::simulated(40).api_server_arg("--event-ttl=20s")).await;
     lab.simulation().behave(|arrival| match arrival.annotations.get("first").map(String::as_str) {
         Some("refused") if arrival.attempt == 1 => Behaviour::allocation_failure("GPU is lost"),
         Some("stuck") if arrival.attempt == 1 => Behaviour::wait("Stuck", ""),
