@@ -34,6 +34,7 @@ pub const MIN_RETRY_INTERVAL: &str = "slipway/min-retry-interval";
 pub const FORMAT: &str = "slipway/format";
 pub const RAN: &str = "slipway/ran";
 pub const VERDICT: &str = "slipway/verdict";
+pub const FINAL_SUCCESS: &str = "slipway/final-success";
 pub const LINEAGE: &str = "slipway/lineage";
 pub const FINALIZER: &str = "slipway.armadaproject.io/hold";
 

@@ -129,6 +129,7 @@ fn apply(patch: &Patch, pod: &mut Pod) {
             keys::FAILED_REPORTED => marks.failed_reported = true,
             keys::INGRESS_REPORTED => marks.ingress_reported = true,
             keys::DELETION_REQUESTED => marks.deletion_requested = true,
+            keys::FINAL_SUCCESS => marks.final_success = true,
             // Slipway writes the others for Armada's executor, and never reads them.
             _ => {}
         }

@@ -320,8 +320,10 @@ impl World {
                 if index_of(&other.uid) < pod { (other, life) } else { (life, other) };
             if other.job == life.job && other.facts.app_ran {
                 findings.push(
-                    self.excuse_repeat(earlier).or(excuse_forgetting(earlier, later)).ok_or_else(
-                        || {
+                    self.excuse_repeat(earlier)
+                        .or(excuse_forgetting(self.last_before(earlier, later), later))
+                        .or(excuse_forgetting(earlier, later))
+                        .ok_or_else(|| {
                             (
                                 Check::NoRepeat,
                                 format!(
@@ -329,8 +331,7 @@ impl World {
                                     life.job, earlier.uid, later.uid
                                 ),
                             )
-                        },
-                    ),
+                        }),
                 );
             }
             let is_peer = gang.is_some()
@@ -349,6 +350,15 @@ impl World {
                 Err((check, detail)) => self.referee.call(check, detail),
             }
         }
+    }
+
+    /// The pod that stood for the earlier pod's run when the later one was made. If that one was
+    /// forgotten, so was all that the run had done.
+    fn last_before<'a>(&'a self, earlier: &'a Life, later: &Life) -> &'a Life {
+        self.lives[..index_of(&later.uid)]
+            .iter()
+            .rfind(|it| it.run == earlier.run)
+            .unwrap_or(earlier)
     }
 
     fn excuse_repeat(&self, earlier: &Life) -> Option<&'static str> {

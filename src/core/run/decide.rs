@@ -97,7 +97,10 @@ impl Step<'_> {
 
     pub(super) fn draft_verdict(&self, verdict: &Verdict) -> Draft {
         let mut draft = self.draft(&verdict.rule, verdict.blame, &verdict.message);
-        draft.decision.summary = summarise(&verdict.summary);
+        draft.decision.summary = match verdict.summary.as_str() {
+            "" => "the pod ended, and its status does not say why".into(),
+            summary => summarise(summary),
+        };
         draft.in_category(verdict.category.clone())
     }
 

@@ -16,7 +16,7 @@ const CLOCK_MARGIN: Duration = Duration::from_secs(2);
 impl Step<'_> {
     /// The tally and cause of a gang restart that this run's pod is too old for.
     pub(super) fn restart_under_way(&self) -> Option<(Tally, Text)> {
-        let own = self.tracked()?.pod.marks.tally();
+        let own = self.tracked().filter(|it| !it.pod.marks.final_success)?.pod.marks.tally();
         let (tally, cause) = match self.plan {
             Plan::Stopping { tally, cause } => (*tally, cause.clone()),
             Plan::Replacing { tally, .. } => (*tally, Text::default()),

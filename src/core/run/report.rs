@@ -2,12 +2,14 @@
 
 use super::Step;
 use crate::core::gang::Plan;
+use crate::core::io::Urgency;
 use crate::core::outbox::Receipt;
 use crate::model::marks::{Fate, Stage};
-use crate::model::{Phase, Ran};
+use crate::model::{Phase, Ran, keys};
 use crate::proto::event_sequence::Event;
 use crate::wire::debug::Trigger;
 use crate::wire::events::About;
+use crate::wire::patch::Patch;
 
 impl Step<'_> {
     pub(super) fn about(&self) -> About<'_> {
@@ -63,11 +65,25 @@ impl Step<'_> {
                 self.world.outbox.push(&self.run.id, Receipt::Nothing, event);
             }
             self.tell(Stage::Ended, self.about().ended(&decision));
-        } else if let Some(tracked) =
-            self.tracked().filter(|_| self.run.has_succeeded() && !self.plan.holds_successes())
+        } else if self.run.has_succeeded()
+            && !self.plan.holds_successes()
+            && self.make_success_final()
+            && let Some(tracked) = self.tracked()
         {
             self.tell(Stage::Ended, self.about().succeeded(&tracked.pod));
         }
+    }
+
+    /// After a crash its gang could find reason to restart after all, so a member's success is
+    /// marked before it is reported. Returns whether that is done.
+    fn make_success_final(&mut self) -> bool {
+        let could_restart = self.run.terms.gang.is_some() && self.run.terms.asks_for_retries();
+        let carrier =
+            self.tracked().filter(|it| could_restart && it.gone.is_none() && !it.unmarkable);
+        let Some(tracked) = carrier.filter(|it| !it.pod.marks.final_success) else { return true };
+        let (version, stamps) = (Some(tracked.pod.version), vec![keys::FINAL_SUCCESS]);
+        self.patch(Urgency::Verdict, Patch { version, stamps, ..Patch::default() });
+        false
     }
 
     /// Debug data for a run that ends with no error of its own to carry it.

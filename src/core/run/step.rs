@@ -6,6 +6,7 @@ use super::{Body, Purpose, Run, Standing, Tracked};
 use crate::core::gang::Plan;
 use crate::core::io::{Action, Call, Urgency};
 use crate::core::world::World;
+use crate::model::marks::{Fate, Stage};
 use crate::model::{Ran, Time};
 use crate::rules;
 use crate::wire::patch::Patch;
@@ -37,7 +38,7 @@ impl Step<'_> {
         self.run.wants_launch = false;
         self.follow_pod();
         if self.run.standing == Standing::Active {
-            if self.run.told < crate::model::marks::Stage::Ended && self.run.ending().is_none() {
+            if self.run.told < Stage::Ended && self.run.ending().is_none() {
                 // Reports come first, so that a pod which is about to be replaced has had its say.
                 self.report_progress();
                 self.judge();
@@ -68,8 +69,8 @@ impl Step<'_> {
             self.world.count_start(&self.run.id, launched, self.now);
         }
         self.world.trim_events(self.run);
-        self.follow_winding_down();
         self.adopt_marked_decision();
+        self.follow_winding_down();
         // Once the replacement is called off, the pod is needed again, to carry the run's end.
         if self.run.decision.as_ref().is_none_or(|decision| decision.fate.ends_run()) {
             self.run.tracked_mut().into_iter().for_each(|tracked| tracked.making_room = None);
@@ -79,8 +80,12 @@ impl Step<'_> {
     /// A kubelet that refuses a running pod after its own restart fails it first and stops it after.
     /// An older one never says when, so the pod's grace period has to do.
     fn follow_winding_down(&mut self) {
+        // The start may never have shown. A gang's generations must not overlap even then.
+        let is_restart =
+            self.run.decision.as_ref().is_some_and(|it| matches!(it.fate, Fate::Restart { .. }));
         let is_blank = |tracked: &&Tracked| {
-            tracked.ran == Ran::App && tracked.pod.app_containers().all(|it| it.status.is_none())
+            (tracked.ran == Ran::App || is_restart)
+                && tracked.pod.app_containers().all(|it| it.status.is_none())
         };
         let since = self.tracked().filter(is_blank).and_then(|tracked| tracked.ended_since);
         let is_winding_down =

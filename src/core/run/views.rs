@@ -113,7 +113,9 @@ impl Run {
             doom: tracked.and_then(|tracked| tracked.doom.as_deref()).or(marked_doom),
             stopped: restart.is_some() && tracked.is_some_and(|tracked| tracked.stopped_cleanly),
             succeeded: self.has_succeeded(),
-            success_reported: self.has_succeeded() && self.told == Stage::Ended,
+            success_reported: self.has_succeeded()
+                && (self.told == Stage::Ended
+                    || tracked.is_some_and(|it| it.pod.marks.final_success)),
             preempted: self.preempted,
             lost_node: self.has_lost_node(world)
                 || tracked.is_some_and(|t| t.in_doubt || t.pod.marks.unreadable),

@@ -227,3 +227,35 @@ fn a_running_member_that_is_refused_and_loses_its_statuses_gets_its_grace_period
     rig.pass(2);
     assert_eq!(generations(&rig), [1, 1, 1]);
 }
+
+#[test]
+fn a_success_that_may_have_been_reported_rules_out_a_restart_after_a_crash() {
+    let mut rig = gang();
+    rig.ingests = false;
+    rig.api_fault = Box::new(|call| {
+        matches!(call, Call::Patch { patch, .. } if patch.stamps.contains(&keys::SUCCEEDED_REPORTED)).then(ApiError::default)
+    });
+    rig.cordon("n3", true);
+    rig.status("b", exited(0));
+    rig.cordon("n3", false);
+    rig.report_fault = Box::new(|_| Some(crate::core::io::ReportError::Away));
+    rig.pods.get_mut("a").unwrap()["status"] = exited(1)(rig.now);
+    rig.restart();
+    rig.pass(60);
+    assert!(!is_halting(&rig, "c"));
+    assert!(rig.pod("b").marks.decision.is_none());
+}
+
+#[test]
+fn a_member_that_was_refused_with_no_statuses_gets_its_grace_period_to_stop() {
+    let mut rig = Rig::new(3, SETTINGS);
+    rig.offer(MEMBERS.map(|run| member(run, POLICY)));
+    ["a", "b"].into_iter().for_each(|job| rig.status(job, exited(1)));
+    rig.status("c", waiting("ContainerCreating", ""));
+    rig.pass(30);
+    rig.status("c", refused);
+    rig.pass(11);
+    assert_eq!(generations(&rig), [0; 3]);
+    rig.pass(2);
+    assert_eq!(generations(&rig), [1; 3]);
+}

@@ -69,6 +69,8 @@ pub struct Marks {
     /// How far the executor has seen the pod run.
     pub ran: Ran,
     pub decision: Option<Arc<Decision>>,
+    /// The pod's success may have been reported, so its gang must not restart.
+    pub final_success: bool,
     /// Absent on a job's first pod.
     pub lineage: Option<Arc<Lineage>>,
     /// A mark is corrupt or of a newer format. It may have said that the app ran, so `ran` is `App`.
@@ -85,6 +87,7 @@ impl Marks {
             ingress_reported: has(keys::INGRESS_REPORTED),
             deletion_requested: has(keys::DELETION_REQUESTED),
             end_reported_at: stamp::end_reported_at(&annotation),
+            final_success: has(keys::FINAL_SUCCESS),
             held,
             ..Self::default()
         };
@@ -142,6 +145,7 @@ pub fn is_reserved(key: &str) -> bool {
         FORMAT,
         RAN,
         VERDICT,
+        FINAL_SUCCESS,
         LINEAGE,
         INVOCATION,
         TRIAL_JOB_ID,
