@@ -38,6 +38,7 @@ struct Storm {
     proxy: Proxy,
     stack: Stack,
     jobs: BTreeMap<String, Due>,
+    kubelet_restarts: usize,
 }
 
 fn size(variable: &str, default: usize) -> usize {
@@ -66,7 +67,7 @@ impl Storm {
             SchedulerSettings { ingestion_delay: Duration::from_millis(300), ..Default::default() };
         let proxy = Proxy::start(&lab).await;
         let stack = Stack::through(lab, &proxy.kubeconfig, lag, settings).await;
-        Self { proxy, stack, jobs: BTreeMap::new() }
+        Self { proxy, stack, jobs: BTreeMap::new(), kubelet_restarts: 0 }
     }
 
     fn submit(&mut self, jobs: &[Job], due: Due) -> Vec<String> {
@@ -77,6 +78,7 @@ impl Storm {
 
     /// One fault and one SIGKILL, which falls during the fault or soon after it.
     async fn strike(&mut self, fault: Fault, backlog: usize) {
+        self.kubelet_restarts += usize::from(fault == Fault::KubeletRestart);
         let Self { proxy, stack: Stack { scheduler, executor, lab, .. }, .. } = self;
         let node = format!("node-{}", fastrand::u8(1..=2));
         let second = Duration::from_secs(1);
@@ -123,7 +125,7 @@ impl Storm {
     }
 
     async fn check(self, kills: usize) {
-        let Self { proxy, stack, jobs } = &self;
+        let Self { proxy, stack, jobs, kubelet_restarts } = &self;
         let unfinished = || stack.scheduler.with(|model| model.counts().unfinished());
         eventually("no job is left unfinished", async || unfinished() == 0).await;
         eventually("no pod is left", async || stack.lab.api().pods().await.unwrap().is_empty())
@@ -135,7 +137,14 @@ impl Storm {
             let (job, executions) = (stack.record(id), stack.executions(id));
             let last_word =
                 job.runs.last().and_then(|run| run.verdict()).map_or("", |it| it.message());
+            // A kubelet that is killed as it starts a container leaves it unknown whether the
+            // command ran. Then the job has to fail, rather than run again.
+            let was_cut_off = *kubelet_restarts > 0
+                && ["StartError", "ContainerStatusUnknown", "Pod was rejected"]
+                    .iter()
+                    .any(|sign| last_word.contains(sign));
             let is_due = match (due, &job.status) {
+                (_, JobStatus::Failed(_)) if was_cut_off => executions <= 1,
                 (Due::Success | Due::Anything, JobStatus::Succeeded) => executions == 1,
                 (Due::Failure, JobStatus::Failed(_)) => {
                     executions == 1 && last_word.contains("code 3")

@@ -47,10 +47,22 @@ async fn it_frees_names_drops_finalizers_and_lets_no_job_run_twice() {
     stack.lab.pod_when(&pod_of(&running), "runs", annotated("Running")).await;
     let deleted = delete_behind_its_back(&mut stack).await;
 
-    let before = stack.lab.api().pods().await.unwrap();
+    // Kubelets go on writing statuses, so only what a release would write is compared.
+    let marks = async || {
+        let pods = stack.lab.api().pods().await.unwrap();
+        let marks_of = |pod: &Value| {
+            (
+                pod["metadata"]["annotations"].clone(),
+                is_held(pod),
+                pod["metadata"]["deletionTimestamp"].is_string(),
+            )
+        };
+        pods.iter().map(marks_of).collect::<Vec<_>>()
+    };
+    let before = marks().await;
     let (_, plan) = release(&stack, &["--dry-run"]);
     assert!(plan.contains(&format!("{}: delete\n", pod_of(&refused))), "{plan}");
-    assert_eq!(stack.lab.api().pods().await.unwrap(), before);
+    assert_eq!(marks().await, before);
 
     let (succeeded, said) = release(&stack, &[]);
     assert!(succeeded, "{said}");
