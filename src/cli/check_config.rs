@@ -13,8 +13,8 @@ pub fn run(global: &Global) -> anyhow::Result<ExitCode> {
     let (config, found) = match Config::load(&global.config, std::env::vars_os()) {
         Ok(mut loaded) => {
             crate::rules::lint(&loaded.config)?.into_iter().for_each(|it| loaded.warn(it));
-            let Loaded { config, warnings, .. } = loaded;
-            (Some(config), Errors { errors: Vec::new(), warnings })
+            let Loaded { config, warnings, tolerated, .. } = loaded;
+            (tolerated.is_empty().then_some(config), Errors { errors: tolerated, warnings })
         }
         Err(found) => (None, found),
     };

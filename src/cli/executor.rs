@@ -18,9 +18,9 @@ use crate::{telemetry, usage};
 pub async fn run(global: &Global) -> anyhow::Result<ExitCode> {
     // First of all: as a container's first process, it would otherwise ignore these signals.
     let stop = stop_signal()?;
-    let Loaded { config, warnings, .. } = global.load_config()?;
+    let Loaded { config, warnings, tolerated, .. } = global.load_config()?;
     let _logging = telemetry::start_logging(Level::INFO, Some(&config.observability))?;
-    for warning in warnings {
+    for warning in tolerated.iter().chain(&warnings) {
         warn!("{warning}");
     }
     info!(

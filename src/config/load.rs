@@ -16,11 +16,14 @@ const DEFAULTS: &str = include_str!("../../config/defaults.yaml");
 pub(super) const DEFAULTS_NAME: &str = "the defaults";
 const MAX_VALUES: usize = 50_000;
 
-/// A valid configuration, with what its operator should hear about it.
+/// A configuration that the executor can start with, and what its operator should hear about it.
 #[derive(Debug)]
 pub struct Loaded {
     pub config: Config,
     pub warnings: Vec<Problem>,
+    /// Mistakes that break one feature. `check-config` fails on them, and the executor only warns,
+    /// so that a restart does not stop a cluster whose jobs were running.
+    pub tolerated: Vec<Problem>,
     sources: Sources,
 }
 
@@ -85,8 +88,12 @@ pub(super) fn load(
 
     let config = reader.value(&merged, Place::default()).unwrap_or_else(Config::unset);
     validate::config(&config, &mut reader);
-    let (config, warnings) = conclude(config, reader.found)?;
-    Ok(Loaded { config, warnings, sources: reader.sources })
+    let Reader { mut found, mut tolerated, sources, .. } = reader;
+    if !found.errors.is_empty() {
+        found.errors.append(&mut tolerated);
+    }
+    let (config, warnings) = conclude(config, found)?;
+    Ok(Loaded { config, warnings, tolerated, sources })
 }
 
 /// Reads a list in the form of `slipway.rules`.

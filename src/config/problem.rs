@@ -77,7 +77,7 @@ impl Place {
         self.key.starts_with("slipway.")
     }
 
-    fn problem(&self, message: impl fmt::Display) -> Problem {
+    pub fn problem(&self, message: impl fmt::Display) -> Problem {
         Problem { source: self.source.clone(), key: self.key.clone(), message: message.to_string() }
     }
 }

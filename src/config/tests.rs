@@ -237,6 +237,7 @@ fn each_impossible_setting_is_refused_at_its_key() {
         (sweep("namespaces: {include: [a], exclude: [b]}"), "namespaces.exclude"),
         (sweep("namespaces: {include: ['team-*']}"), "namespaces.include[0]"),
         (sweep("labelSelector: {matchLabels: {a: 'b,c'}}"), "matchLabels.a"),
+        (sweep("labelSelector: {matchLabels: {'a!': b}}"), "matchLabels.a!"),
         (sweep("labelSelector: {matchExpressions: [{key: a, operator: In}]}"), "[0].operator"),
     ] {
         let found = attempt(&[&text], &[]).expect_err(&text).errors;
@@ -245,6 +246,53 @@ fn each_impossible_setting_is_refused_at_its_key() {
             "{text}: {found:#?}"
         );
     }
+}
+
+#[test]
+fn an_invalid_label_key_is_a_mistake_where_a_feature_needs_it_and_else_a_warning() {
+    let text = "
+        application: {debugEvents: {node: {labels: [@], annotations: [@]}}}
+        kubernetes:
+          nodeIdLabel: @
+          nodeTypeLabel: @
+          nodePoolLabel: @
+          trackedNodeLabels: [@]
+          toleratedTaints: [@]
+          podDefaults: {ingress: {annotations: {@: x}}}
+        metric:
+          exposeQueueUsageMetrics: true
+          customUsageMetrics: [{endpointSelectorLabelName: @}]
+        slipway:
+          removeFailedPods:
+            labelSelector: {matchLabels: {@: x}, matchExpressions: [{key: @, operator: Exists}]}";
+    let keys = |label| {
+        let loaded = attempt(&[&text.replace('@', label)], &[]).unwrap();
+        [loaded.tolerated, loaded.warnings]
+            .map(|all| Vec::from_iter(all.into_iter().map(|p| p.key)))
+    };
+    assert_eq!(keys("a-b.io/C_d"), [[""; 0]; 2]);
+    let [mistakes, warnings] = keys("a_b.io/c");
+    assert_eq!(
+        mistakes,
+        [
+            "metric.customUsageMetrics[0].endpointSelectorLabelName",
+            "kubernetes.nodeIdLabel",
+            "kubernetes.podDefaults.ingress.annotations.a_b.io/c",
+            "slipway.removeFailedPods.labelSelector.matchLabels.a_b.io/c",
+            "slipway.removeFailedPods.labelSelector.matchExpressions[0].key",
+        ]
+    );
+    assert_eq!(
+        warnings,
+        [
+            "application.debugEvents.node.labels[0]",
+            "application.debugEvents.node.annotations[0]",
+            "kubernetes.nodeTypeLabel",
+            "kubernetes.nodePoolLabel",
+            "kubernetes.trackedNodeLabels[0]",
+            "kubernetes.toleratedTaints[0]",
+        ]
+    );
 }
 
 #[test]

@@ -1,8 +1,10 @@
-//! `slipway check-config`, and the limits on files. None of this needs a cluster.
+//! `slipway check-config`, and the limits on files.
 
 use std::process::{Command, Output};
 
-use serde_json::Value;
+use serde_json::{Value, json};
+
+use crate::harness::{self, Stack};
 
 /// Runs `slipway ARGS FILE` with its heap capped at 512 MiB, and with no cluster to reach.
 fn slipway(args: &str, file: impl AsRef<[u8]>) -> Output {
@@ -91,4 +93,67 @@ fn every_command_refuses_a_hostile_file_within_a_cap_on_memory() {
             );
         }
     }
+}
+
+#[tokio::test]
+async fn names_are_valid_exactly_when_the_api_server_takes_them() {
+    let lab = harness::simulated(1).await;
+    let mut names: Vec<String> =
+        "a A 0 a.b a_b a-b a..b -a a- _a a. é a,b a=b a! a:b a* / a/ /a a/b/c \
+        a.io/B_c A.io/b a_b.io/c a..io/b .a/b a./b a-.io/b a.-io/b a--b.io/c 1.2/3 é.io/a a.io/-b"
+            .split(' ')
+            .chain(["", "a b", " a", "a\n"])
+            .map(String::from)
+            .collect();
+    for long in [63, 64, 253, 254].map(|length| "a".repeat(length)) {
+        names.extend([format!("{long}/a"), format!("a/{long}"), long]);
+    }
+    for name in &names {
+        let sweep = |filters| json!({"slipway": {"removeFailedPods": filters}});
+        let selector = |labels| sweep(json!({"labelSelector": {"matchLabels": labels}}));
+        let node = |field: &str, entries: Value| json!({"metadata": {"name": "n", field: entries}});
+        let taints = json!({"taints": [{"key": name, "effect": "NoSchedule"}]});
+        let ingress = json!({"ingress": {"annotations": {name: "x"}}});
+        for (config, resource, object) in [
+            (selector(json!({name: "x"})), "nodes", node("labels", json!({name: "x"}))),
+            (selector(json!({"x": name})), "nodes", node("labels", json!({"x": name}))),
+            (
+                json!({"kubernetes": {"podDefaults": ingress}}),
+                "nodes",
+                node("annotations", json!({name: "x"})),
+            ),
+            (
+                json!({"kubernetes": {"toleratedTaints": [name]}}),
+                "nodes",
+                json!({"metadata": {"name": "n"}, "spec": taints}),
+            ),
+            (
+                sweep(json!({"namespaces": {"include": [name]}})),
+                "namespaces",
+                json!({"metadata": {"name": name}}),
+            ),
+        ] {
+            let created =
+                lab.api().create(&format!("/api/v1/{resource}?dryRun=All"), &object).await;
+            let refusal = created.err().map(|error| format!("{error:#}"));
+            assert!(refusal.as_ref().is_none_or(|why| why.contains("is invalid")), "{refusal:?}");
+            let report = slipway("check-config -o json --config", config.to_string()).stdout;
+            let report: Value = serde_json::from_slice(&report).unwrap();
+            let problems = [&report["errors"], &report["warnings"]];
+            assert_eq!(problems == [&json!([]); 2], refusal.is_none(), "{config}: {problems:?}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_label_key_that_breaks_one_feature_fails_the_check_but_jobs_still_run() {
+    let selector = json!({"labelSelector": {"matchLabels": {"Example.com/team": "a"}}});
+    let config = json!({"slipway": {"removeFailedPods": selector}});
+    let message = "`Example.com/team` is not a valid label key";
+    let checked = slipway("check-config --config", config.to_string());
+    assert!(checked.status.code() == Some(1) && text(&checked.stderr).contains(message));
+
+    let stack = Stack::configured(harness::simulated(1).await, config).await;
+    stack.executor.logged(message).await;
+    stack.succeeded_once(&stack.submit("exit 0").await).await;
 }

@@ -9,12 +9,14 @@ use ::config::{Value, ValueKind};
 
 use super::layer::Table;
 use super::pattern::Allowance;
-use super::problem::{Errors, Place, Sources, nearest, quoted};
+use super::problem::{Errors, Place, Problem, Sources, nearest, quoted};
 use super::schema::Setting;
 
 #[derive(Default)]
 pub struct Reader {
     pub found: Errors,
+    /// Mistakes that do not keep the executor from starting.
+    pub tolerated: Vec<Problem>,
     /// The source of each key that was read.
     pub sources: Sources,
     pub patterns: Allowance,

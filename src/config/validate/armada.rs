@@ -1,6 +1,8 @@
 use super::Checks;
+use super::names::Syntax::{AnnotationKey, LabelKey, LabelValue, Namespace, TaintKey};
 use crate::config::{
-    ApiConnection, Application, Config, ErrorCategories, EtcdCluster, Kubernetes, Observability,
+    ApiConnection, Application, Config, CustomUsageMetrics, ErrorCategories, EtcdCluster,
+    Kubernetes, Observability,
 };
 
 /// The width of the columns in which Lookout stores categories.
@@ -18,6 +20,9 @@ pub fn check(config: &Config, checks: &mut Checks) {
     if config.metric.expose_queue_usage_metrics {
         checks
             .interval(task.queue_usage_data_refresh_interval, "task.queueUsageDataRefreshInterval");
+        for (i, source) in config.metric.custom_usage_metrics.iter().enumerate() {
+            usage_source(source, &format!("metric.customUsageMetrics[{i}]"), checks);
+        }
     }
     checks.advise(
         config.metric.expose_queue_usage_metrics || config.metric.custom_usage_metrics.is_empty(),
@@ -29,6 +34,16 @@ pub fn check(config: &Config, checks: &mut Checks) {
     kubernetes(&config.kubernetes, checks);
     if config.observability.enabled {
         observability(&config.observability, checks);
+    }
+}
+
+fn usage_source(source: &CustomUsageMetrics, key: &str, checks: &mut Checks) {
+    let (label, value) =
+        (&source.endpoint_selector_label_name, &source.endpoint_selector_label_value);
+    checks.needed_name(LabelKey, label, format!("{key}.endpointSelectorLabelName"));
+    checks.needed_name(LabelValue, value, format!("{key}.endpointSelectorLabelValue"));
+    if !source.namespace.is_empty() {
+        checks.needed_name(Namespace, &source.namespace, format!("{key}.namespace"));
     }
 }
 
@@ -45,6 +60,9 @@ fn application(application: &Application, checks: &mut Checks) {
     let leases = application.max_leased_jobs > 0;
     checks.advise(leases, "application.maxLeasedJobs", "is 0, so no job will be leased");
     categories(&application.error_categories, checks);
+    let node = &application.debug_events.node;
+    checks.node_keys(LabelKey, &node.labels, "application.debugEvents.node.labels");
+    checks.node_keys(AnnotationKey, &node.annotations, "application.debugEvents.node.annotations");
 }
 
 fn categories(config: &ErrorCategories, checks: &mut Checks) {
@@ -135,6 +153,7 @@ fn kubernetes(kubernetes: &Kubernetes, checks: &mut Checks) {
         "kubernetes.trackedNodeLabels",
         format!("lacks `{id_label}`, so the scheduler may retry a job on the node that failed it"),
     );
+    labels(kubernetes, checks);
     for (i, pattern) in kubernetes.fatal_pod_submission_errors.iter().enumerate() {
         let key = format!("kubernetes.fatalPodSubmissionErrors[{i}]");
         checks.advise(!pattern.is_match(""), key, "matches every error, so each fails its job");
@@ -144,6 +163,26 @@ fn kubernetes(kubernetes: &Kubernetes, checks: &mut Checks) {
     checks.unique(clusters.iter().map(|cluster| &cluster.name), key);
     for (i, cluster) in clusters.iter().enumerate() {
         etcd(cluster, &format!("{key}[{i}]"), checks);
+    }
+}
+
+fn labels(kubernetes: &Kubernetes, checks: &mut Checks) {
+    if !kubernetes.node_id_label.trim().is_empty() {
+        checks.needed_name(LabelKey, &kubernetes.node_id_label, "kubernetes.nodeIdLabel");
+    }
+    for (label, key) in [
+        (&kubernetes.node_type_label, "kubernetes.nodeTypeLabel"),
+        (&kubernetes.node_pool_label, "kubernetes.nodePoolLabel"),
+    ] {
+        if !label.is_empty() {
+            checks.node_key(LabelKey, label, key);
+        }
+    }
+    checks.node_keys(LabelKey, &kubernetes.tracked_node_labels, "kubernetes.trackedNodeLabels");
+    checks.node_keys(TaintKey, &kubernetes.tolerated_taints, "kubernetes.toleratedTaints");
+    for name in kubernetes.pod_defaults.ingress.annotations.keys() {
+        let key = format!("kubernetes.podDefaults.ingress.annotations.{name}");
+        checks.needed_name(AnnotationKey, name, key);
     }
 }
 

@@ -1,12 +1,14 @@
 //! Checks that a type alone cannot make: ranges, and keys that depend on one another.
 
 mod armada;
+mod names;
 mod slipway;
 
 use std::collections::HashSet;
 use std::fmt::Display;
 use std::time::Duration;
 
+use self::names::Syntax;
 use super::problem::{Place, lineage, quoted};
 use super::read::Reader;
 use super::{Config, Rule};
@@ -56,6 +58,25 @@ impl<'a> Checks<'a> {
         if !holds && self.was_read(&key.to_string()) {
             let at = self.place(&key.to_string());
             self.reader.found.warn(&at, message);
+        }
+    }
+
+    /// For a name without which a feature fails, while the rest of the executor works.
+    fn needed_name(&mut self, syntax: Syntax, text: &str, key: impl Display) {
+        if !syntax.allows(text) && self.was_read(&key.to_string()) {
+            let problem = self.place(&key.to_string()).problem(syntax.refusal(text));
+            self.reader.tolerated.push(problem);
+        }
+    }
+
+    /// For a name that is only looked up on nodes, where an invalid one matches nothing.
+    fn node_key(&mut self, syntax: Syntax, text: &str, key: impl Display) {
+        self.advise(syntax.allows(text), key, syntax.refusal(text));
+    }
+
+    fn node_keys(&mut self, syntax: Syntax, texts: &[String], list: &str) {
+        for (i, text) in texts.iter().enumerate() {
+            self.node_key(syntax, text, format!("{list}[{i}]"));
         }
     }
 

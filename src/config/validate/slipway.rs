@@ -1,5 +1,6 @@
 use super::Checks;
-use crate::config::problem::quoted;
+use super::names::Syntax::{LabelKey, LabelValue, Namespace};
+use super::names::is_name;
 use crate::config::{LabelOperator, RemoveFailedPods, Rule, Slipway};
 
 /// The trail is an annotation, and a pod's annotations must fit in 256 KiB.
@@ -69,10 +70,8 @@ fn remove_failed_pods(sweep: &RemoveFailedPods, checks: &mut Checks) {
     );
     for (list, names) in [("include", &namespaces.include), ("exclude", &namespaces.exclude)] {
         for (i, name) in names.iter().enumerate() {
-            let valid = is_name(name)
-                && !name.contains(|c: char| c.is_ascii_uppercase() || "._".contains(c));
-            let message = format!("{} cannot be the name of a namespace", quoted(name));
-            checks.require(valid, format!("{KEY}.namespaces.{list}[{i}]"), message);
+            let key = format!("{KEY}.namespaces.{list}[{i}]");
+            checks.require(Namespace.allows(name), key, Namespace.refusal(name));
         }
     }
     checks.advise(
@@ -86,45 +85,31 @@ fn remove_failed_pods(sweep: &RemoveFailedPods, checks: &mut Checks) {
     let selector = &sweep.label_selector;
     for (label, value) in &selector.match_labels {
         let key = format!("{KEY}.labelSelector.matchLabels.{label}");
-        checks.require(is_label_key(label), &key, "is not a valid label");
-        checks.require(is_label_value(value), &key, "has a value that no label can have");
+        selector_key(label, &key, checks);
+        checks.require(LabelValue.allows(value), &key, LabelValue.refusal(value));
     }
     for (i, requirement) in selector.match_expressions.iter().enumerate() {
         let key = format!("{KEY}.labelSelector.matchExpressions[{i}]");
-        checks.require(
-            is_label_key(&requirement.key),
-            format!("{key}.key"),
-            "is not a valid label",
-        );
+        selector_key(&requirement.key, &format!("{key}.key"), checks);
         let (operator, values) = (requirement.operator, &requirement.values);
         let (holds, message) = match operator {
             LabelOperator::In | LabelOperator::NotIn => (!values.is_empty(), "needs `values`"),
             _ => (values.is_empty(), "takes no `values`"),
         };
         checks.require(holds, format!("{key}.operator"), format!("{operator} {message}"));
-        let valid = values.iter().all(|value| is_label_value(value));
-        checks.require(valid, format!("{key}.values"), "has a value that no label can have");
+        for value in values {
+            let key = format!("{key}.values");
+            checks.require(LabelValue.allows(value), key, LabelValue.refusal(value));
+        }
     }
 }
 
-/// Kubernetes' syntax for a label's value, or the last part of its key.
-fn is_name(text: &str) -> bool {
-    let is_end = |c: char| c.is_ascii_alphanumeric();
-    text.len() <= 63
-        && text.starts_with(is_end)
-        && text.ends_with(is_end)
-        && text.chars().all(|c| is_end(c) || "-_.".contains(c))
-}
-
-fn is_label_value(text: &str) -> bool {
-    text.is_empty() || is_name(text)
-}
-
-fn is_label_key(text: &str) -> bool {
-    match text.split_once('/') {
-        Some((domain, name)) => {
-            domain.len() <= 253 && domain.split('.').all(is_name) && is_name(name)
-        }
-        None => is_name(text),
+/// Capitals or underscores in the prefix only make the API server refuse the sweep's list. Any other
+/// mistake, such as a comma, could change which pods are deleted, and so stops the executor.
+fn selector_key(label: &str, key: &str, checks: &mut Checks) {
+    if LabelKey.allows(&label.to_ascii_lowercase().replace('_', "-")) {
+        checks.needed_name(LabelKey, label, key);
+    } else {
+        checks.require(false, key, LabelKey.refusal(label));
     }
 }
