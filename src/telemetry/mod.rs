@@ -2,6 +2,7 @@
 
 mod api_calls;
 mod census;
+mod connections;
 mod grpc_calls;
 mod health;
 mod log;
@@ -25,9 +26,10 @@ pub use server::Server;
 
 use crate::config::Observability;
 
-/// Sends the last traces when it is dropped.
+/// Sends the last traces, and then writes the last log lines, when it is dropped.
 pub struct Logging {
     _traces: Option<traces::Exporting>,
+    _log: log::Flush,
 }
 
 /// Once for each process, inside the runtime. The environment may override `default_level`.
@@ -35,7 +37,7 @@ pub fn start_logging(
     default_level: tracing::Level,
     traces: Option<&Observability>,
 ) -> anyhow::Result<Logging> {
-    log::start(default_level)?;
+    let log = log::start(default_level)?;
     let traces = traces.filter(|config| config.enabled).map(traces::start).transpose()?;
-    Ok(Logging { _traces: traces })
+    Ok(Logging { _traces: traces, _log: log })
 }

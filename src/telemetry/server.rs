@@ -18,7 +18,7 @@ use tracing::info;
 
 use super::census::Census;
 use super::health::Freshness;
-use super::{Report, metrics, process};
+use super::{Report, connections, log, metrics, process};
 use crate::config::Config;
 use crate::core::Core;
 use crate::executor::Handle;
@@ -62,9 +62,9 @@ impl Server {
         let shared = Arc::new(Shared { core, usage, cluster, started, groups_seen });
         let http = Router::new().route("/health", get(health)).route("/status", get(status));
         let metrics = Router::new().route("/metrics", get(scrape));
-        let _ = tokio::try_join!(
-            axum::serve(self.http, http.with_state(shared.clone())),
-            axum::serve(self.metrics, metrics.with_state(shared)),
+        tokio::join!(
+            connections::serve(self.http, http.with_state(shared.clone())),
+            connections::serve(self.metrics, metrics.with_state(shared)),
         );
     }
 }
@@ -121,6 +121,7 @@ async fn scrape(State(shared): State<Arc<Shared>>) -> Result<impl IntoResponse, 
     }
     Report::new(&shared.cluster, status).show(&now);
     process::show(&now, shared.started);
+    log::show(&now);
     let families = [metrics::REGISTRY.gather(), now.gather()].concat();
     let page = TextEncoder::new().encode_to_string(&families).map_err(unavailable)?;
     Ok(([(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], page))

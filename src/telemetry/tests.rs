@@ -88,6 +88,7 @@ fn exported() -> BTreeSet<Metric> {
     report.core.breaker = Some(OpenBreaker { since: Time::EPOCH, reason: String::new() });
     report.show(&registry);
     process::show(&registry, SystemTime::now());
+    log::show(&registry);
     crate::usage::etcd::Gauges::show_example(&registry);
     let gathered = registry.gather().into_iter().map(|family| {
         let labels = family.get_metric()[0].get_label().iter().map(|l| l.name().to_owned());

@@ -17,7 +17,7 @@ use crate::config::{Observability, TraceExporter, TraceResource};
 const TRACER: &str = "slipway";
 const EXPORT_DEADLINE: Duration = Duration::from_secs(10);
 /// Short, since the process must end within five seconds of being told to.
-const FLUSH_DEADLINE: Duration = Duration::from_secs(1);
+const FLUSH_DEADLINE: Duration = Duration::from_millis(500);
 
 pub struct Exporting(SdkTracerProvider);
 

@@ -14,6 +14,7 @@ mod holding;
 mod interruptions;
 mod lab;
 mod lifecycle;
+mod observers;
 mod operations;
 mod outages;
 mod parity;

@@ -1,14 +1,19 @@
 //! The three formats of Armada's logs.
 
 use std::fmt::{self, Write};
+use std::time::SystemTime;
 
 use jiff::Timestamp;
 use serde_json::Value;
-use tracing::Level;
 use tracing::field::{Field, Visit};
+use tracing::{Event, Level, Subscriber};
+use tracing_subscriber::fmt::format::{DefaultFields, Writer};
+use tracing_subscriber::fmt::{FmtContext, FormatEvent};
+use tracing_subscriber::registry::LookupSpan;
 
 use crate::model::Time;
 use crate::model::text::{clip, one_line};
+use crate::telemetry::metrics::LOG_MESSAGES;
 
 const MAX_VALUE_BYTES: usize = 4096;
 
@@ -17,6 +22,21 @@ pub enum Format {
     Text,
     Colourful,
     Json,
+}
+
+impl<S: Subscriber + for<'a> LookupSpan<'a>> FormatEvent<S, DefaultFields> for Format {
+    fn format_event(
+        &self,
+        _: &FmtContext<'_, S, DefaultFields>,
+        mut writer: Writer<'_>,
+        event: &Event<'_>,
+    ) -> fmt::Result {
+        let level = *event.metadata().level();
+        LOG_MESSAGES.with_label_values(&[level_name(level)]).inc();
+        let mut record = Record::new(SystemTime::now().into(), level);
+        event.record(&mut record);
+        writer.write_str(&record.line(*self))
+    }
 }
 
 pub fn level_name(level: Level) -> &'static str {
@@ -28,7 +48,7 @@ pub fn level_name(level: Level) -> &'static str {
     }
 }
 
-pub struct Record {
+struct Record {
     time: Time,
     level: Level,
     message: String,
@@ -36,7 +56,7 @@ pub struct Record {
 }
 
 impl Record {
-    pub fn new(time: Time, level: Level) -> Self {
+    fn new(time: Time, level: Level) -> Self {
         Self { time, level, message: String::new(), fields: Vec::new() }
     }
 
@@ -49,7 +69,7 @@ impl Record {
         }
     }
 
-    pub fn line(&self, format: Format) -> String {
+    fn line(&self, format: Format) -> String {
         let time =
             format!("{:.3}", Timestamp::from_microsecond(self.time.micros()).unwrap_or_default());
         let level = level_name(self.level);
