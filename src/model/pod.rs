@@ -28,7 +28,7 @@ pub struct Pod {
     /// The paths of its hostPath volumes.
     pub host_paths: Box<[Text]>,
     pub priority: i32,
-    /// What the pod takes of its node, init containers and sidecars included.
+    /// What the pod takes of its node, init containers, sidecars and pod-level requests included.
     pub requests: Resources,
     pub active_deadline_seconds: Option<u64>,
     pub termination_grace_seconds: Option<u64>,

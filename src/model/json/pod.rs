@@ -33,6 +33,8 @@ struct Spec {
     containers: Vec<Container>,
     #[serde(deserialize_with = "nullable")]
     volumes: Vec<Volume>,
+    #[serde(deserialize_with = "nullable")]
+    resources: Requirements,
 }
 
 #[derive(Default, Deserialize)]
@@ -140,6 +142,7 @@ field_numbers! {
     Spec {
         volumes = 1, containers = 2, termination_grace_period_seconds = 4,
         active_deadline_seconds = 5, node_selector = 7, node_name = 10, init_containers = 20, priority = 25,
+        resources = 40,
     }
     Volume { source = 2 }
     VolumeSource { host_path = 1 }
@@ -218,6 +221,8 @@ fn requests(spec: &Spec) -> Resources {
             false => total.raise_to(&container.resources.requests),
         }
     }
+    // Requests for the whole pod stand for its containers', and Kubernetes refuses smaller ones.
+    total.raise_to(&spec.resources.requests);
     total
 }
 
