@@ -39,6 +39,21 @@ fn fail_job_outranks_the_operator_and_the_restarts_that_are_left() {
 }
 
 #[test]
+fn fail_job_has_the_category_that_the_manuals_scheduler_rule_names() {
+    let labelling = "application: {errorCategories: {enabled: true, defaultCategory: other, categories: \
+        [{name: exit, action: Delete, rules: [{onExitCodes: {operator: In, values: [42]}}]}]}}";
+    let mut deleted = exiting("", &[]);
+    deleted.status("a", running);
+    deleted.delete("a", false);
+    deleted.status("a", exited(42));
+    for rig in [exiting("", &[42]), exiting(labelling, &[42]), deleted] {
+        let rule =
+            format!("- action: Fail\n    onCategory: {}\n", rig.error_of("a").failure_category);
+        assert!(include_str!("../../../docs/failure-policy.md").contains(&rule), "{rule}");
+    }
+}
+
+#[test]
 fn count_hands_back_at_the_cost_of_an_attempt() {
     assert_eq!(exiting(SETTINGS, &[2]).told("a"), "assigned running returned");
 }

@@ -22,6 +22,8 @@ pub struct Policy {
 
 #[derive(Clone, Debug, PartialEq)]
 struct PolicyRule {
+    /// Empty if it has none. The job wrote it, so it stays out of metric labels.
+    name: Text,
     ask: Ask,
     on: On,
 }
@@ -92,8 +94,9 @@ impl Policy {
     /// What the first matching rule asks for, unless that is a retry which the job may not have.
     pub(super) fn ruling<'a>(&self, facts: &Facts<'a>) -> Option<Ruling<'a>> {
         let mut rules = self.rules.iter().enumerate();
-        let (index, wanted, finding) =
-            rules.find_map(|(index, rule)| Some((index, rule.ask, rule.on.find(facts)?)))?;
+        let (index, rule, finding) =
+            rules.find_map(|(index, rule)| Some((index, rule, rule.on.find(facts)?)))?;
+        let wanted = rule.ask;
         if wanted != Ask::FailJob && self.limits.is_none() {
             return None;
         }
@@ -108,6 +111,10 @@ impl Policy {
             }
             Ask::Count | Ask::Restart => (Action::Retry, Ask::Count, String::new()),
         };
+        let place = match rule.name.as_str() {
+            "" => String::new(),
+            name => format!(" in its rule {name:?}"),
+        };
         Some(Ruling {
             action,
             layer: Layer::Policy,
@@ -115,7 +122,7 @@ impl Policy {
             blame: Blame::Job,
             ask: Some(ask),
             finding: Some(finding),
-            policy_note: format!("The job's failure policy says {wanted:?}{remark}."),
+            policy_note: format!("The job's failure policy says {wanted:?}{place}{remark}."),
             ..Ruling::default()
         })
     }

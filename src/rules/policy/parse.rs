@@ -12,6 +12,8 @@ use crate::rules::matcher::Codes;
 const MAX_RULES: usize = 20;
 const MAX_EXIT_CODES: usize = 255;
 const MAX_CONDITIONS: usize = 20;
+/// As much of a rule's name as an error quotes.
+const MAX_NAME: usize = 128;
 /// Room for the largest valid policy in any likely layout.
 const MAX_BYTES: usize = 128 * 1024;
 const MAX_VALUES: usize = 10_000;
@@ -50,7 +52,10 @@ pub(super) fn policy(text: &str) -> Result<(Vec<PolicyRule>, u32)> {
 }
 
 fn rule(rule: &Field) -> Result<PolicyRule> {
-    rule.has_only(&["action", "onExitCodes", "onPodConditions"])?;
+    rule.has_only(&["name", "action", "onExitCodes", "onPodConditions"])?;
+    let name = rule.get("name");
+    let name = if name.is_absent() { "" } else { name.text()? };
+    let name = clip(&one_line(name), MAX_NAME).into();
     let action = rule.get("action");
     if action.value == "FailIndex" {
         return action.refuse("FailIndex is for indexed Jobs; use FailJob, Count or Ignore");
@@ -67,7 +72,7 @@ fn rule(rule: &Field) -> Result<PolicyRule> {
         (true, false) => On::Conditions(conditions.iter().map(condition).collect::<Result<_>>()?),
         _ => return rule.refuse("needs exactly one of onExitCodes and onPodConditions"),
     };
-    Ok(PolicyRule { ask, on })
+    Ok(PolicyRule { name, ask, on })
 }
 
 fn exit_codes(exits: &Field) -> Result<On> {

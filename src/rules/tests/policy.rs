@@ -56,6 +56,16 @@ maxRestarts: 3";
 }
 
 #[test]
+fn a_rules_name_is_quoted_in_the_error_and_kept_out_of_metrics() {
+    let named = |name| on_codes(&format!("FailJob, name: {name}"), "In", "[42]");
+    let verdict = judge(&named("BadInput"), &exits(42));
+    assert_eq!(outcome(&verdict), "Fail failure-policy.rules[0]");
+    assert!(verdict.message.contains("says FailJob in its rule \"BadInput\"."));
+    let error = parse(&named("[]"), "trusted").unwrap_err();
+    assert_eq!(error.to_string(), "rules[0].name: must be a string, not []");
+}
+
+#[test]
 fn a_custom_condition_can_fail_the_job() {
     let policy = r#"{"rules": [{"action": "FailJob", "onPodConditions": [{"type": "Other"}, {"type": "ConfigIssue", "status": "True"}]}]}"#;
     let scene = Scene::failed().never_created("main").condition(
