@@ -55,6 +55,14 @@
   blame: Cluster
   hint: The node's free CPUs, memory and devices did not line up. If every node refuses, the job is too big for a NUMA node.
 
+# The kubelet names the containers that used more than they requested. A few such jobs must not close a healthy node.
+- name: evicted-over-request
+  phase: Failed
+  pod: {reason: ^Evicted$, message: '^The node was low on resource: .* Container \S+ was using '}
+  action: Retry
+  blame: Cluster
+  hint: The node ran short while the pod used more than it requested. Raise its requests.
+
 - name: node-under-pressure
   phase: Failed
   pod: {reason: ^Evicted$, message: '^(Pod (was rejected: )?)?The node (had condition|was low on resource)'}

@@ -240,3 +240,14 @@ fn a_watch_remembers_a_start_that_the_pod_no_longer_shows() {
     tracker.pod_changed(refused);
     assert_eq!(news(&mut tracker, 9), [Action::Retry]);
 }
+
+#[test]
+fn a_running_pod_whose_container_cannot_start_is_reported_when_its_time_is_up() {
+    let scene = Scene::silent().phase("Running").runs("helper", 1);
+    let mut tracker = Tracker::new(explainer());
+    tracker.pod_changed(scene.ends("main", 128, "StartError", "no").views().0);
+    let waiting = tracker.poll(at(3)).unwrap();
+    assert_eq!((waiting.verdict, waiting.then), (Action::Wait, Some(Action::Fail)));
+    let due = tracker.poll(tracker.next_due().unwrap()).unwrap();
+    assert_eq!((due.verdict, due.rule.as_str()), (Action::Fail, "container-not-started"));
+}

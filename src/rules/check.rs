@@ -108,6 +108,16 @@ pub fn first_match<'c, 'a>(
     applicable.find_map(|check| Some((check, check.matcher.find(facts)?)))
 }
 
+/// The first rule for failed pods that would match if nothing had run. It may not decide, but it
+/// knows whose fault the failure is.
+pub fn diagnose<'c, 'a>(
+    checks: &'c [Check],
+    facts: &Facts<'a>,
+) -> Option<(&'c Check, Finding<'a>)> {
+    let mut for_failed = checks.iter().filter(|check| check.phase == Phase::Failed);
+    for_failed.find_map(|check| Some((check, check.matcher.find(facts)?)))
+}
+
 fn matcher(rule: &Rule) -> Matcher {
     Matcher {
         pod: rule.pod.as_ref().map(|pod| PodTest {

@@ -2,12 +2,13 @@
 
 use super::Rules;
 use super::categories::Label;
-use super::check::{Check, first_match};
+use super::check::{Check, diagnose, first_match};
 use super::facts::Facts;
 use super::matcher::{Finding, Source};
 use super::policy::Policy;
+use super::progress::has_run;
 use super::verdict::{Action, Ask, Category, Layer, Ruling, Verdict};
-use crate::model::{Blame, Ran};
+use crate::model::{Blame, Container, Ran};
 
 /// Reserved, so that the scheduler's retry policies can leave such a failure alone.
 const FAIL_JOB_CATEGORY: &str = "job-policy";
@@ -24,13 +25,15 @@ impl Rules {
         }
         let mut label = self.categories.label(facts, &error);
         let builtin = first_match(self.builtin, facts).map(|(check, it)| check.ruling(it));
-        let known_blame = builtin.as_ref().map(|ruling| ruling.blame);
+        let known_blame = (builtin.as_ref().map(|ruling| ruling.blame))
+            .or_else(|| diagnose(self.builtin, facts).map(|(check, _)| check.blame))
+            .or_else(|| was_lost_by_its_node(facts).then_some(Blame::Node));
         let mut ruling = (first_match(&self.own, facts).map(|(check, it)| check.ruling(it)))
             .or_else(|| self.armada_retry(facts, known_blame))
             .or_else(|| Some(deletion(label.filter(|it| it.deletes)?, facts, &error, known_blame)))
             .or_else(|| Some(Ruling { blame: known_blame.unwrap_or(Blame::Job), ..asked? }))
             .or(builtin)
-            .unwrap_or_else(|| fallback(facts, policy));
+            .unwrap_or_else(|| fallback(facts, policy, known_blame));
         if let Some(note) =
             policy.and_then(Policy::refusal).filter(|_| ruling.action == Action::Fail)
         {
@@ -72,11 +75,11 @@ fn deletion<'a>(label: &Label, facts: &Facts<'a>, error: &str, known: Option<Bla
     }
 }
 
-fn fallback<'a>(facts: &Facts<'a>, policy: Option<&Policy>) -> Ruling<'a> {
+fn fallback<'a>(facts: &Facts<'a>, policy: Option<&Policy>, known: Option<Blame>) -> Ruling<'a> {
     let fail = Ruling {
         action: Action::Fail,
         rule: "default".into(),
-        blame: Blame::Job,
+        blame: known.unwrap_or(Blame::Job),
         finding: cause(facts),
         hint: advice(facts).into(),
         ..Ruling::default()
@@ -84,6 +87,18 @@ fn fallback<'a>(facts: &Facts<'a>, policy: Option<&Policy>) -> Ruling<'a> {
     match policy {
         Some(policy) => policy.restart_or(fail, facts.pod.marks.tally()),
         None => fail,
+    }
+}
+
+/// What a reboot, or a runtime that lost its state, leaves of a pod that nobody was stopping.
+fn was_lost_by_its_node(facts: &Facts) -> bool {
+    let is_lost = |container: &Container| {
+        let reason = container.termination().map_or("", |end| &end.reason);
+        matches!(reason, "Unknown" | "ContainerStatusUnknown") && has_run(container)
+    };
+    match facts.pod.reason.as_str() {
+        "" => facts.pod.deletion.is_none() && facts.containers().any(is_lost),
+        reason => reason == "NodeLost",
     }
 }
 
@@ -104,7 +119,9 @@ fn cause<'a>(facts: &Facts<'a>) -> Option<Finding<'a>> {
 fn advice(facts: &Facts) -> &'static str {
     let pod = facts.pod;
     let disrupted = pod.condition("DisruptionTarget").is_some_and(|it| it.status == "True");
-    let removed = pod.reason == "Evicted" || pod.deletion.is_some();
+    let removed = matches!(pod.reason.as_str(), "Evicted" | "Shutdown" | "Terminated")
+        || pod.deletion.is_some()
+        || was_lost_by_its_node(facts);
     if facts.failed_containers().any(|(_, end)| end.reason == "OOMKilled") {
         "A container ran out of memory. Raise its limit."
     } else if pod.reason == "DeadlineExceeded" {

@@ -10,6 +10,7 @@ mod pending;
 mod pending_checks;
 mod policy;
 mod progress;
+mod running;
 #[cfg(test)]
 pub mod tests;
 mod verdict;
@@ -18,7 +19,8 @@ pub use categories::Stopwatch;
 pub use lint::lint;
 pub use policy::{Policy, PolicyError};
 pub use progress::progress;
-pub use verdict::{Action, Ask, Category, Layer, Verdict};
+pub use running::has_failed_start;
+pub use verdict::{Action, Ask, Category, Layer, Verdict, restate_retry};
 
 use std::sync::OnceLock;
 
@@ -75,9 +77,8 @@ impl Rules {
             Phase::Pending => self.judge_pending(&facts, case.now),
             // One whose app has started is out of touch, not stuck, and may still be at work.
             Phase::Unknown if facts.progress.ran < Ran::App => self.judge_pending(&facts, case.now),
-            Phase::Unknown | Phase::Running | Phase::Succeeded => {
-                Ruling::default().verdict(&facts, None)
-            }
+            Phase::Running => self.judge_running(&facts, case.now),
+            Phase::Unknown | Phase::Succeeded => Ruling::default().verdict(&facts, None),
         }
     }
 

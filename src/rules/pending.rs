@@ -10,7 +10,7 @@ use crate::model::Time;
 
 /// A kubelet fails a pod only once its sandbox is gone. Judging it as pending meanwhile would go
 /// behind the back of every rule for failed pods.
-const TEARDOWN: Duration = Duration::from_mins(5);
+pub const TEARDOWN: Duration = Duration::from_mins(5);
 
 impl Rules {
     pub(super) fn judge_pending(&self, facts: &Facts, now: Time) -> Verdict {
@@ -24,6 +24,11 @@ impl Rules {
             let wait = Ruling { action: Action::Wait, rule: "default".into(), ..Ruling::default() };
             return wait.verdict(facts, None);
         };
+        self.verdict_when_due(ruling, facts, now)
+    }
+
+    /// The verdict on a live pod, which is `Wait` until the ruling's grace period is over.
+    pub(super) fn verdict_when_due(&self, ruling: Ruling, facts: &Facts, now: Time) -> Verdict {
         if ruling.due > Some(now) {
             let (until, then) = (ruling.due, Some(ruling.action));
             let wait = Ruling { action: Action::Wait, silent_node: false, ..ruling };
@@ -54,7 +59,7 @@ impl Rules {
 }
 
 /// The first rule that matches. Its grace period runs from when the fault began.
-fn graced<'a>(checks: &[Check], facts: &Facts<'a>) -> Option<Ruling<'a>> {
+pub fn graced<'a>(checks: &[Check], facts: &Facts<'a>) -> Option<Ruling<'a>> {
     let (check, finding) = first_match(checks, facts)?;
     let since = facts.last_step().max(finding.since.unwrap_or_default());
     Some(Ruling { due: Some(since + check.after), ..check.ruling(finding) })

@@ -120,7 +120,7 @@ fn is_unknown(end: &Termination) -> bool {
     end.reason == "ContainerStatusUnknown"
 }
 
-fn failed_to_start(end: &Termination) -> bool {
+pub fn failed_to_start(end: &Termination) -> bool {
     matches!(end.reason.as_str(), "StartError" | "ContainerCannotRun")
 }
 

@@ -166,6 +166,17 @@ impl Verdict {
     }
 }
 
+/// Puts `outcome` in the place of a retry in the verdict line of a message, if it has one.
+pub fn restate_retry(message: &str, outcome: &str) -> String {
+    let restate = |line: &str| {
+        let grounds = ["Verdict: Retry, by ", "Verdict: RetryInPlace, by "]
+            .into_iter()
+            .find_map(|opening| line.strip_prefix(opening));
+        grounds.map_or_else(|| line.to_owned(), |it| format!("Verdict: {outcome} by {it}"))
+    };
+    message.split_inclusive('\n').map(restate).collect()
+}
+
 /// Cuts out the middle: an error names what failed at its start, and why at its end.
 fn abridge(text: &str, limit: usize) -> String {
     const GAP: &str = " ... ";

@@ -9,7 +9,7 @@ use crate::core::io::{Note, Urgency};
 use crate::model::marks::{Cause, ContainerExit, Decision, Fate};
 use crate::model::text::{clip, one_line};
 use crate::model::{Blame, Container, Phase, Pod, Ran, Termination, Text, keys};
-use crate::rules::{Category, Verdict};
+use crate::rules::{Category, Verdict, restate_retry};
 use crate::wire::debug::{self, Scene, Trigger};
 use crate::wire::events::running_since;
 use crate::wire::patch::Patch;
@@ -149,6 +149,9 @@ impl Step<'_> {
         {
             (decision.category, decision.subcategory) = (category.name, category.subcategory);
         }
+        if let Some(outcome) = self.outcome(decision.fate).filter(|_| decision.proviso.is_none()) {
+            decision.message = restate_retry(&decision.message, outcome);
+        }
         let trail = self
             .run
             .lineage()
@@ -181,6 +184,19 @@ impl Step<'_> {
             ..Patch::default()
         };
         self.patch(Urgency::Verdict, patch);
+    }
+
+    /// What becomes of a retry that ends the run. Its message may be the job's last word: even a
+    /// hand-back fails a job that has no attempts left, which only the scheduler knows.
+    fn outcome(&self, fate: Fate) -> Option<&'static str> {
+        match fate {
+            Fate::Replace { .. } | Fate::Restart { .. } => None,
+            Fate::HandBack { .. } if self.run.terms.fail_fast => {
+                Some("Fail, as the job is failFast, despite the retry asked for")
+            }
+            Fate::HandBack { .. } => Some("Hand back to the scheduler,"),
+            _ => Some("Fail, despite the retry asked for"),
+        }
     }
 
     fn categorize(&self, message: &str) -> Option<Category> {

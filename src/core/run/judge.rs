@@ -8,7 +8,7 @@ use super::{Gone, Step};
 use crate::core::gang::{Plan, SETTLE, Wish};
 use crate::model::marks::Fate;
 use crate::model::{Blame, Phase, Pod, Ran};
-use crate::rules::{Action, Ask, Case, Layer, Verdict, progress};
+use crate::rules::{Action, Ask, Case, Layer, Verdict, has_failed_start, progress};
 use crate::wire::debug::Trigger;
 
 /// Events travel on a watch of their own, and may trail the status that they explain.
@@ -163,7 +163,7 @@ impl Step<'_> {
         let Some(tracked) = self.tracked() else { return };
         let (pod, expiry) =
             (&tracked.pod, self.world.config.kubernetes.stuck_terminating_pod_expiry);
-        let is_pending = pod.phase != Phase::Running;
+        let is_starting = pod.phase != Phase::Running || has_failed_start(pod);
         if let Some(deletion) = pod.deletion {
             if self.reached(deletion + expiry) {
                 let message = "job couldn't shut down cleanly as pod stuck in terminating phase, this indicates a node issue";
@@ -190,18 +190,21 @@ impl Step<'_> {
         if let Some(draft) = self.attachment_failure() {
             return self.commit(draft);
         }
-        if is_pending {
-            self.judge_pending();
+        if is_starting {
+            self.judge_starting();
         }
     }
 
-    fn judge_pending(&mut self) {
+    /// A pod that is pending, or that runs without a container which cannot start.
+    fn judge_starting(&mut self) {
         let Some(tracked) = self.tracked() else { return };
         if tracked.pod.node.is_none() && self.run.is_replacement() && self.has_lost_node() {
             let draft =
                 self.draft("node-lost", Blame::Cluster, "The pod's node is cordoned or gone.");
             return self.commit(self.provisional(self.give_up(draft), false));
         }
+        // A running pod has logs to keep.
+        let halts = tracked.pod.phase == Phase::Running;
         let verdict = self.verdict_on(&tracked.pod, tracked.ran);
         let draft = match verdict.action {
             Action::None | Action::Wait => {
@@ -220,7 +223,7 @@ impl Step<'_> {
             } else {
                 Fate::Fail
             };
-            return self.commit(draft.with_fate(fate));
+            return self.commit(Draft { halts, ..draft.with_fate(fate) });
         }
         if verdict.layer == Layer::Builtin && self.waits_out_outage() {
             return;

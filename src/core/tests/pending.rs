@@ -99,3 +99,92 @@ fn a_pod_that_armadas_executor_was_deleting_to_retry_is_handed_back() {
     rig.pass(3);
     assert_eq!(rig.told("a"), "assigned returned");
 }
+
+fn launched(settings: &str, annotations: &[(&str, &str)]) -> Rig {
+    let mut rig = Rig::new(1, settings);
+    rig.launch("a", "n1", annotations);
+    rig
+}
+
+#[test]
+fn a_running_pod_whose_main_container_cannot_start_is_stopped_and_fails() {
+    let mut rig = launched("", &[]);
+    rig.status("a", beside_a_helper(failed_to_start));
+    rig.pass(31);
+    assert_eq!(rig.told("a"), "assigned running failed");
+    rig.assert_says("a", "container-not-started. Blame: Job.");
+    assert_eq!(rig.pod("a").active_deadline_seconds, Some(1));
+}
+
+#[test]
+fn a_container_that_its_own_policy_restarts_in_vain_fails_the_job() {
+    let mut rig = launched("", &[]);
+    for restarts in 0..6 {
+        assert!(!rig.told("a").contains("failed"), "after {restarts} restarts");
+        rig.status("a", backing_off(restarts, failed_to_start));
+        rig.pass(55);
+    }
+    assert_eq!(rig.told("a"), "assigned running failed");
+    assert_eq!(rig.pod("a").active_deadline_seconds, Some(1));
+}
+
+#[test]
+fn a_running_pod_is_left_alone_if_its_containers_did_start() {
+    let (mut exited_early, mut crashing, mut recovered) =
+        (launched("", &[]), launched("", &[]), launched("", &[]));
+    exited_early.status("a", beside_a_helper(exited(1)));
+    crashing.status("a", backing_off(9, exited(1)));
+    recovered.status("a", backing_off(1, failed_to_start));
+    recovered.pass(60);
+    recovered.status("a", running);
+    for mut rig in [exited_early, crashing, recovered] {
+        rig.pass(2 * 3600);
+        assert_eq!(rig.told("a"), "assigned running");
+        assert!(rig.pod("a").marks.decision.is_none());
+    }
+}
+
+#[test]
+fn an_operators_rule_retries_a_running_pod_only_once_it_has_stopped() {
+    let rule =
+        "{name: r, phase: Pending, ranAtMost: App, container: {reason: Start}, action: Retry}";
+    let mut rig = launched(&format!("slipway: {{rules: [{rule}]}}"), &[]);
+    rig.status("a", beside_a_helper(failed_to_start));
+    rig.pass(31);
+    assert!(rig.pod("a").deletion.is_some());
+    assert_eq!(rig.told("a"), "assigned running");
+    rig.status("a", failed_to_start);
+    assert_eq!(rig.told("a"), "assigned running returned");
+}
+
+#[test]
+fn no_run_ends_with_the_verdict_retry() {
+    let gang = [(keys::GANG_ID, "g"), (keys::GANG_CARDINALITY, "2")];
+    let refused_under = |annotations: &[(&str, &str)], cordoned_before: bool| {
+        let mut rig = launched("", annotations);
+        rig.cordon("n1", cordoned_before);
+        rig.status("a", refused);
+        rig.cordon("n1", true);
+        rig.pass(5);
+        rig
+    };
+    let mut started_late = stuck(unreachable_registry);
+    started_late.status("a", exited(143));
+    let mut unconfirmed = stuck(unreachable_registry);
+    unconfirmed.pass(60);
+    let failed = "\nVerdict: Fail, despite the retry asked for by the built-in rule";
+    for (rig, line) in [
+        (started_late, failed),
+        (unconfirmed, failed),
+        (refused_under(&gang, true), failed),
+        (refused_under(&gang, false), failed),
+        (
+            refused_under(&[(keys::FAIL_FAST, "true")], false),
+            "\nVerdict: Fail, as the job is failFast",
+        ),
+        (refused_under(&[], false), "\nVerdict: Hand back to the scheduler, by the built-in rule"),
+    ] {
+        rig.assert_says("a", line);
+        assert!(!format!("{:?}", rig.error_of("a")).contains("Verdict: Retry"));
+    }
+}

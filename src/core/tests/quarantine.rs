@@ -85,3 +85,17 @@ fn a_lease_for_a_closed_node_goes_back_untried_unless_that_would_fail_it() {
         ["returned-free", "assigned", "assigned"]
     );
 }
+
+#[test]
+fn jobs_that_their_node_evicted_count_against_it_and_their_own_exits_do_not() {
+    let mut rig = Rig::new(3, "");
+    for (own, victim) in [("a", "b"), ("c", "d"), ("e", "f")] {
+        rig.launch(own, "n2", &[]);
+        rig.status(own, exited(137));
+        rig.launch(victim, "n1", &[]);
+        rig.status(victim, evicted);
+        assert_eq!(rig.told(victim), "assigned running failed");
+        rig.assert_says(victim, "Blame: Node");
+    }
+    assert_eq!(rig.closed_nodes(), ["n1"]);
+}

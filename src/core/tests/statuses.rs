@@ -59,3 +59,40 @@ pub fn never_started(_: Time) -> Value {
         json!({"terminated": {"exitCode": 137, "reason": "ContainerStatusUnknown"}}),
     )
 }
+
+fn start_error(now: Time) -> Value {
+    let message = "failed to create containerd task: failed to create shim task: OCI runtime create \
+        failed: runc create failed: unable to start container process: exec: \"x\": permission denied";
+    json!({"terminated": {"exitCode": 128, "reason": "StartError", "message": message, "finishedAt": now}})
+}
+
+/// Adds a container that runs, which keeps the pod running too.
+pub fn beside_a_helper(main: impl FnOnce(Time) -> Value) -> impl FnOnce(Time) -> Value {
+    move |now| {
+        let helper = json!({"name": "helper", "state": {"running": {"startedAt": now}}});
+        json!({"phase": "Running", "containerStatuses": [main(now)["containerStatuses"][0], helper]})
+    }
+}
+
+pub fn failed_to_start(now: Time) -> Value {
+    with_container("Failed", "id", start_error(now))
+}
+
+/// A container with a `restartPolicy` of its own, between two tries. `last` is how it ended.
+pub fn backing_off(restarts: u32, last: impl FnOnce(Time) -> Value) -> impl FnOnce(Time) -> Value {
+    move |now| {
+        let waiting = json!({"waiting": {"reason": "CrashLoopBackOff"}});
+        let mut status = with_container("Running", "id", waiting);
+        let main = &mut status["containerStatuses"][0];
+        main["lastState"] = last(now)["containerStatuses"][0]["state"].take();
+        main["restartCount"] = restarts.into();
+        status
+    }
+}
+
+pub fn evicted(now: Time) -> Value {
+    let mut status = exited(137)(now);
+    status["reason"] = "Evicted".into();
+    status["message"] = "The node was low on resource: memory. Threshold quantity: 1Gi. ".into();
+    status
+}

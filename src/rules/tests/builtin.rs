@@ -44,6 +44,7 @@ fn every_rule_decides_some_pod() {
     scenes.extend([
         unstarted().because("DeadlineExceeded", ""),
         unstarted().because("Preempting", ""),
+        unstarted().because("Evicted", "The node was low on resource: a. Container b was using 2"),
         unstarted().condition("DisruptionTarget", "True", "PreemptionByScheduler", 1),
         Scene::pending().exits("sidecar", 1),
     ]);

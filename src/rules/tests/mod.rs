@@ -8,4 +8,5 @@ mod own;
 mod policy;
 mod progress;
 mod properties;
+mod running;
 pub mod scene;
