@@ -4,6 +4,8 @@
 #  - Names (images, volumes, Secrets, keys) hold no spaces: a pattern that holds one cannot match inside a name.
 #  - Free text is a command, a user or a path. The first two are judged first; later patterns must match before any "/".
 #  - An error number comes last in its message, so it is matched only at the end. Older runcs put it in quotes.
+#
+# Only a rule that names the cause blames the node. A job can provoke a catch-all, and would quarantine healthy nodes.
 
 # ---- The kubelet refused the pod ------------------------------------------------------------------------------------
 - name: sysctl-forbidden
@@ -33,6 +35,13 @@
   action: Fail
   blame: Job
   hint: activeDeadlineSeconds ran out before a container started. The pod's events show what it waited for.
+
+- name: shared-gpu-request-too-large
+  phase: Failed
+  pod: {reason: ^UnexpectedAdmissionError$, message: maximum request size for shared resources is 1}
+  action: Fail
+  blame: Job
+  hint: These GPUs are shared, and a container may request only one share.
 
 - name: device-allocation-failed
   phase: Failed
@@ -93,10 +102,17 @@
 
 - name: node-refused
   phase: Failed
-  pod: {reason: ^(UnexpectedAdmissionError|InvalidNodeInfo|UnknownReason|UnexpectedPredicateFailureType|VolumeAttachmentLimitExceeded)$}
+  pod: {reason: ^(InvalidNodeInfo|VolumeAttachmentLimitExceeded)$}
   action: Retry
   blame: Node
   hint: The kubelet could not admit the pod. Its log says more.
+
+- name: admission-failed
+  phase: Failed
+  pod: {reason: ^(UnexpectedAdmissionError|UnknownReason|UnexpectedPredicateFailureType)$}
+  action: Retry
+  blame: Cluster
+  hint: The kubelet met an error that no other rule knows while it admitted the pod. Its log says more.
 
 - name: admission-refused
   phase: Failed
@@ -120,7 +136,7 @@
   phase: Failed
   container:
     reason: &start ^(StartError|ContainerCannotRun|CreateContainerError|RunContainerError)$
-    message: '^[^/]*(exec: \\*"|executable (file |not found)|open executable|[Nn]o command specified|args must not be empty|chdir|Cwd must be|invalid environment|contains invalid UTF-8|exec format error|argument list too long|[Nn]o command (is )?(set|provided)|the working directory |setenv: |[Cc]ontainer command .*(not found|could not be invoked)|error finding executable|starting sub-container \[|(task|shim): the file )'
+    message: '^[^/]*(exec: \\*"|executable (file |not found)|open executable|[Nn]o command specified|args must not be empty|chdir|Cwd must be|invalid environment|contains invalid UTF-8|exec format error|argument list too long|[Nn]o command (is )?(set|provided)|the working directory |setenv: |[Cc]ontainer command .*(not found|could not be invoked)|error finding executable|starting sub-container \[|(task|shim): the file |the path `(?s:.*)` (exists but it is not executable|is not a regular file)|cannot find `` in |exec container process |executable path not specified|invalid empty entrypoint|invalid HOME environment)'
   action: Fail
   blame: Job
   hint: The container's command cannot run. Check command, workingDir and env against the image.
@@ -130,7 +146,7 @@
   phase: Failed
   container:
     reason: *start
-    message: '^[^/]*(unable to (find|setup) (user|group)|no (users|groups) found|user group .* specified without|[Uu]nknown capability|invalid capability|unable to apply caps|cannot load seccomp profile|(setup|load local) seccomp|apparmor profile not found|applying apparmor profile|no privileged container allowed|error looking up user|cannot set(res)?[ug]id|uids and gids must be)|^[^/]*mount callback failed on \S+ (no (users|groups) found|open \S+/etc/(passwd|group): no such file or directory)$'
+    message: '^[^/]*(unable to (find|setup) (user|group)|no (users|groups) found|user group .* specified without|[Uu]nknown capability|invalid capability|unable to apply caps|cannot load seccomp profile|(setup|load local) seccomp|apparmor profile not found|applying apparmor profile|no privileged container allowed|error looking up user|cannot set(res)?[ug]id|setres[ug]id to `|uids and gids must be)|^[^/]*mount callback failed on \S+ (no (users|groups) found|open \S+/etc/(passwd|group): no such file or directory)$'
   action: Fail
   blame: Job
   hint: Check the user, capabilities and profiles in the securityContext against the image and the cluster.
@@ -140,7 +156,7 @@
   phase: Failed
   container:
     reason: *start
-    message: '(?s)^[^/]*(running|executing) (\w+ )?hook.*unknown device|^[^/]*unresolvable CDI devices'
+    message: '(?s)^[^/]*(running|executing) (\w+ )?hook.*unknown device|^[^/]*(unresolvable CDI devices|failed to get device handle from (UUID|index): (Not Found|Invalid Argument|ERROR_(NOT_FOUND|INVALID_ARGUMENT)))'
     about: NamedGpu
   action: Fail
   blame: Job
@@ -151,7 +167,7 @@
   phase: Failed
   container:
     reason: *start
-    message: '(?s)^[^/]*(running|executing) (\w+ )?hook.*nvidia-container-cli(\.real)?: device error: ((GPU|MIG)-[-/0-9A-Za-z]+|[0-9:]+|no-gpu-has-\S+): unknown device'
+    message: '(?s)^[^/]*(running|executing) (\w+ )?hook.*nvidia-container-cli(\.real)?: device error: ((GPU|MIG)-[-/0-9A-Za-z]+|[0-9:]+|no-gpu-has-\S+): unknown device|^[^/]*failed to get device handle from (UUID|index): (Not Found|Invalid Argument|ERROR_(NOT_FOUND|INVALID_ARGUMENT))'
   action: Retry
   blame: Node
   hint: The node offered a GPU that its driver no longer knows. Check nvidia-smi, and restart the device plugin.
@@ -161,7 +177,7 @@
   phase: Failed
   container:
     reason: *start
-    message: '(?s)^[^/]*(running|executing) (\w+ )?hook.*(nvidia-container-cli(\.real)?: (requirement error|device error: .*: unknown device|mount error: file creation failed: \S+ file exists)|unsupported capabilities found)|^[^/]*requirements not met: '
+    message: '(?s)^[^/]*(running|executing) (\w+ )?hook.*(nvidia-container-cli(\.real)?: (requirement error|device error: .*: unknown device|mount error: file creation failed: \S+ file exists)|unsupported capabilities found)|^[^/]*(requirements not met: |identifier is not a valid UUID or index|failed to get image requirements|requesting a CDI device with vendor )'
   action: Fail
   blame: Job
   hint: The image or its NVIDIA_* variables do not suit the node's driver. Use an image for an older CUDA with no driver files of its own, or drop the variables.
@@ -171,7 +187,7 @@
   phase: Failed
   container:
     reason: *start
-    message: '(?s)^[^/]*((running|executing) (\w+ )?hook.*nvidia-container-cli(\.real)?: (initialization|detection|driver|device|ldcache|container) error|could not select device driver|failed to initialize NVML|error (adding|gathering) device information)'
+    message: '(?s)^[^/]*((running|executing) (\w+ )?hook.*nvidia-container-cli(\.real)?: (initialization|detection|driver|device|ldcache|container) error|could not select device driver|failed to initialize (NVML|nvml)|failed to get device handle from |failed to (get|determine) driver version|failed to (get|locate) (libraries for driver version|versioned driver libraries|libcuda\.so)|failed to stat CDI host device |error (adding|gathering) device information)'
   action: Retry
   blame: Node
   hint: The node's GPU or its driver is broken. Check nvidia-smi and the kernel log; a driver upgrade needs a reboot.
@@ -181,7 +197,7 @@
   phase: Failed
   container:
     reason: *start
-    message: '^[^/]*(CDI device injection failed|failed to inject (CDI )?devices|unresolvable CDI devices)'
+    message: '^[^/]*(CDI device injection failed|failed to inject (CDI )?devices|unresolvable CDI devices|failed to generate CDI spec|CDI devices \(.*\) requested but CDI support)'
   action: Retry
   blame: Cluster
   hint: The runtime has no description of a device that the pod was given. Check the node's CDI files.
@@ -191,7 +207,7 @@
   phase: Failed
   container:
     reason: *start
-    message: &limits '(?s)^[^/]*(memory limit too low|possibly OOM-killed|process caused.*write init-p: |[Mm]inimum memory limit|[Mm]inimum allowed cpu|CPU cfs quota can ?not be|set memory limit [0-9]+ too low|unable to set memory limit|error setting rlimit|(setting cgroup config|apply cgroup configuration|System error: write ).*(cpu\.(cfs_quota_us|max|shares|weight)|memory\.(limit_in_bytes|max)|pids\.max)\\*"?: (invalid argument|device or resource busy|numerical result out of range))'
+    message: &limits '(?s)^[^/]*(memory limit (could be )?too low|cannot set the memory limit lower|write (to )?(file )?`(cpu\.(max|weight)|memory\.max)`: (Invalid argument|Numerical result out of range)|possibly OOM-killed|process caused.*write init-p: |[Mm]inimum memory limit|[Mm]inimum allowed cpu|CPU cfs quota can ?not be|set memory limit [0-9]+ too low|unable to set memory limit|(setting cgroup config|apply cgroup configuration|System error: write ).*(cpu\.(cfs_quota_us|max|shares|weight)|memory\.(limit_in_bytes|max)|pids\.max)\\*"?: (invalid argument|device or resource busy|numerical result out of range))'
   action: Fail
   blame: Job
   hint: No container can start within these limits. Check their units; 100m of memory is a tenth of a byte.
@@ -227,12 +243,23 @@
   blame: Job
   hint: A hostPath volume names a path that the node lacks. Check the path, or select nodes that have it.
 
+# A CDI file lists the driver's libraries by version, and outlives an upgrade.
+- &gpu-driver-stale
+  name: gpu-driver-stale
+  phase: Failed
+  container:
+    reason: *start
+    message: '^[^/]*(failed to fulfil mount request: open |cannot stat `|error mounting \\*")/(\S*/)?lib(cuda|nv|\w+_nvidia)[-\w]*\.so\.[0-9]{3}\.[0-9.]+(:|`:|\\*" .*:) [Nn]o such file or directory(: unknown)?"?\s*$'
+  action: Retry
+  blame: Node
+  hint: The node's CDI files name a GPU driver that is no longer installed. Generate them again with nvidia-ctk.
+
 - &gpu-files-missing
   name: gpu-files-missing
   phase: Failed
   container:
     reason: *start
-    message: '(?s)^[^/]*((running|executing) (\w+ )?hook.*nvidia-container-cli(\.real)?: mount error: (stat failed|failed to add device rules)|fork/exec [^ ]*nvidia-[^ ]*: no such file|failed to fulfil mount request: open [^ ]*nvidia)'
+    message: '(?s)^[^/]*((running|executing) (\w+ )?hook.*nvidia-container-cli(\.real)?: mount error: (stat failed|failed to add device rules)|fork/exec [^ ]*nvidia-[^ ]*: no such file|(failed to fulfil mount request: open |cannot stat `)[^ ]*nvidia)'
   action: Retry
   blame: Cluster
   hint: Part of the GPU driver or container toolkit is missing from the node.
@@ -242,7 +269,7 @@
   phase: Failed
   container:
     reason: *start
-    message: '(?si)^[^/]*((mounting \\*"|mount `|(open|creat\w+( file)?|mkdir) `).*(not a directory|is a directory|read-only file system|cannot be mounted because)|invalid (volume specification|mount config|mount path|mount \S*\{)|mount destination \S+ not absolute|duplicate mount point|(failed to mkdir |creating mount source path).*(not a directory|read-only file system|file name too long|operation not permitted|permission denied|no such file or directory)\s*$|failed to stat .*(not a directory|file name too long)\s*$)'
+    message: '(?si)^[^/]*((mounting \\*"|mount `|(open|creat\w+( file)?|mkdir) `).*(not a directory|is a directory|read-only file system|cannot be mounted because)|invalid (volume specification|mount config|mount path|mount \S*\{)|mount destination \S+ not absolute|duplicate mount point|cannot mount .*: path does not exist|does not exist in (image|OCI artifact) volume|failed to ensure image subpath|recursive read-only mount (conflicts|needs)|(failed to mkdir |creating mount source path).*(not a directory|read-only file system|file name too long|operation not permitted|permission denied|no such file or directory)\s*$|failed to stat .*(not a directory|file name too long)\s*$)'
   action: Fail
   blame: Job
   hint: A volume cannot be mounted. Check for a file over a directory, a mount inside a read-only one, or a hostPath that cannot be made.
@@ -268,7 +295,7 @@
   phase: Failed
   container:
     reason: *start
-    message: &runtime '^[^/]*(failed to start shim|ttrpc: closed|unable to apply cgroup configuration|unable to start unit|failed to create new OS thread|error loading seccomp filter into kernel|sandbox container "[0-9a-f]+" is not running|no running task found|new parent process|failed to create (containerd|shim) task: context (deadline exceeded|canceled))'
+    message: &runtime '^[^/]*(failed to start shim|ttrpc: closed|unable to apply cgroup configuration|unable to start unit|failed to create new OS thread|error loading seccomp filter into kernel|sandbox container "[0-9a-f]+" is not running|no running task found|new parent process|procHooks process: unable to freeze|expected cgroupsPath to be of format|cannot open sd-bus|sd-bus call: (Connection timed out|Transport endpoint is not connected)|cgroups in hybrid mode not supported|failed to create (containerd|shim) task: context (deadline exceeded|canceled))'
   action: Retry
   blame: Node
   hint: The node's container runtime is overloaded or broken. Check its log, and systemd's.
@@ -283,13 +310,13 @@
   blame: Cluster
   hint: A hook or plugin of the node's container runtime failed.
 
-# The steps of "container init" that every container goes through, whatever its settings.
+# The steps of "container init" that every container goes through, whatever its settings. A pod cannot set rlimits.
 - &isolation-failed
   name: isolation-failed
   phase: Failed
   container:
     reason: *start
-    message: '^[^/]*(setting cgroup config|applying cgroup configuration|session key|(write|open)( file)? `?/proc/(self|thread-self)/(attr/|oom_score_adj)|jailing process|pivot_root |(creating|create) device nodes|reopening /dev/null|open /dev/(ptmx|null)|closing exec fds|(unable to |failed to )?init seccomp|can''t (mask|make) |preparing rootfs: (remount-private|mount /:)|read init-p: |reopen fd [0-9]+: |System error: (open|write) /sys/fs/cgroup/)'
+    message: '^[^/]*(setting cgroup config|applying cgroup configuration|error setting rlimit|setrlimit `|controller `\w+` is not available|join keyctl |pivot_root: |error setting (up ptmx|up /dev symlinks|(initial|final) CPU affinity)|session key|(write|open)( file)? `?/proc/(self|thread-self)/(attr/|oom_score_adj)|jailing process|pivot_root |(creating|create) device nodes|reopening /dev/null|open /dev/(ptmx|null)|closing exec fds|(unable to |failed to )?init seccomp|can''t (mask|make) |preparing rootfs: (remount-private|mount /:)|read init-p: |reopen fd [0-9]+: |System error: (open|write) /sys/fs/cgroup/)'
   action: Retry
   blame: Cluster
   hint: The runtime could not set up the container's cgroup, devices or confinement. Check its log, and the kernel's.
@@ -444,10 +471,31 @@
   blame: Job
   hint: The claim does not exist, or the pod uses the volume in a way that it does not support.
 
+- name: volume-sidecar-missing
+  phase: Pending
+  ranAtMost: App
+  event: {reason: ^FailedMount$, message: '^MountVolume\.SetUp failed for volume "[^"]*" : [^"]*code = FailedPrecondition desc = failed to find the sidecar container in Pod spec'}
+  after: 1m
+  action: Fail
+  blame: Job
+  hint: A Cloud Storage FUSE volume needs the annotation gke-gcsfuse/volumes set to "true" on the job.
+
+# Drivers also answer InvalidArgument to what a kubelet left out, so the code alone is not enough.
+- name: volume-definition-invalid
+  phase: Pending
+  ranAtMost: App
+  event:
+    reason: ^(FailedMount|FailedMapVolume)$
+    message: '^MountVolume\.\w+ failed for volume "[^"]*" : [^"]*code = InvalidArgument desc = ((\w+: )?invalid (fstype|mountPermissions|volume source)|Cannot use \S+ with fstype|Volume (capability not supported|context property |Attribute is )|volume ID ''|Bucket name not provided|Running mount-s3 with |failed to (parse request arguments|prepare mount options))'
+  after: 2m
+  action: Fail
+  blame: Job
+  hint: The storage driver refuses the volume's attributes or mount options. Correct them in the pod or its PersistentVolume.
+
 # containerd sets these sysctls on every sandbox, so a refusal says nothing about the job.
 - name: sandbox-defaults-refused
   phase: Pending
-  event: {reason: ^FailedCreatePodSandBox$, message: '^[^/]*(open|write) (sysctl |/proc/sys/)net.ipv4.(ip_unprivileged_port_start|ping_group_range)( file)?: (reopen fd [0-9]+: )?(permission denied|no such file|read-only file)'}
+  event: {reason: ^FailedCreatePodSandBox$, message: '^[^/]*(open|write) (sysctl |(to )?`?/proc/sys/)net.ipv4.(ip_unprivileged_port_start|ping_group_range)( file|`)?: (reopen fd [0-9]+: )?(?i:permission denied|no such file|read-only file)'}
   after: 1m
   action: Retry
   blame: Cluster
@@ -474,11 +522,11 @@
   phase: Pending
   event:
     reason: *sandbox
-    message: '(?s)^[^/]*((write|open) (sysctl |/proc/sys/)|sethostname: invalid argument|failed to construct FQDN|cannot load seccomp profile|pod bandwidth annotations|bandwidth info from annotations)|: file name too long$|cannot find a network-attachment-definition|parsePodNetwork(Annotation|ObjectName): '
+    message: '(?s)^[^/]*((write|open) (sysctl |/proc/sys/)|sethostname: [Ii]nvalid argument|write to `/proc/sys/|sysctl \S+ (is not (allowed|namespaced|in a separate)|not allowed in|requires a new)|user group .* specified without|no privileged container allowed|failed to construct FQDN|cannot load seccomp profile|pod bandwidth annotations|bandwidth info from annotations)|: file name too long$|cannot find a network-attachment-definition|parsePodNetwork(Annotation|ObjectName): '
   after: 1m
   action: Fail
   blame: Job
-  hint: Check the pod's name, sysctls, host name, seccomp profile and network annotations.
+  hint: Check the pod's name, sysctls, host name, securityContext and network annotations. runAsGroup needs runAsUser.
 
 - name: node-tool-missing
   phase: Pending
@@ -488,6 +536,15 @@
   action: Retry
   blame: Node
   hint: The node's container runtime cannot run apparmor_parser.
+
+- name: start-unconfirmed
+  phase: Pending
+  ranAtMost: App
+  container: {reason: ^RunContainerError$, message: '^container [0-9a-f]+ is not in created state: '}
+  after: 2m
+  action: Fail
+  blame: Cluster
+  hint: CRI-O was asked to start a container that had started already. It may have run, so the job is not retried.
 
 - {<<: *command-invalid, name: command-invalid-pending, phase: Pending, ranAtMost: App}
 - {<<: *security-context-invalid, name: security-context-invalid-pending, phase: Pending, ranAtMost: App, after: 30s}
@@ -500,6 +557,7 @@
 - {<<: *node-io-failed, name: node-io-failed-pending, phase: Pending, ranAtMost: InitOnly, after: 1m}
 - {<<: *mount-broken, name: mount-broken-pending, phase: Pending, ranAtMost: InitOnly, after: 2m}
 - {<<: *host-path-missing, name: host-path-missing-pending, phase: Pending, ranAtMost: App, after: 2m}
+- {<<: *gpu-driver-stale, name: gpu-driver-stale-pending, phase: Pending, ranAtMost: InitOnly, after: 30s}
 - {<<: *gpu-files-missing, name: gpu-files-missing-pending, phase: Pending, ranAtMost: InitOnly, after: 2m}
 - {<<: *mount-invalid, name: mount-invalid-pending, phase: Pending, ranAtMost: App, after: 30s}
 - {<<: *system-mount-failed, name: system-mount-failed-pending, phase: Pending, ranAtMost: InitOnly, after: 2m}
@@ -593,7 +651,7 @@
   ranAtMost: App
   container:
     reason: *pull
-    message: '(?i)is no longer supported|schema 1 |unsupported (media ?type|manifest |docker v2s2)|max depth exceeded|layers and diffIDs don''t match|mismatched image rootfs|source image rejected|short[- ]name (mode|resolution|"[^"]*" did not)|invalid reference format|400 bad request|unexpected media type |invalid (repository name|tar header|checksum digest)|name invalid|unsupported (schema version|image-specific operation)|unknown media ?type|insufficient UIDs or GIDs|cannot be mapped to a host ID|lchown \S+ invalid argument|extract layer \S+ operation not permitted'
+    message: '(?i)is no longer supported|schema 1 |unsupported (media ?type|manifest |docker v2s2)|max depth exceeded|layers and diffIDs don''t match|mismatched image rootfs|source image rejected|image verifier \S+ blocked pull|short[- ]name (mode|resolution|"[^"]*" did not)|invalid reference format|400 bad request|unexpected media type |invalid (repository name|tar header|checksum digest)|name invalid|unsupported (schema version|image-specific operation)|unknown media ?type|insufficient UIDs or GIDs|cannot be mapped to a host ID|lchown \S+ invalid argument|extract layer \S+ operation not permitted'
   after: 30s
   action: Fail
   blame: Job
@@ -624,7 +682,7 @@
   ranAtMost: InitOnly
   container:
     reason: ^(ErrImagePull|ImagePullBackOff|ImageInspectError|CreateContainerError)$
-    message: '(content digest \S+|parent snapshot \S+ does not exist): not found$|layer not known$'
+    message: '(content digest \S+|parent snapshot \S+ does not exist): not found$|layer not known$|failed to prepare extraction snapshot "[^"]*": layer "[0-9]+" unavailable|failed to stat parent: stat \S+ no such file or directory(: unknown)?$'
   after: 2m
   action: Retry
   blame: Node
@@ -633,7 +691,7 @@
 - name: image-unpack-failed
   phase: Pending
   ranAtMost: InitOnly
-  container: {reason: *pull, message: 'failed to (extract|register) layer|unexpected commit (digest|size)'}
+  container: {reason: *pull, message: 'failed to (extract|register) layer|unexpected commit (digest|size)|wrong diff id |to prepare extraction snapshot'}
   after: 3m
   action: Retry
   blame: Cluster
@@ -650,6 +708,17 @@
   action: Retry
   blame: Node
   hint: The kubelet cannot read from the API server. Check their connection, and the server's load.
+
+- name: kubelet-volume-cache-stale
+  phase: Pending
+  ranAtMost: InitOnly
+  event:
+    reason: ^FailedMount$
+    message: '^MountVolume\.SetUp failed for volume "[^"]*" : \[?(failed to sync (secret|configmap) cache|object "[^"]*"/"[^"]*" not registered)'
+  after: 3m
+  action: Retry
+  blame: Node
+  hint: The kubelet cannot read a volume's Secret or ConfigMap. Check its connection to the API server, or restart it.
 
 - name: runtime-overloaded
   phase: Pending
@@ -671,14 +740,23 @@
   blame: Node
   hint: The node's device plugin could not prepare a device. Check its pod on this node.
 
+- name: dynamic-resources-driver-missing
+  phase: Pending
+  ranAtMost: InitOnly
+  event: {reason: ^FailedPrepareDynamicResources$, message: 'DRA driver \S+ is not registered|not found in the list of registered DRA |Error while dialing:? dial unix '}
+  after: 5m
+  action: Retry
+  blame: Node
+  hint: The DRA driver of a resource claim does not run on this node.
+
 - name: dynamic-resources-unprepared
   phase: Pending
   ranAtMost: InitOnly
   event: {reason: ^FailedPrepareDynamicResources$}
   after: 5m
   action: Retry
-  blame: Node
-  hint: The node could not prepare a resource claim. Check the DRA driver's pod on it.
+  blame: Cluster
+  hint: The node could not prepare a resource claim. Check the claim, and the DRA driver's pod on the node.
 
 - name: network-not-ready
   phase: Pending
@@ -703,11 +781,20 @@
   ranAtMost: InitOnly
   event:
     reason: *sandbox
-    message: ^[^/]*failed to (setup network for sandbox|create pod network sandbox|set up sandbox container|create network namespace)
+    message: '(?s)^[^/]*failed to (create network namespace|(setup network for sandbox|create pod network sandbox|set up sandbox container).*(failed to assign an IP address|[Nn]o (IP addresses|IPs) available|range is full|: Unauthorized|dial (unix|tcp) |timeout exceeded|context deadline exceeded|netplugin failed|cni (plugin|config) (not |un)initialized|failed to set bridge addr|signal: killed|/(run/flannel|var/lib/calico)/\S+ no such file))'
   after: 2m
   action: Retry
   blame: Node
   hint: The network plugin could not connect the pod. Check its pod on this node, and the pool of addresses.
+
+- name: sandbox-network-refused
+  phase: Pending
+  ranAtMost: InitOnly
+  event: {reason: *sandbox, message: '^[^/]*failed to (setup network for sandbox|create pod network sandbox|set up sandbox container)'}
+  after: 2m
+  action: Retry
+  blame: Cluster
+  hint: The network plugin gave an error that no other rule knows. Check its log, and the pod's network annotations.
 
 - name: sandbox-runtime-failed
   phase: Pending
@@ -717,6 +804,17 @@
   action: Retry
   blame: Node
   hint: The node's container runtime is overloaded or broken. Check its log, and systemd's.
+
+- name: sandbox-node-broken
+  phase: Pending
+  ranAtMost: InitOnly
+  event:
+    reason: ^(FailedCreatePodSandBox|FailedCreatePodContainer|FailedPodSandBoxStatus)$
+    message: '^[^/]*(failed to reserve sandbox name|name is reserved|timing out in CRI-O|code = (Unavailable|DeadlineExceeded) |operation timeout|content digest \S+ not found|open /\S*resolv\.conf: no such file|Timeout waiting for systemd|mkdir /sys/fs/cgroup/\S+ cannot allocate memory)|: (no space left on device|input/output error|too many open files( in system)?)(: unknown)?\s*$'
+  after: 3m
+  action: Retry
+  blame: Node
+  hint: The node's container runtime is down or too slow, or its disk or kernel has run out of room. Check the runtime's log.
 
 - name: sandbox-not-started
   phase: Pending
@@ -733,8 +831,8 @@
   event: {reason: ^(FailedCreatePodSandBox|FailedCreatePodContainer|FailedPodSandBoxStatus)$}
   after: 3m
   action: Retry
-  blame: Node
-  hint: The node could not create the pod's sandbox or cgroup. Check the container runtime's log.
+  blame: Cluster
+  hint: The pod's sandbox or cgroup could not be created, for a reason that no other rule knows. Check the runtime's log.
 
 - name: storage-driver-missing
   phase: Pending
@@ -747,6 +845,29 @@
   action: Retry
   blame: Node
   hint: The volume's CSI driver does not run on this node.
+
+- name: storage-driver-down
+  phase: Pending
+  ranAtMost: InitOnly
+  event:
+    reason: ^(FailedMount|FailedMapVolume)$
+    message: '^\w+Volume\.\w+ failed for volume "[^"]*" : (kubernetes\.io/csi: [^"/]*)?rpc error: code = Unavailable desc = connection error: desc = "transport: Error while dialing:? dial unix /\S*/plugins/'
+  after: 3m
+  action: Retry
+  blame: Node
+  hint: The volume's CSI driver does not answer on this node. Check its pod.
+
+# The job chooses the kind of volume, so a node without support for it is not broken.
+- name: storage-unsupported
+  phase: Pending
+  ranAtMost: InitOnly
+  event:
+    reason: ^FailedMount$
+    message: 'you might need a /sbin/mount\.<type> helper|unknown filesystem type |modprobe: FATAL: Module |no ceph mounters found|Workload Identity Federation is not enabled on node'
+  after: 3m
+  action: Retry
+  blame: Cluster
+  hint: The node lacks the mount helper, kernel module or identity that the volume needs. Install it, or select other nodes.
 
 - name: volume-not-attached
   phase: Pending

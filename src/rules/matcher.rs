@@ -250,9 +250,11 @@ impl ContainerTest {
     }
 }
 
-/// Kubelets quote a path as the job wrote it, and runtimes tidy it first.
+/// Kubelets quote a path as the job wrote it, and runtimes tidy it first. crun adds backticks.
 fn names_a_host_path(pod: &Pod, message: &str) -> bool {
-    let is_named = |path: &str| message.contains(&format!(" {path}: "));
+    let is_named = |path: &str| {
+        message.contains(&format!(" {path}: ")) || message.contains(&format!(" `{path}`: "))
+    };
     pod.host_paths.iter().any(|path| {
         let tidied: PathBuf = Path::new(path.as_str()).components().collect();
         is_named(path) || is_named(&tidied.to_string_lossy())

@@ -131,7 +131,7 @@ pub fn start_was_interrupted(container: &Container) -> bool {
         Regex::new(concat!(
             "^(failed to start containerd task [^/]*|(rpc error: [^:]*)?)",
             "(context (deadline exceeded|canceled)|ttrpc: closed|transport is closing|operation timeout)",
-            "|^failed to update container ",
+            "|^failed to update container |^container [0-9a-f]+ is not in created state: ",
             "|^[^/\"'`]*container did not start before the specified timeout$",
         ))
         .expect("the pattern is valid")

@@ -5,6 +5,7 @@ use serde_json::json;
 use super::scene::{DEFAULTS, GPU_LOST, HOUR, REFUSED, RUNC, Scene, at, rules};
 use crate::model::{Blame, Phase, Ran};
 use crate::rules::lint::samples;
+use crate::rules::matcher::Test;
 use crate::rules::{Action, builtin_rules};
 
 const MINUTE: u64 = 60;
@@ -44,6 +45,10 @@ fn every_rule_decides_some_pod() {
     scenes.extend([
         unstarted().because("DeadlineExceeded", ""),
         unstarted().because("Preempting", ""),
+        Scene::refused(
+            "UnexpectedAdmissionError",
+            "maximum request size for shared resources is 1",
+        ),
         unstarted().because("Evicted", "The node was low on resource: a. Container b was using 2"),
         unstarted().condition("DisruptionTarget", "True", "PreemptionByScheduler", 1),
         Scene::pending().exits("sidecar", 1),
@@ -65,6 +70,45 @@ fn no_rule_retries_what_ran_or_what_it_blames_on_the_job() {
             let most = if rule.phase == Phase::Failed { Ran::Nothing } else { Ran::InitOnly };
             assert!(rule.ran_at_most <= most && rule.blame != Blame::Job, "{}", rule.name);
         }
+    }
+}
+
+#[test]
+fn no_catch_all_blames_the_node() {
+    // Each of these matches a reason that a kubelet gives for one fault of the node alone.
+    let by_reason = [
+        "node-out-of-resources",
+        "node-shutting-down",
+        "node-no-longer-fits",
+        "node-refused",
+        "network-not-ready",
+    ];
+    let openings = [
+        "",
+        "Pod was rejected: ",
+        "Failed to create pod sandbox: rpc error: code = Unknown desc = ",
+        "failed to setup network for sandbox \"0123\": plugin type=\"cni\" failed (add): ",
+        "MountVolume.SetUp failed for volume \"v\" : rpc error: code = Internal desc = ",
+        "failed to pull and unpack image \"a\": ",
+        "container create failed: ",
+        &format!("{RUNC}error during container init: error running prestart hook #0: "),
+    ];
+    let is_choosy = |test: &Test| !openings.iter().any(|it| test.passes(&format!("{it}novel")));
+    let mut catch_alls = Vec::new();
+    for rule in builtin_rules().unwrap().iter().filter(|rule| rule.blame == Blame::Node) {
+        let tests = [
+            rule.matcher.pod.as_ref().map(|it| &it.message),
+            rule.matcher.container.as_ref().map(|it| &it.message),
+            rule.matcher.event.as_ref().map(|it| &it.message),
+        ];
+        if !tests.into_iter().flatten().any(is_choosy) {
+            catch_alls.push(rule.name.as_str());
+        }
+    }
+    assert_eq!(catch_alls, by_reason);
+    for reason in ["UnexpectedAdmissionError", "UnknownReason", "Novel"] {
+        let verdict = Scene::refused(reason, "Pod was rejected: novel").judged(&DEFAULTS, 0);
+        assert_eq!(verdict.blame, Blame::Cluster, "{reason}");
     }
 }
 
@@ -101,6 +145,8 @@ fn an_unknown_gpu_is_the_jobs_fault_if_the_job_named_it() {
     for named in [scene().with_visible_gpus("0,7"), scene().with_visible_gpus(7)] {
         assert_eq!(named.outcome(&DEFAULTS, 5), "Fail gpu-named-by-job");
     }
+    let by_cdi = Scene::case("nvidia-jit-cdi-gpu-not-found").with_visible_gpus("GPU-0123");
+    assert_eq!(by_cdi.outcome(&DEFAULTS, 5), "Fail gpu-named-by-job");
 }
 
 #[test]

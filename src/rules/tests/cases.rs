@@ -12,10 +12,11 @@ pub fn table<const COLUMNS: usize>(name: &str) -> Vec<[String; COLUMNS]> {
 }
 
 #[test]
-fn every_case_gets_its_verdict_and_its_ran() {
-    for [name, at, ran, action, _source] in table("expected.tsv") {
+fn every_case_gets_its_verdict_its_blame_and_its_ran() {
+    for [name, at, ran, action, blame, _source] in table("expected.tsv") {
         let verdict = Scene::case(&name).judged_at(&DEFAULTS, None, at.parse().unwrap());
         assert_eq!(verdict.action.to_string(), action, "{name}: {verdict:#?}");
+        assert!(blame == "-" || blame == verdict.blame.to_string(), "{name}: {verdict:#?}");
         assert!(ran == "-" || ran == verdict.ran.to_string(), "{name}: {verdict:#?}");
     }
 }
@@ -29,7 +30,7 @@ fn reported(place: &str, reason: &str, message: &str) -> Scene {
         "killed" => ended.notes("Killing", "Stopping container main", 2),
         "exited" => Scene::failed().ends("main", 137, reason, message),
         "host-path" => {
-            let path = message.split([' ', ':', '"']).find(|word| word.starts_with('/'));
+            let path = message.split([' ', ':', '"', '`']).find(|word| word.starts_with('/'));
             path.into_iter().fold(Scene::showing("waiting", reason, message), Scene::mounting)
         }
         _ => Scene::showing(place, reason, message),
@@ -46,6 +47,18 @@ fn public_reports_get_their_verdicts() {
         }
     }
     assert_eq!(wrong, [""; 0]);
+}
+
+#[test]
+fn the_errors_in_the_source_of_runtimes_and_drivers_get_their_verdict_and_blame() {
+    let mut wrong = Vec::new();
+    for [action, blame, place, reason, message, _program] in table("runtimes.tsv") {
+        let verdict = reported(&place, &reason, &message).judged(&DEFAULTS, HOUR);
+        if (verdict.action.to_string(), verdict.blame.to_string()) != (action, blame) {
+            wrong.push(format!("{}, {}: {message}", outcome(&verdict), verdict.blame));
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
 /// Keeps the list that the manual points to true: a report that is no longer missed moves out.

@@ -35,7 +35,7 @@ const OBSERVATIONS: [(Step, Ran); 15] = [
 /// Cases and samples, each with a time by which its verdict is due.
 static SCENES: LazyLock<Vec<(Scene, Time)>> = LazyLock::new(|| {
     let cases = table("expected.tsv").into_iter();
-    let cases = cases.map(|[name, at, _, _, _]| (Scene::case(&name), at.parse().unwrap()));
+    let cases = cases.map(|[name, at, _, _, _, _]| (Scene::case(&name), at.parse().unwrap()));
     let samples = samples::all().map(|it| Scene::showing(it.place, it.reason, it.message));
     cases.chain(samples.map(|scene| (scene, super::scene::at(HOUR)))).collect()
 });
@@ -131,6 +131,10 @@ fn echoes(text: &str, name: &str) -> Vec<Scene> {
             format!(
                 "Failed to apply default image tag {text:?}: invalid reference format: ({text})"
             ),
+        ),
+        (
+            "CreateContainerError",
+            format!("container create failed: the path `{path}` exists but it is not executable"),
         ),
         ("ErrImagePull", format!("{resolve}: {image}: not found")),
         (
