@@ -2,6 +2,10 @@
 
 pub use self::{api::*, armadaevents::*, executorapi::*, kubernetes::*};
 
+/// The most that the scheduler accepts in one message, after decompression. This is gRPC's default,
+/// and Armada has no setting for it.
+pub const MAX_REQUEST_BYTES: usize = 4 << 20;
+
 mod api {
     tonic::include_proto!("api");
 }

@@ -2,12 +2,21 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    sync::Arc,
+    sync::{Arc, LazyLock},
 };
 
 use super::needs::{Misfit, Needs, PODS};
 use crate::model::{Quantity, Resources, Text};
 use crate::proto::{self, NodeInfo};
+
+/// All that Armada's scheduler makes of a node's `unschedulable`, if the node has runs.
+static UNSCHEDULABLE: LazyLock<[proto::Taint; 1]> = LazyLock::new(|| {
+    [proto::Taint {
+        key: Some("armadaproject.io/unschedulable".into()),
+        value: Some("true".into()),
+        effect: Some("NoSchedule".into()),
+    }]
+});
 
 /// A place in the order of preference: the fewest unfinished runs first, then by name.
 pub type Rank = (u32, Arc<str>);
@@ -75,8 +84,15 @@ impl Node {
     /// What keeps the job off this node now.
     fn refuses<'a>(&'a self, name: &Arc<str>, search: Search<'a>) -> Option<Misfit<'a>> {
         (self.rules_out(name, search))
-            .or_else(|| self.info.unschedulable.then_some(Misfit::Unschedulable))
+            .or_else(|| self.is_closed_to(name, search.needs).then_some(Misfit::Unschedulable))
             .or_else(|| self.lacks(search.needs, &[&self.foreign, &self.placed]).map(Misfit::Busy))
+    }
+
+    /// An unschedulable node without runs is no part of a pass. One with runs is merely tainted.
+    fn is_closed_to(&self, name: &str, needs: &Needs) -> bool {
+        self.info.unschedulable
+            && (self.load == 0
+                || needs.mismatch(name, &self.info.labels, &*UNSCHEDULABLE).is_some())
     }
 
     fn lacks<'a>(&self, needs: &'a Needs, taken: &[&Resources]) -> Option<&'a str> {

@@ -120,14 +120,15 @@ impl JobRecord {
 
     /// The runs that count toward the cap on attempts.
     pub fn attempts(&self) -> usize {
-        self.runs
-            .iter()
-            .filter(|run| run.end != Some(RunEnd::Returned { attempted: false }))
-            .count()
+        self.runs.iter().filter(|run| run.is_attempt()).count()
     }
 }
 
 impl RunRecord {
+    pub(super) fn is_attempt(&self) -> bool {
+        self.end != Some(RunEnd::Returned { attempted: false })
+    }
+
     /// The events that move a run along, in order of receipt and with repeats.
     pub fn phases(&self) -> Vec<EventKind> {
         let moves = |kind: &EventKind| {

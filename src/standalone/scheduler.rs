@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{
-    Counts, Job, JobRecord, JobStatus, Received, RunEnd, RunRecord,
+    Counts, EventKind, Job, JobRecord, JobStatus, Received, RunEnd, RunRecord,
     job::Placement,
     nodes::Nodes,
     queue::{self, Decision, Queue},
@@ -19,6 +19,8 @@ pub struct SchedulerSettings {
     /// The label by which a lease selects its node.
     pub node_id_label: String,
     pub max_attempts: usize,
+    /// How often a failed job is queued again, as under a retry policy whose default is `Retry`.
+    pub policy_retries: usize,
     /// From the receipt of an event until the scheduler acts on it.
     pub ingestion_delay: Duration,
     /// The least time between two placement passes. Armada's is 10 s.
@@ -32,6 +34,7 @@ impl Default for SchedulerSettings {
         Self {
             node_id_label: "kubernetes.io/hostname".to_owned(),
             max_attempts: 4,
+            policy_retries: 0,
             ingestion_delay: Duration::ZERO,
             placement_interval: Duration::ZERO,
             id_seed: 0,
@@ -55,12 +58,13 @@ pub struct Scheduler {
     jobs: Vec<JobRecord>,
     job_ids: HashMap<String, usize>,
     run_ids: HashMap<String, RunKey>,
-    /// By serial number, so oldest first.
+    /// By serial number, which is the order of leases. A run gets a new one whenever it changes.
     unfinished_runs: BTreeMap<u64, RunKey>,
+    last_serial: u64,
     queue: Queue,
     nodes: Nodes,
-    /// Verdicts that were acknowledged and not yet acted on, with the time at which they will be.
-    ingesting: VecDeque<(Duration, RunKey, RunEnd)>,
+    /// Events that were acknowledged and not yet acted on, with the time at which they will be.
+    ingesting: VecDeque<(Duration, RunKey, EventKind)>,
     strays: Vec<Received>,
     counts: Counts,
     requests: u64,
@@ -151,9 +155,8 @@ impl Scheduler {
                 self.strays.push(received);
                 continue;
             };
-            if let Some(end) = received.kind.end() {
-                self.ingesting.push_back((now + self.settings.ingestion_delay, (job, run), end));
-            }
+            let due = now + self.settings.ingestion_delay;
+            self.ingesting.push_back((due, (job, run), received.kind));
             self.jobs[job].runs[run].events.push(received);
         }
         self.ingest(now);
@@ -223,8 +226,10 @@ impl Scheduler {
         uniformity_value: Option<String>,
         now: Duration,
     ) {
-        let serial = self.run_ids.len() as u64 + 1;
-        let id = uuid::Uuid::from_u64_pair(self.settings.id_seed, serial).to_string();
+        let number = self.run_ids.len() as u64 + 1;
+        let id = uuid::Uuid::from_u64_pair(self.settings.id_seed, number).to_string();
+        self.last_serial += 1;
+        let serial = self.last_serial;
         let key = (job, self.jobs[job].runs.len());
         self.run_ids.insert(id.clone(), key);
         self.unfinished_runs.insert(serial, key);
@@ -260,21 +265,45 @@ impl Scheduler {
 
     /// Acts on the first verdict of each run. Later ones are only recorded.
     fn ingest(&mut self, now: Duration) {
-        while let Some((_, key, end)) = self.ingesting.pop_front_if(|(due, ..)| *due <= now) {
-            if self.end_run(key, end) {
+        while let Some((_, key, kind)) = self.ingesting.pop_front_if(|(due, ..)| *due <= now) {
+            if matches!(kind, EventKind::Assigned | EventKind::Running) {
+                self.renumber(key);
+            } else if let Some(end) = kind.end()
+                && self.end_run(key, end)
+            {
                 let status = match end {
                     RunEnd::Succeeded => JobStatus::Succeeded,
-                    RunEnd::Failed => JobStatus::Failed("its run failed".to_owned()),
+                    RunEnd::Failed => self.retry_by_policy(key.0),
                     RunEnd::Cancelled => JobStatus::Cancelled,
                     RunEnd::Preempted => JobStatus::Preempted,
-                    RunEnd::Returned { attempted } => self.requeue(key, attempted),
+                    RunEnd::Returned { attempted } => self.requeue(key.0, attempted),
                 };
                 self.set_status(key.0, status);
             }
         }
     }
 
-    fn requeue(&mut self, (job, run): RunKey, attempted: bool) -> JobStatus {
+    fn renumber(&mut self, (job, run): RunKey) {
+        let serial = &mut self.jobs[job].runs[run].serial;
+        if let Some(key) = self.unfinished_runs.remove(serial) {
+            self.last_serial += 1;
+            *serial = self.last_serial;
+            self.unfinished_runs.insert(*serial, key);
+        }
+    }
+
+    /// Such a retry excludes no node and ignores `max_attempts`, but later hand-backs count it.
+    fn retry_by_policy(&mut self, job: usize) -> JobStatus {
+        let record = &self.jobs[job];
+        let failures = record.runs.iter().filter(|run| run.end == Some(RunEnd::Failed)).count();
+        if record.job.fails_fast() || failures > self.settings.policy_retries {
+            return JobStatus::Failed("its run failed".to_owned());
+        }
+        self.queue.push_alone(job, record);
+        JobStatus::Queued
+    }
+
+    fn requeue(&mut self, job: usize, attempted: bool) -> JobStatus {
         let record = &mut self.jobs[job];
         if record.job.fails_fast() {
             return JobStatus::Failed(
@@ -289,10 +318,15 @@ impl Scheduler {
         }
         if attempted {
             // Armada excludes a node by its label, so an executor that does not report the label gets no exclusion.
-            let node = &record.runs[run].node;
-            record
-                .tried
-                .extend(self.nodes.label(node, &self.settings.node_id_label).map(|_| node.clone()));
+            let has_label =
+                |node: &&Arc<str>| self.nodes.label(node, &self.settings.node_id_label).is_some();
+            let attempts = record.runs.iter().filter(|run| run.is_attempt());
+            let nodes: Vec<_> = attempts.map(|run| &run.node).filter(has_label).cloned().collect();
+            for node in nodes {
+                if !record.tried.contains(&node) {
+                    record.tried.push(node);
+                }
+            }
             if !self.nodes.could_ever_hold(&[queue::search(record)]) {
                 let obstacles = self.nodes.obstacles(queue::search(record));
                 return JobStatus::Failed(format!("no other node fits it: {obstacles}"));

@@ -190,6 +190,52 @@ fn a_free_hand_back_spends_and_excludes_nothing() {
 }
 
 #[test]
+fn retries_by_policy_are_attempts_so_after_four_even_a_free_hand_back_fails_the_job() {
+    let after_failures = |failures, attempted| {
+        let mut rig = Rig::new(["a", "b"].map(|name| node(name, 1)), [job(1)]);
+        rig.scheduler.settings.policy_retries = 9;
+        for _ in 0..failures {
+            assert_eq!(rig.nodes_leased(), ["a"]);
+            rig.scheduler.report(failure(&rig.run(0).id), NOW);
+        }
+        rig.request.nodes[0].unschedulable = true;
+        (rig.refuse_all(attempted, 1), rig.status(0).clone())
+    };
+    assert_eq!(after_failures(3, false), (vec!["b".into()], JobStatus::Queued));
+    assert_eq!(after_failures(4, false).1, JobStatus::Failed("all 4 attempts are spent".into()));
+    let nowhere = JobStatus::Failed("no other node fits it: 2 nodes already tried".into());
+    assert_eq!(after_failures(1, true).1, nowhere);
+}
+
+#[test]
+fn a_job_that_tolerates_everything_lands_again_and_again_on_an_unschedulable_node_with_runs() {
+    let mut rig = Rig::new([node("busy", 9)], [job(1)]);
+    assert_eq!(rig.nodes_leased(), ["busy"]);
+    rig.request.nodes.push(node("a-bare-one", 9));
+    rig.request.nodes.iter_mut().for_each(|node| node.unschedulable = true);
+    let everything = Toleration { operator: "Exists".into(), ..Default::default() };
+    rig.scheduler.submit("plain".into(), job(1).into());
+    rig.scheduler.submit("bold".into(), job_with(1, |it| it.tolerations.push(everything)).into());
+    assert_eq!(rig.refuse_all(false, 3), ["busy"; 3]);
+    assert_eq!(rig.scheduler.why_queued(&rig.scheduler.jobs()[1]), "2 nodes unschedulable");
+}
+
+#[test]
+fn a_run_that_was_reported_on_is_leased_after_those_that_have_not_changed_since() {
+    let mut rig = Rig::new([node("a", 9)], vec![job(1); 3]);
+    let first = rig.lease().leases;
+    let running = proto::JobRunRunning { run_id: rig.run(0).id, ..Default::default() };
+    let event = Some(event_sequence::event::Event::JobRunRunning(running));
+    let events = vec![event_sequence::Event { created: None, event }];
+    let events = vec![EventSequence { events, ..Default::default() }];
+    rig.scheduler.report(EventList { events }, NOW);
+    rig.request.unassigned_job_run_ids.clear();
+    rig.request.max_jobs_to_lease = 2;
+    assert_eq!(rig.lease().leases, first[1..]);
+    assert_eq!(rig.lease().leases, first[..1]);
+}
+
+#[test]
 fn fail_fast_jobs_and_gang_members_are_never_queued_again() {
     let jobs = [job(1).failing_fast(), job(1).in_gang("g", 2), job(1).in_gang("g", 2)];
     let mut rig = Rig::new([node("a", 9), node("b", 9)], jobs);
@@ -371,4 +417,19 @@ async fn the_server_speaks_gzipped_grpc_and_comes_back_on_its_port() {
     server.set_faults(|faults| *faults = Faults::default());
     connect().report_events(failure(&first.job_run_id)).await.unwrap();
     assert_eq!(server.job(&id).unwrap().runs[0].phases(), [EventKind::Failed]);
+}
+
+#[tokio::test]
+async fn the_server_takes_4_mib_after_decompression_and_not_a_byte_more() {
+    let server = SchedulerServer::start().unwrap();
+    let channel = tonic::transport::Endpoint::new(format!("http://{}", server.address())).unwrap();
+    let mut client =
+        ExecutorApiClient::new(channel.connect_lazy()).send_compressed(CompressionEncoding::Gzip);
+    for (bytes, expected) in [(4 << 20, None), ((4 << 20) + 1, Some(Code::ResourceExhausted))] {
+        let request = LeaseRequest { pool: "p".repeat(bytes - 5), ..Default::default() };
+        assert_eq!(request.encoded_len(), bytes);
+        let reply = client.lease_job_runs(futures::stream::iter([request])).await;
+        assert_eq!(reply.err().map(|status| status.code()), expected);
+    }
+    assert_eq!(server.with(|scheduler| scheduler.requests()), 1);
 }

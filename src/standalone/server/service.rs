@@ -11,12 +11,12 @@ use tonic::{
 
 use super::{Shared, State, lock};
 use crate::proto::{
-    CancelRuns, EndMarker, EventList, JobRunLease, LeaseRequest, LeaseStreamMessage, PreemptRuns,
+    CancelRuns, EndMarker, EventList, JobRunLease, LeaseRequest, LeaseStreamMessage,
+    MAX_REQUEST_BYTES, PreemptRuns,
     executor_api_server::{ExecutorApi, ExecutorApiServer},
     lease_stream_message::Event,
 };
 
-const MAX_MESSAGE_BYTES: usize = 256 << 20;
 const REMEMBERED_CALLS: usize = 4096;
 
 type EventFilter = Box<dyn FnMut(&EventList) -> Option<Status> + Send>;
@@ -31,6 +31,8 @@ pub struct Faults {
     pub report_delay: Duration,
     /// Breaks each lease stream after this many messages, and always before its end marker.
     pub cut_stream_after: Option<usize>,
+    /// Answers every lease request with this error.
+    pub refuse_leases: Option<Status>,
     /// Sees each batch of events first, and may refuse it whole.
     pub refuse_events: Option<EventFilter>,
     /// Records events and then answers with an error.
@@ -57,7 +59,7 @@ pub(super) async fn serve(
     let service = ExecutorApiServer::from_arc(shared)
         .accept_compressed(CompressionEncoding::Gzip)
         .send_compressed(CompressionEncoding::Gzip)
-        .max_decoding_message_size(MAX_MESSAGE_BYTES);
+        .max_decoding_message_size(MAX_REQUEST_BYTES);
     let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));
     tonic::transport::Server::builder().serve_with_incoming(service, incoming).await
 }
@@ -153,6 +155,7 @@ impl ExecutorApi for Shared {
         let request = request.into_inner().message().await?;
         let request =
             request.ok_or_else(|| Status::invalid_argument("the stream held no request"))?;
+        lock(&self.state).faults.refuse_leases.clone().map_or(Ok(()), Err)?;
         let messages =
             self.answer(|state, now| (state.lease(request, now), state.faults.lease_delay)).await;
         Ok(Response::new(futures::stream::iter(messages).boxed()))
