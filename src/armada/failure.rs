@@ -6,13 +6,24 @@ use tonic::{Code, Status};
 use tracing::{debug, info, warn};
 
 use crate::core::io::ReportError;
-use crate::telemetry::{self, Method, Outage};
+use crate::telemetry::{Contact, Method, Outage};
 
 /// As Go's servers put it, and as Rust's do.
 const TOO_LARGE: [&str; 2] = ["larger than", "size limit"];
 
 const UNTRUSTED: &str = "The scheduler's certificate is not trusted; waiting. Check its name and \
                          dates, or give its authority in SSL_CERT_FILE";
+
+const OVERSIZED_LEASE: &str = "The scheduler, or a proxy before it, refuses lease requests for \
+                               their size; without them its runs expire after an hour";
+const FAILED_LEASE: &str = "The scheduler answered a lease request with an error; no jobs come or \
+                            are cancelled until one succeeds";
+
+/// A proxy's rate limit has the same code as a message that is too large.
+fn is_too_large(status: &Status) -> bool {
+    status.code() == Code::ResourceExhausted
+        && TOO_LARGE.iter().any(|words| status.message().contains(words))
+}
 
 pub fn classify(status: &Status) -> ReportError {
     // Only a status that was made on this side, from a transport error, has a source.
@@ -27,12 +38,7 @@ pub fn classify(status: &Status) -> ReportError {
         | Code::PermissionDenied
         | Code::Unimplemented => ReportError::Away,
         Code::InvalidArgument | Code::OutOfRange => ReportError::Refused,
-        // A proxy's rate limit has the same code as a message that is too large.
-        Code::ResourceExhausted
-            if TOO_LARGE.iter().any(|words| status.message().contains(words)) =>
-        {
-            ReportError::Refused
-        }
+        _ if is_too_large(status) => ReportError::Refused,
         _ => ReportError::Failed,
     }
 }
@@ -58,7 +64,7 @@ impl Journal {
             Method::Report => &self.reports,
         };
         let away = result.as_ref().is_err_and(|status| classify(status) == ReportError::Away);
-        telemetry::scheduler_reachable(!away);
+        Contact::record(method, !away, result.as_ref().err().map(Status::code));
         if !away && let Some(after) = self.away.end() {
             info!(address, ?after, "The scheduler is back");
         }
@@ -70,6 +76,9 @@ impl Journal {
         };
         let (code, error) = (status.code(), cause(status));
         let (outage, what) = match code {
+            _ if !away && method == Method::Lease => {
+                (own, if is_too_large(status) { OVERSIZED_LEASE } else { FAILED_LEASE })
+            }
             _ if !away => (own, "The scheduler answered with an error"),
             Code::Unauthenticated => (&self.away, "Cannot sign in to the scheduler; waiting"),
             Code::PermissionDenied => {
@@ -78,7 +87,8 @@ impl Journal {
             _ if error.contains("invalid peer certificate") => (&self.away, UNTRUSTED),
             _ => (&self.away, "The scheduler is away; jobs go on, and their events wait for it"),
         };
-        if outage.begin(what) {
+        // Another code is another cause.
+        if outage.begin(if what == FAILED_LEASE { code.description() } else { what }) {
             warn!(address, call, ?code, error, "{what}");
         } else {
             debug!(address, call, ?code, error, "{what}");

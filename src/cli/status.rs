@@ -8,6 +8,7 @@ use anyhow::Context;
 
 use super::{Global, Output};
 use crate::config::format_duration;
+use crate::core::status::Fit;
 use crate::model::Time;
 use crate::model::text::one_line;
 use crate::telemetry::{RUN_STATES, Report};
@@ -59,7 +60,11 @@ fn lines(report: &Report, now: Time) -> Vec<String> {
         |(state, name)| Some(format!("{} {name}", core.runs.get(&state).filter(|n| **n > 0)?));
     let runs: Vec<_> = RUN_STATES.into_iter().filter_map(count).collect();
     let starting = if core.ready { "" } else { ", still listing the cluster" };
-    let scheduler = if report.scheduler_reachable { "reachable" } else { "NOT reachable" };
+    let scheduler = match &report.lease_error {
+        _ if report.scheduler_reachable => "reachable".into(),
+        Some(code) => format!("NOT reachable (lease requests fail with {code})"),
+        None => "NOT reachable".into(),
+    };
     let breaker = core.breaker.as_ref().map_or("closed".into(), |open| {
         format!("OPEN for {}: {}", span(open.since, now), open.reason)
     });
@@ -70,6 +75,9 @@ fn lines(report: &Report, now: Time) -> Vec<String> {
         format!("Runs       {}", if runs.is_empty() { "none".into() } else { runs.join(", ") }),
         format!("Breaker    {breaker}"),
     ];
+    if core.lease_request.fit() != Fit::Whole {
+        lines.push(format!("Warning    {}", core.lease_request));
+    }
     let quarantined = core.quarantined.iter();
     lines.extend(table(
         ["QUARANTINED", "LEFT", "REASON"],
@@ -136,5 +144,14 @@ mod tests {
             "5s   j1   gpu-7  Retry    device  Node   Nothing",
         ];
         assert_eq!(lines(&serde_json::from_value(report).unwrap(), now), expected);
+    }
+
+    #[test]
+    fn the_text_says_why_lease_requests_fail_and_what_they_leave_out() {
+        let mut report = Report { lease_error: Some("Unknown".into()), ..Default::default() };
+        report.core.lease_request.omitted_nodes = 12;
+        let lines = lines(&report, Time::EPOCH);
+        assert!(lines[1].contains("NOT reachable (lease requests fail with Unknown)"), "{lines:?}");
+        assert!(lines[5].starts_with("Warning    Lease requests leave out 12 of the nodes"));
     }
 }

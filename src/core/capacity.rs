@@ -6,7 +6,8 @@ use super::status::NodeView;
 use crate::config::Config;
 use crate::model::{Node, Phase, Pod, Resources, RunId, Text, keys};
 use crate::proto::JobState;
-use crate::wire::capacity::{self as wire, Load, RequestWriter};
+use crate::wire::capacity::{self as wire, Described, Load};
+use crate::wire::lease_request::NodeEntry;
 
 /// Where a run stands in a lease request.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,9 +20,8 @@ pub enum Seat {
     Bound(Text, JobState),
 }
 
-/// What a bound run's pod takes of its node.
+/// Whom the usage of a bound run's pod is counted for.
 pub struct Occupant<'a> {
-    pub requests: &'a Resources,
     pub queue: &'a Text,
     pub pool: &'a Text,
 }
@@ -45,7 +45,7 @@ struct Slot {
     known: Option<Box<KnownNode>>,
     runs: BTreeMap<RunId, JobState>,
     foreign: Vec<ForeignPod>,
-    described: Option<(Box<[u8]>, Resources)>,
+    described: Option<Described>,
 }
 
 struct KnownNode {
@@ -205,41 +205,45 @@ impl Capacity {
         self.edit(node, |_| ());
     }
 
-    /// Writes every node, and returns the runs that are under none of them.
-    pub fn write<'a>(
+    /// Every node, and the runs that are under none of them.
+    pub fn snapshot<'a>(
         &mut self,
         config: &Config,
-        writer: &mut RequestWriter,
         occupant: impl Fn(&RunId) -> Option<Occupant<'a>>,
         is_open: impl Fn(&Text) -> bool,
-    ) -> Vec<String> {
+    ) -> (Vec<NodeEntry<'_>>, Vec<String>) {
+        let mut nodes = Vec::with_capacity(self.nodes);
         let mut unassigned: Vec<String> = self.unassigned.iter().map(RunId::to_string).collect();
         for (name, Slot { known, runs, foreign, described }) in &mut self.slots {
+            let runs = &*runs;
             let Some(known) = known else {
                 unassigned.extend(runs.keys().map(RunId::to_string));
                 continue;
             };
-            let (bytes, available) = described.get_or_insert_with(|| {
-                let own_id = known.id.as_ref().filter(|id| self.names_by_id.get(*id) == Some(name));
-                let expected = own_id.and_then(|id| self.expected.get(id)).into_iter().flatten();
+            let expected = known.id.as_ref().and_then(|id| {
+                self.expected.get(id).filter(|_| self.names_by_id.get(id) == Some(name))
+            });
+            let listed = runs.iter().chain(expected.into_iter().flatten());
+            let described = described.get_or_insert_with(|| {
                 let mut load = Load::default();
-                load.runs.extend(runs.iter().chain(expected).map(|(run, state)| (run, *state)));
-                for pod in &*foreign {
-                    load.requested += &pod.requests;
-                    load.foreign.push((pod.priority, &pod.requests));
-                }
+                load.runs.extend(listed.clone().map(|(run, state)| (run, *state)));
+                load.foreign.extend(foreign.iter().map(|pod| (pod.priority, &pod.requests)));
                 for (run, occupant) in runs.keys().filter_map(|run| Some((run, occupant(run)?))) {
-                    load.requested += occupant.requests;
                     let used = self.usage.get(run).filter(|used| !used.is_empty());
                     load.usage.extend(used.map(|used| (occupant.queue, occupant.pool, used)));
                 }
                 wire::describe(config, &known.node, &load)
             });
-            writer.add_node(bytes, available, known.schedulable && is_open(name));
+            nodes.push(NodeEntry {
+                described,
+                node_type: &known.node_type,
+                schedulable: known.schedulable && is_open(name),
+                runs: listed.map(|(run, _)| run).collect(),
+            });
         }
         let homeless = self.expected.iter().filter(|(id, _)| !self.names_by_id.contains_key(*id));
         unassigned.extend(homeless.flat_map(|(_, runs)| runs.keys()).map(RunId::to_string));
-        unassigned
+        (nodes, unassigned)
     }
 
     fn edit<T>(&mut self, name: &Text, change: impl FnOnce(&mut Slot) -> T) -> T {

@@ -10,6 +10,7 @@ use crate::model::marks::Decision;
 use crate::model::{Event, Identity, Node, Phase, Pod, Resources, RunId, Text};
 use crate::proto::{EventList, JobRunLease};
 use crate::wire::launch::{Attachment, Launch, PodExtras};
+use crate::wire::lease_request::RequestSize;
 use crate::wire::patch::Patch;
 
 #[derive(Debug)]
@@ -177,6 +178,8 @@ pub enum Note {
     BreakerClosed {
         reason: &'static str,
     },
+    /// Lease requests began, or ceased, to leave something out for their size.
+    LeaseRequestFit(RequestSize),
     ForceDeleted {
         pool: Text,
     },

@@ -9,8 +9,8 @@ use super::io::{Action, LeaseReply, Note};
 use super::run::{Body, Run, Standing, Terms};
 use crate::model::{Identity, RunId, Time};
 use crate::proto::JobRunLease;
-use crate::wire::capacity::RequestWriter;
 use crate::wire::launch::Launch;
+use crate::wire::lease_request::{self, RequestSize};
 
 /// Each request costs the scheduler a snapshot of the cluster, so news is passed on no faster than this.
 const SHORTEST_INTERVAL: Duration = Duration::from_millis(500);
@@ -25,6 +25,7 @@ pub struct Leasing {
     failed: bool,
     /// The last request left runs out, to have them leased again.
     omitted: bool,
+    pub last_size: RequestSize,
 }
 
 impl Leasing {
@@ -84,15 +85,20 @@ impl Core {
 
         let world = &mut self.world;
         omitted.iter().for_each(|(id, seat)| world.capacity.reseat(id, seat, &Seat::Unlisted));
-        let mut writer = RequestWriter::default();
-        let unassigned = world.capacity.write(
+        let (nodes, unassigned) = world.capacity.snapshot(
             &world.config,
-            &mut writer,
             |id| self.runs.get(id)?.occupant(),
             |node| !world.quarantine.holds(node) && world.breaker.admits(node),
         );
+        let last_fit = self.leasing.last_size.fit();
+        let (request, size) =
+            lease_request::encode(&world.config, &nodes, unassigned, max_jobs, last_fit);
         omitted.iter().for_each(|(id, seat)| world.capacity.reseat(id, &Seat::Unlisted, seat));
-        world.actions.push(Action::Lease(writer.finish(&world.config, unassigned, max_jobs)));
+        if size.fit() != last_fit {
+            world.note(Note::LeaseRequestFit(size));
+        }
+        self.leasing.last_size = size;
+        world.actions.push(Action::Lease(request));
         world.has_news = false;
         self.leasing.last_asked = Some(now);
         self.leasing.asked =

@@ -232,6 +232,7 @@ impl Core {
             ready: self.is_ready(),
             nodes: world.capacity.node_count(),
             unsent_events: world.outbox.len(),
+            lease_request: self.leasing.last_size,
             quarantined: world.quarantine.held().collect(),
             breaker: world.breaker.state(),
             recent_verdicts: world.recent_verdicts.iter().cloned().collect(),

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Blame, Identity, Node, Pod, Ran, Text, Time};
+pub use crate::wire::lease_request::{Fit, RequestSize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -14,6 +15,9 @@ pub struct Status {
     pub nodes: usize,
     pub runs: BTreeMap<RunState, usize>,
     pub unsent_events: usize,
+    /// The latest one.
+    #[serde(default)]
+    pub lease_request: RequestSize,
     pub quarantined: Vec<QuarantinedNode>,
     /// Absent while the breaker is closed.
     pub breaker: Option<OpenBreaker>,

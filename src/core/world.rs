@@ -14,6 +14,7 @@ use super::status::RecentVerdict;
 use crate::config::Config;
 use crate::model::marks::{Decision, Fate};
 use crate::model::{Blame, Identity, Node, Phase, Ran, RunId, Text, Time, keys};
+use crate::proto::MAX_REQUEST_BYTES;
 use crate::rules::Rules;
 
 const RECENT_VERDICTS: usize = 50;
@@ -49,7 +50,7 @@ impl World {
             events: Events::default(),
             quarantine: Quarantine::new(config.slipway.quarantine.clone()),
             breaker: Breaker::new(config.slipway.breaker.clone()),
-            outbox: Outbox::new(config.client.max_message_size_bytes),
+            outbox: Outbox::new(config.client.max_message_size_bytes.min(MAX_REQUEST_BYTES)),
             recent_verdicts: VecDeque::new(),
             // A monitored etcd has to be seen healthy first.
             etcd_healthy: config.kubernetes.etcd.etcd_clusters_health_monitoring.is_empty(),

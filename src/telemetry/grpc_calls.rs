@@ -1,6 +1,6 @@
 //! Metrics and a span for each call to the scheduler.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use opentelemetry::KeyValue;
@@ -16,14 +16,41 @@ use super::traces;
 
 const SERVICE: &str = "executorapi.ExecutorApi";
 
-static REACHABLE: AtomicBool = AtomicBool::new(false);
-
-pub fn scheduler_reachable(reachable: bool) {
-    REACHABLE.store(reachable, Ordering::Relaxed);
+/// How the latest calls to the scheduler went.
+#[derive(Clone, Copy)]
+pub struct Contact {
+    last_call_got_in: bool,
+    /// The lease request is the heartbeat, so events that get through do not make up for it.
+    pub lease_error: Option<Code>,
 }
 
-pub fn is_scheduler_reachable() -> bool {
-    REACHABLE.load(Ordering::Relaxed)
+static CONTACT: Mutex<Contact> = Mutex::new(Contact { last_call_got_in: false, lease_error: None });
+
+impl Contact {
+    pub fn current() -> Self {
+        *CONTACT.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn record(method: Method, got_in: bool, error: Option<Code>) {
+        let mut contact = CONTACT.lock().unwrap_or_else(PoisonError::into_inner);
+        contact.last_call_got_in = got_in;
+        if method == Method::Lease {
+            contact.lease_error = error;
+        }
+    }
+
+    pub fn is_reachable(self) -> bool {
+        self.last_call_got_in && self.lease_error.is_none()
+    }
+}
+
+/// As Go spells it.
+pub fn code_name(code: Code) -> String {
+    match code {
+        Code::Ok => "OK".to_owned(),
+        Code::Cancelled => "Canceled".to_owned(),
+        _ => format!("{code:?}"),
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,12 +116,7 @@ impl GrpcCall {
     pub fn finish(mut self, code: Code) {
         let seconds = self.started.elapsed().as_secs_f64();
         let labels @ [kind, service, method] = self.method.labels();
-        let name = match code {
-            // As Go spells them.
-            Code::Ok => "OK".to_owned(),
-            Code::Cancelled => "Canceled".to_owned(),
-            _ => format!("{code:?}"),
-        };
+        let name = code_name(code);
         GRPC_HANDLED.with_label_values(&[kind, service, method, &name]).inc();
         GRPC_SECONDS.with_label_values(&labels).observe(seconds);
         if self.method == Method::Lease {

@@ -17,7 +17,7 @@ mod tests;
 mod traces;
 
 pub use api_calls::{ApiMetrics, Throttled};
-pub use grpc_calls::{GrpcCall, Method, scheduler_reachable};
+pub use grpc_calls::{Contact, GrpcCall, Method};
 pub use health::{Watch, watch_heard};
 pub use notes::note;
 pub use outage::Outage;

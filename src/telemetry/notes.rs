@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use opentelemetry::KeyValue;
-use tracing::{debug, info, warn};
+use tracing::{debug, error, info, warn};
 
 use super::metrics::{
     BREAKER_OPENINGS, FAILURE_CATEGORIES, FORCE_DELETED, HAND_BACK_SECONDS, POD_PHASES,
@@ -11,6 +11,7 @@ use super::metrics::{
 };
 use super::traces;
 use crate::core::io::Note;
+use crate::core::status::Fit;
 use crate::model::Identity;
 use crate::model::marks::{Decision, Fate};
 
@@ -36,6 +37,11 @@ pub fn note(note: &Note) {
             warn!(reason, "Breaker opened; taking only probes until a pod starts");
         }
         Note::BreakerClosed { reason } => info!(reason, "Breaker closed"),
+        Note::LeaseRequestFit(size) => match size.fit() {
+            Fit::Whole => info!(bytes = size.bytes, "{size}"),
+            Fit::WithoutUsage => warn!(bytes = size.bytes, "{size}"),
+            Fit::WithoutSomeNodes | Fit::TooLarge => error!(bytes = size.bytes, "{size}"),
+        },
         Note::ForceDeleted { pool } => {
             FORCE_DELETED.with_label_values(&[pool]).inc();
             warn!(%pool, "Forced the deletion of a pod that outlasted podKillTimeout");

@@ -6,7 +6,7 @@ use std::time::Instant;
 use prometheus::Registry;
 use serde::{Deserialize, Serialize};
 
-use super::grpc_calls;
+use super::grpc_calls::{Contact, code_name};
 use super::health::{Freshness, Watch};
 use super::metrics::{UNLABELLED, gauge};
 use crate::core::status::{RunState, Status};
@@ -16,8 +16,11 @@ use crate::core::status::{RunState, Status};
 pub struct Report {
     pub version: String,
     pub cluster: String,
-    /// The last call reached the scheduler and was let in.
+    /// The last call reached the scheduler and was let in, and the last lease request succeeded.
     pub scheduler_reachable: bool,
+    /// The gRPC code of the last lease request, if it failed. Its message may quote a job.
+    #[serde(default)]
+    pub lease_error: Option<String>,
     pub watch_age_seconds: BTreeMap<String, u64>,
     #[serde(flatten)]
     pub core: Status,
@@ -38,10 +41,12 @@ impl Report {
     pub fn new(cluster: &str, core: Status) -> Self {
         let (freshness, now) = (Freshness::current(), Instant::now());
         let age = |watch: Watch| (watch.name().to_owned(), freshness.age(watch, now).as_secs());
+        let contact = Contact::current();
         Self {
             version: env!("CARGO_PKG_VERSION").into(),
             cluster: cluster.into(),
-            scheduler_reachable: grpc_calls::is_scheduler_reachable(),
+            scheduler_reachable: contact.is_reachable(),
+            lease_error: contact.lease_error.map(code_name),
             watch_age_seconds: Watch::ALL.map(age).into(),
             core,
         }
@@ -51,10 +56,17 @@ impl Report {
         let gauge = |name: &str, help, labels: &[&str]| {
             gauge(registry, &format!("slipway_{name}"), help, labels)
         };
-        let core = &self.core;
+        let (core, request) = (&self.core, self.core.lease_request);
         for (name, help, value) in [
             ("ready", "1 once pods, events and nodes are listed.", core.ready.into()),
-            ("scheduler_reachable", "1 if the last call got in.", self.scheduler_reachable.into()),
+            (
+                "scheduler_reachable",
+                "1 if the last call got in and the last lease request succeeded.",
+                self.scheduler_reachable.into(),
+            ),
+            ("lease_request_bytes", "Size of the last lease request.", request.bytes),
+            ("lease_request_omits_usage", "1 if it left out usage.", request.omits_usage.into()),
+            ("lease_request_omitted_nodes", "Nodes that it left out.", request.omitted_nodes),
             ("unsent_events", "Events that await acknowledgement.", core.unsent_events),
             ("quarantined_nodes", "Nodes in quarantine.", core.quarantined.len()),
             ("breaker_open", "1 while the breaker is open.", core.breaker.is_some().into()),

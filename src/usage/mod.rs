@@ -99,7 +99,7 @@ async fn run(
     };
     tokio::select! {
         () = scraping => {}
-        () = report(&scheduler, backlog, config.client.max_message_size_bytes) => {}
+        () = report(&scheduler, backlog, config.client.max_message_size_bytes.min(crate::proto::MAX_REQUEST_BYTES)) => {}
     }
 }
 

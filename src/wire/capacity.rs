@@ -1,24 +1,28 @@
-//! A node, and the whole cluster, as a lease request describes them.
+//! A node as a lease request describes it: only what the scheduler reads.
 
 use std::collections::BTreeMap;
 
-use bytes::Bytes;
 use prost::Message;
-use prost::encoding::{WireType, encode_key, encode_varint};
 
 use crate::config::Config;
 use crate::model::{Node, Quantity, Resources, RunId, Text, keys};
-use crate::proto::{self, ComputeResource, JobState, LeaseRequest, NodeInfo};
+use crate::proto::{self, ComputeResource, JobState, NodeInfo};
 
 /// All that is on one node.
 #[derive(Default)]
 pub struct Load<'a> {
     pub runs: Vec<(&'a RunId, JobState)>,
-    pub requested: Resources,
     /// The priority and requests of each pod that is not Armada's.
     pub foreign: Vec<(i32, &'a Resources)>,
     /// By queue, then by pool; an empty pool is the node's own.
     pub usage: Vec<(&'a Text, &'a Text, &'a Resources)>,
+}
+
+/// An encoded `NodeInfo` in two parts, less its `unschedulable`.
+pub struct Described {
+    pub essentials: Box<[u8]>,
+    pub usage: Box<[u8]>,
+    pub pool: Text,
 }
 
 fn is_tolerated(config: &Config, taint_key: &str) -> bool {
@@ -58,39 +62,32 @@ pub fn quantities(resources: &Resources) -> BTreeMap<String, proto::Quantity> {
     resources.iter().map(|(name, amount)| (name.to_string(), quantity(amount))).collect()
 }
 
-/// What the pods of others take, by priority, topped up to the configured minimum.
+/// What the pods of others take, topped up to the configured minimum. The scheduler only adds the
+/// priorities up, so all of it goes under the highest.
 fn foreign_allocation(
     config: &Config,
     pods: &[(i32, &Resources)],
 ) -> BTreeMap<i32, ComputeResource> {
-    let one_pod = Resources::from_iter([("pods".into(), Quantity::from_units(1))]);
     let kubernetes = &config.kubernetes;
-    let mut shortfall =
-        kubernetes.minimum_resources_marked_allocated_to_non_armada_pods_per_node.clone();
-    let mut by_priority = BTreeMap::<i32, Resources>::new();
-    for taken in
-        pods.iter().flat_map(|(priority, requests)| [(priority, *requests), (priority, &one_pod)])
-    {
-        *by_priority.entry(*taken.0).or_default() += taken.1;
-        shortfall -= taken.1;
+    let one_pod = Resources::from_iter([("pods".into(), Quantity::from_units(1))]);
+    let mut taken = Resources::default();
+    for (_, requests) in pods {
+        taken += requests;
+        taken += &one_pod;
     }
-    let lacking = shortfall.iter().filter(|(_, amount)| *amount > Quantity::ZERO);
+    let minimum = &kubernetes.minimum_resources_marked_allocated_to_non_armada_pods_per_node;
+    let lacking = minimum.iter().filter(|(name, amount)| *amount > taken.get(name));
     let lacking: Resources = lacking.map(|(name, amount)| (name.clone(), amount)).collect();
-    if !lacking.is_empty() {
-        let priority =
-            kubernetes.minimum_resources_marked_allocated_to_non_armada_pods_per_node_priority;
-        *by_priority.entry(priority).or_default() += &lacking;
-    }
-    by_priority
-        .iter()
-        .map(|(priority, sum)| (*priority, ComputeResource { resources: quantities(sum) }))
-        .collect()
+    taken.raise_to(&lacking);
+    let top_up = (!lacking.is_empty()).then_some(
+        kubernetes.minimum_resources_marked_allocated_to_non_armada_pods_per_node_priority,
+    );
+    let highest = pods.iter().map(|(priority, _)| *priority).chain(top_up).max();
+    let sum = ComputeResource { resources: quantities(&taken) };
+    highest.map(|priority| (priority, sum)).into_iter().collect()
 }
 
-/// The encoded `NodeInfo`, less its `unschedulable`, and what is free on the node.
-pub fn describe(config: &Config, node: &Node, load: &Load) -> (Box<[u8]>, Resources) {
-    let mut available = node.allocatable.clone();
-    available -= &load.requested;
+pub fn describe(config: &Config, node: &Node, load: &Load) -> Described {
     let pool = pool(config, node);
     let mut usage = BTreeMap::<(&str, &str), Resources>::new();
     for (queue, own_pool, used) in &load.usage {
@@ -102,6 +99,8 @@ pub fn describe(config: &Config, node: &Node, load: &Load) -> (Box<[u8]>, Resour
         queue: queue.to_string(),
         resources: quantities(used),
     });
+    let usage =
+        NodeInfo { resource_usage_by_queue_and_pool: usage.collect(), ..Default::default() };
     let tracked = config.kubernetes.tracked_node_labels.iter();
     let taints = node.taints.iter().map(|taint| proto::Taint {
         key: Some(taint.key.to_string()),
@@ -114,8 +113,6 @@ pub fn describe(config: &Config, node: &Node, load: &Load) -> (Box<[u8]>, Resour
         labels: tracked
             .filter_map(|key| Some((key.clone(), node.labels.get(key.as_str())?.to_string())))
             .collect(),
-        allocatable_resources: quantities(&node.allocatable),
-        available_resources: quantities(&available),
         total_resources: quantities(&node.allocatable),
         run_ids_by_state: load
             .runs
@@ -123,45 +120,13 @@ pub fn describe(config: &Config, node: &Node, load: &Load) -> (Box<[u8]>, Resour
             .map(|(run, state)| (run.to_string(), *state as i32))
             .collect(),
         non_armada_allocated_resources: foreign_allocation(config, &load.foreign),
-        unschedulable: false,
         node_type: node_type(config, node).into(),
-        resource_usage_by_queue_and_pool: usage.collect(),
-        pool,
+        pool: pool.clone(),
+        ..Default::default()
     };
-    (info.encode_to_vec().into(), available)
-}
-
-/// Puts a `LeaseRequest` together from encoded nodes, so that only those that changed cost anything.
-/// Protobuf merges messages that are laid end to end.
-#[derive(Default)]
-pub struct RequestWriter {
-    encoded: Vec<u8>,
-    available: Resources,
-}
-
-impl RequestWriter {
-    pub fn add_node(&mut self, described: &[u8], available: &Resources, schedulable: bool) {
-        const NODES_FIELD: u32 = 5;
-        let flag = NodeInfo { unschedulable: !schedulable, ..Default::default() }.encode_to_vec();
-        encode_key(NODES_FIELD, WireType::LengthDelimited, &mut self.encoded);
-        encode_varint((described.len() + flag.len()) as u64, &mut self.encoded);
-        self.encoded.extend_from_slice(described);
-        self.encoded.extend(flag);
-        if schedulable {
-            self.available += available;
-        }
-    }
-
-    pub fn finish(mut self, config: &Config, unassigned: Vec<String>, max_jobs: usize) -> Bytes {
-        let rest = LeaseRequest {
-            executor_id: config.application.cluster_id.clone(),
-            pool: config.application.pool.clone(),
-            resources: quantities(&self.available),
-            unassigned_job_run_ids: unassigned,
-            max_jobs_to_lease: u32::try_from(max_jobs).unwrap_or(u32::MAX),
-            ..Default::default()
-        };
-        self.encoded.extend(rest.encode_to_vec());
-        self.encoded.into()
+    Described {
+        essentials: info.encode_to_vec().into(),
+        usage: usage.encode_to_vec().into(),
+        pool: pool.into(),
     }
 }

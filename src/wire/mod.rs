@@ -4,4 +4,5 @@ pub mod capacity;
 pub mod debug;
 pub mod events;
 pub mod launch;
+pub mod lease_request;
 pub mod patch;

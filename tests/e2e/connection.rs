@@ -1,4 +1,4 @@
-//! The executor's own connections: TLS with the system's roots, credentials, and traces.
+//! The executor's own connections: TLS with the system's roots, credentials, refusals, and traces.
 
 use std::sync::{Arc, Mutex};
 
@@ -9,9 +9,10 @@ use rustix::process::Signal;
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio_stream::wrappers::TcpListenerStream;
+use tonic::Status;
 use tonic::transport::{Identity, Server, ServerTlsConfig};
 
-use crate::harness::{self, Lab, Process, eventually_some};
+use crate::harness::{self, Lab, Process, Stack, eventually_some};
 
 /// Keeps every request, over HTTP/1 or gRPC, and answers each with an empty success.
 struct Recorder {
@@ -85,6 +86,41 @@ async fn credentials_go_only_to_a_scheduler_that_the_system_trusts_and_never_to_
     assert!(log.contains(r#""level":"debug""#) && !log.contains("hunter2"));
     assert!(log.lines().all(|line| serde_json::from_str::<Value>(line).is_ok()));
     assert_eq!(executor.stdout(), "");
+}
+
+#[tokio::test]
+async fn a_scheduler_that_refuses_lease_requests_is_not_reachable_even_while_it_takes_events() {
+    // Requests are rare, so the last call that the test sees is a report that succeeded.
+    let settings = json!({"task": {"jobLeaseRenewalInterval": "2s"}});
+    let stack = Stack::configured(harness::simulated(1).await, settings).await;
+    let id = stack.submit("sleep 600").await;
+    stack.running(&id).await;
+    let refuse = |status| stack.scheduler.set_faults(|faults| faults.refuse_leases = status);
+
+    refuse(Some(Status::resource_exhausted("message after decompression larger than max")));
+    stack.executor.logged("larger than max").await;
+    assert_eq!(stack.metric("slipway_scheduler_reachable"), Some(0.0));
+    stack.executor.logged("refuses lease requests for their size").await;
+
+    stack.lab.simulation().finish_where(|_| true, 0);
+    stack.succeeded_once(&id).await;
+    let status = stack.status_when("all is reported", |status| status["unsentEvents"] == 0).await;
+    assert_eq!(status["schedulerReachable"], false);
+    let line = "NOT reachable (lease requests fail with ResourceExhausted)";
+    assert!(stack.slipway(&["status"]).contains(line));
+    // A restart would cure nothing.
+    assert_eq!(stack.health(), Some(204));
+
+    for status in [Status::unknown("the database is down"), Status::internal("a panic")] {
+        refuse(Some(status.clone()));
+        stack.executor.logged(status.message()).await;
+        assert_eq!(stack.metric("slipway_scheduler_reachable"), Some(0.0));
+    }
+
+    refuse(None);
+    let status = stack.status_when("it is back", |it| it["schedulerReachable"] == true).await;
+    assert_eq!(status["leaseError"], Value::Null);
+    assert_eq!(stack.executor.log().matches("for their size").count(), 1);
 }
 
 #[tokio::test]

@@ -28,8 +28,22 @@ spec:
           for: 5m
           labels: {severity: critical}
           annotations:
-            summary: The executor cannot reach or sign in to the scheduler.
+            summary: The executor cannot reach or sign in to the scheduler, or its lease requests are refused.
             description: Its log has the cause. Jobs go on, but their runs expire after an hour.
+        - alert: SlipwayLeaseRequestNearLimit
+          expr: slipway_lease_request_bytes{{ $own }} > 0.95 * 4194304 or slipway_lease_request_omits_usage{{ $own }} == 1
+          for: 15m
+          labels: {severity: warning}
+          annotations:
+            summary: Lease requests are near the scheduler's 4 MiB, or leave out the queues' usage to stay below it.
+            description: If the cluster grows further, nodes are left out. Shorten kubernetes.trackedNodeLabels, or split the cluster.
+        - alert: SlipwayNodesOmitted
+          expr: slipway_lease_request_omitted_nodes{{ $own }} > 0
+          for: 1m
+          labels: {severity: critical}
+          annotations:
+            summary: {{`"Lease requests leave out {{ $value }} nodes to fit the scheduler's 4 MiB."`}}
+            description: Those nodes get no new jobs and do not count toward fair shares. Shorten kubernetes.trackedNodeLabels, or split the cluster.
         - alert: SlipwayEventsStuck
           expr: slipway_unsent_events{{ $own }} > 0 unless on (pod) increase(grpc_client_handled_total{{ trimSuffix "}" $own }},grpc_method="ReportEvents",grpc_code="OK"}[5m]) > 0
           for: 5m

@@ -62,6 +62,7 @@ impl Progress {
             Note::Released { node, reason } => format!("{node} is out of quarantine: {reason}"),
             Note::BreakerOpened { reason } => format!("the breaker is open: {reason}"),
             Note::BreakerClosed { reason } => format!("the breaker is closed: {reason}"),
+            Note::LeaseRequestFit(size) => size.to_string(),
             Note::Trouble { run, what } => format!("run {run}: {what}"),
             _ => return,
         };

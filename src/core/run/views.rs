@@ -50,7 +50,7 @@ impl Run {
 
     pub fn occupant(&self) -> Option<Occupant<'_>> {
         let pod = self.pod().filter(|pod| !pod.phase.is_terminal())?;
-        Some(Occupant { requests: &pod.requests, queue: &self.id.queue, pool: &pod.declared.pool })
+        Some(Occupant { queue: &self.id.queue, pool: &pod.declared.pool })
     }
 
     pub fn is_being_created(&self) -> bool {

@@ -10,21 +10,22 @@ fn first_node(rig: &mut Rig) -> NodeInfo {
     rig.requests.last().unwrap().nodes[0].clone()
 }
 
-fn free_cpu(rig: &mut Rig) -> String {
-    first_node(rig).available_resources["cpu"].string().into()
-}
-
 #[test]
-fn a_run_is_under_its_node_from_creation_and_takes_room_while_bound_and_live() {
+fn a_run_is_under_its_node_from_creation() {
     let mut rig = Rig::new(1, "");
     rig.launch("a", "n1", &[]);
     assert_eq!(first_node(&mut rig).run_ids_by_state["a"], JobState::Pending as i32);
-    assert_eq!(free_cpu(&mut rig), "8");
     rig.status("a", running);
     assert_eq!(first_node(&mut rig).run_ids_by_state["a"], JobState::Running as i32);
-    assert_eq!(free_cpu(&mut rig), "7");
-    rig.status("a", exited(0));
-    assert_eq!(free_cpu(&mut rig), "8");
+}
+
+#[test]
+fn what_the_scheduler_never_reads_is_left_out() {
+    let mut rig = Rig::new(1, "");
+    let node = first_node(&mut rig);
+    assert_eq!(node.total_resources["cpu"].string(), "8");
+    assert!(node.allocatable_resources.is_empty() && node.available_resources.is_empty());
+    assert!(rig.requests.last().unwrap().resources.is_empty());
 }
 
 #[test]
@@ -39,21 +40,24 @@ fn the_runs_of_a_node_that_is_gone_are_still_listed() {
 }
 
 #[test]
-fn the_pods_of_others_count_by_priority_and_are_topped_up_to_the_minimum() {
+fn the_pods_of_others_are_added_up_and_topped_up_to_the_minimum() {
     let mut rig = Rig::new(1, "");
     let cpu = |amount: &str| json!({"resources": {"requests": {"cpu": amount}}});
     let mut sidecar = cpu("50m");
     sidecar["restartPolicy"] = "Always".into();
-    let spec = json!({"nodeName": "n1", "priority": 7, "containers": [cpu("100m")], "initContainers": [cpu("200m"), sidecar]});
+    let spec = json!({"nodeName": "n1", "priority": 7, "containers": [cpu("100m")], "initContainers": [cpu("1200m"), sidecar]});
     rig.input(Input::Pod(
         serde_json::from_value(json!({"metadata": {"uid": "other"}, "spec": spec})).unwrap(),
     ));
-    let allocated = first_node(&mut rig).non_armada_allocated_resources;
-    let amount = |priority, name: &str| allocated[&priority].resources[name].string();
-    assert_eq!([amount(7, "cpu"), amount(7, "pods")], ["250m", "1"]);
-    assert_eq!([amount(2000001000, "cpu"), amount(2000001000, "memory")], ["750m", "200Mi"]);
+    let allocated = |rig: &mut Rig| {
+        let by_priority = first_node(rig).non_armada_allocated_resources;
+        assert_eq!(Vec::from_iter(by_priority.keys()), [&2000001000]);
+        let amounts = by_priority[&2000001000].resources.iter();
+        amounts.map(|(name, it)| format!("{name}={}", it.string())).collect::<Vec<_>>()
+    };
+    assert_eq!(allocated(&mut rig), ["cpu=1250m", "memory=200Mi", "pods=1"]);
     rig.relist();
-    assert_eq!(free_cpu(&mut rig), "8");
+    assert_eq!(allocated(&mut rig), ["cpu=1", "memory=200Mi"]);
 }
 
 #[test]

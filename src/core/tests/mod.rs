@@ -4,6 +4,7 @@ mod breaker;
 mod capacity;
 mod gangs;
 mod in_place;
+mod lease_size;
 mod lifecycle;
 mod pending;
 mod policies;

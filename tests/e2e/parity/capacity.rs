@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
-use slipway::harness::proto::{JobState, NodeInfo, Quantity};
+use slipway::harness::proto::{NodeInfo, Quantity};
 
 use crate::harness::{self, Stack, eventually_some};
 
@@ -31,6 +31,12 @@ async fn reported(stack: &Stack, name: &str, check: impl Fn(&NodeInfo) -> bool) 
 
 fn amounts(resources: &BTreeMap<String, Quantity>) -> Value {
     resources.iter().map(|(name, amount)| (name.clone(), amount.string())).collect()
+}
+
+/// Of the highest priority.
+fn taken_by_others(node: &NodeInfo) -> Value {
+    let highest = node.non_armada_allocated_resources.values().last();
+    highest.map_or(Value::Null, |taken| amounts(&taken.resources))
 }
 
 fn requesting(name: &str, cpu: &str, memory: &str) -> Value {
@@ -92,7 +98,7 @@ async fn labels_and_taints_decide_a_nodes_pool_its_type_and_whether_it_takes_wor
 }
 
 #[tokio::test]
-async fn the_pods_of_others_count_by_priority_and_are_topped_up_to_the_minimum() {
+async fn the_pods_of_others_are_added_up_and_topped_up_to_the_minimum() {
     let minimum = json!({"cpu": 1, "memory": "200Mi"});
     let settings =
         json!({"kubernetes": {"minimumResourcesMarkedAllocatedToNonArmadaPodsPerNode": minimum}});
@@ -107,38 +113,55 @@ async fn the_pods_of_others_count_by_priority_and_are_topped_up_to_the_minimum()
         .await;
     }
 
-    let node =
-        reported(&stack, "node-1", |node| node.non_armada_allocated_resources.contains_key(&1000))
-            .await;
-    let by_priority = node.non_armada_allocated_resources.iter();
-    let expected = json!({
-        "0": {"cpu": "100m", "memory": "150Mi", "pods": "1"},
-        "1000": {"cpu": "300m", "memory": "150Mi", "pods": "1"},
-        "2000001000": {"cpu": "600m"},
-    });
-    assert_eq!(
-        by_priority
-            .map(|(priority, it)| (priority.to_string(), amounts(&it.resources)))
-            .collect::<Value>(),
-        expected
-    );
-    assert_eq!(amounts(&node.available_resources)["cpu"], "63600m");
+    let expected = json!({"cpu": "1", "memory": "300Mi", "pods": "2"});
+    let node = reported(&stack, "node-1", |node| taken_by_others(node) == expected).await;
+    assert_eq!(node.non_armada_allocated_resources.len(), 1);
 }
 
 #[tokio::test]
-async fn a_run_takes_its_largest_init_container_or_its_app_plus_its_sidecars() {
+async fn a_pod_takes_its_largest_init_container_or_its_app_plus_its_sidecars() {
     let stack = Stack::start(harness::simulated(1).await).await;
     let (mut init, mut sidecar) =
         (requesting("init", "2", "1Gi"), requesting("sidecar", "100m", "1Gi"));
     (init["command"], sidecar["restartPolicy"]) = (json!(["sh", "-c", "exit 0"]), json!("Always"));
-    let spec = json!({"initContainers": [init, sidecar], "containers": [requesting("app", "250m", "2Gi")]});
-    let id = stack.scheduler.submit(&stack.job_from(spec).await);
+    let spec = json!({
+        "nodeName": "node-1", "initContainers": [init, sidecar],
+        "containers": [requesting("app", "250m", "2Gi")],
+    });
+    stack.lab.api().create_pod("other", spec).await.unwrap();
 
-    let run = stack.running(&id).await.runs.remove(0).id;
-    let node = reported(&stack, "node-1", |node| {
-        node.run_ids_by_state.get(&run) == Some(&JobState::Running.into())
-    })
-    .await;
-    let available = amounts(&node.available_resources);
-    assert_eq!([&available["cpu"], &available["memory"]], ["61900m", "509Gi"]);
+    let node = reported(&stack, "node-1", |node| taken_by_others(node)["pods"] == "1").await;
+    assert_eq!(taken_by_others(&node), json!({"cpu": "2", "memory": "3Gi", "pods": "1"}));
+}
+
+#[tokio::test]
+async fn a_cluster_too_large_for_one_request_keeps_its_heartbeat_and_its_jobs_and_says_so() {
+    let stack = Stack::start(harness::simulated(1).await).await;
+    // Each of these takes a megabyte of the request, as 1,250 usual nodes would.
+    let taint = |number| {
+        let key = format!("{}.example.com/t{number}", "a".repeat(200));
+        json!({"key": key, "value": "v".repeat(15), "effect": "NoSchedule"})
+    };
+    let spec = json!({"taints": (0..4000).map(taint).collect::<Value>()});
+    let names = ["big-1", "big-2", "big-3", "big-4", "big-5"];
+    for name in names {
+        add_node(&stack, name, json!({}), spec.clone()).await;
+    }
+    stack.status_when("it knows them all", |status| status["nodes"] == 6).await;
+    stack.settle().await;
+
+    let id = stack.submit("exit 0").await;
+    stack.succeeded_once(&id).await;
+    assert_eq!(stack.scheduler.last_request().unwrap().nodes.len(), 5);
+    assert_eq!(stack.metric("slipway_lease_request_omitted_nodes"), Some(1.0));
+    assert!(stack.metric("slipway_lease_request_bytes") > Some(4e6));
+    assert_eq!(stack.metric("slipway_scheduler_reachable"), Some(1.0));
+    let warning = "Lease requests leave out 1 of the nodes";
+    assert!(stack.slipway(&["status"]).contains(warning));
+    stack.executor.logged(warning).await;
+
+    stack.lab.kubectl(&["delete", "node", names[0]]).unwrap();
+    stack.executor.logged("fit the scheduler's 4 MiB whole").await;
+    assert_eq!(stack.metric("slipway_lease_request_omitted_nodes"), Some(0.0));
+    assert_eq!(stack.executor.log().matches("Lease requests leave out").count(), 1);
 }
