@@ -11,9 +11,9 @@ pub const PODS: &str = "/api/v1/namespaces/default/pods";
 pub const IMAGE: &str = "registry.example.com/research/vision/trainer:2.14.1-cuda12.4";
 const CONCURRENT_CALLS: usize = 16;
 
-/// All have the same length.
+/// As EC2 names them. All have the same length.
 pub fn node_name(index: usize) -> String {
-    format!("node-{index:06}")
+    format!("ip-10-100-{}-{}.us-west-2.compute.internal", 100 + index / 100, 100 + index % 100)
 }
 
 fn now() -> String {
@@ -53,8 +53,11 @@ fn node(index: usize) -> Value {
     {
         labels[format!("feature.node.kubernetes.io/cpu-cpuid.{feature}")] = json!("true");
     }
-    let resources =
-        json!({"cpu": "128", "memory": "1Ti", "ephemeral-storage": "3Ti", "pods": "110", GPU: "8"});
+    let resources = json!({
+        "cpu": "191450m", "memory": "2052371068Ki", "ephemeral-storage": "1836548212345",
+        "pods": "737", "hugepages-1Gi": "0", "hugepages-2Mi": "0", GPU: "8",
+        "vpc.amazonaws.com/efa": "32",
+    });
     let conditions = [
         ("MemoryPressure", "False", "KubeletHasSufficientMemory"),
         ("DiskPressure", "False", "KubeletHasNoDiskPressure"),

@@ -1,14 +1,14 @@
-//! The large cluster. Each node has nine running jobs and a daemon's pod, with two events each.
+//! The large cluster. Each node has a taint, nine running jobs and a daemon's pod, with two events each.
 
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use crate::Cluster;
 use crate::bench::etcd::{Entry, Etcd};
 use crate::bench::floor::{self, ids};
 use crate::bench::objects::{self, IMAGE, PODS, node_name};
+use crate::{Cluster, GPU};
 
 const JOBS_A_NODE: usize = 9;
 
@@ -30,7 +30,9 @@ impl Crowd {
     pub async fn gather(nodes: usize) -> Result<Self> {
         let cluster = objects::cluster(1).await?;
         let (api, mut etcd) = (cluster.api(), Etcd::connect(cluster.etcd_url()).await?);
-        let node = api.get(&format!("/api/v1/nodes/{}", node_name(0))).await?;
+        let taint =
+            json!({"spec": {"taints": [{"key": GPU, "value": "true", "effect": "NoSchedule"}]}});
+        let node = api.patch(&format!("/api/v1/nodes/{}", node_name(0)), &taint).await?;
         let uid = node["metadata"]["uid"].as_str().context("no UID")?.to_owned();
         let node = Model(vec![(etcd.get(&format!("minions/{}", node_name(0))).await?, uid)]);
 

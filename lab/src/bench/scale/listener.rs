@@ -1,4 +1,5 @@
-//! A scheduler that has no work to give and takes every run for granted.
+//! A scheduler that has no work to give and takes every run for granted. Like Armada's, it refuses
+//! a request of more than 4 MiB.
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::{Arc, Mutex};
@@ -6,9 +7,12 @@ use std::time::Instant;
 
 use anyhow::Result;
 use futures::stream;
+use prost::Message;
 use slipway::harness::proto::executor_api_server::{ExecutorApi, ExecutorApiServer};
 use slipway::harness::proto::lease_stream_message::Event;
-use slipway::harness::proto::{EndMarker, EventList, LeaseRequest, LeaseStreamMessage};
+use slipway::harness::proto::{
+    EndMarker, EventList, LeaseRequest, LeaseStreamMessage, MAX_REQUEST_BYTES,
+};
 use tonic::codec::CompressionEncoding::Gzip;
 use tonic::transport::Server;
 use tonic::transport::server::TcpIncoming;
@@ -22,13 +26,29 @@ pub struct Listener {
     _server: Task,
 }
 
-/// When each lease request began, and how many nodes and runs it had.
 #[derive(Default)]
-struct Heard(Mutex<Vec<(Instant, usize, usize)>>);
+struct Heard(Mutex<Vec<Snapshot>>);
+
+/// One lease request.
+#[derive(Clone, Copy)]
+pub struct Snapshot {
+    pub began: Instant,
+    /// After decompression.
+    pub bytes: usize,
+    nodes: usize,
+    runs: usize,
+}
+
+impl Snapshot {
+    pub fn is_refused(&self) -> bool {
+        self.bytes > MAX_REQUEST_BYTES
+    }
+}
 
 impl Listener {
     pub async fn start() -> Result<Self> {
         let heard = Arc::<Heard>::default();
+        // The limit is applied after decoding, so that a refused request is measured too.
         let service = ExecutorApiServer::from_arc(heard.clone())
             .accept_compressed(Gzip)
             .max_decoding_message_size(usize::MAX);
@@ -39,13 +59,9 @@ impl Listener {
         Ok(Self { address, heard, _server: server })
     }
 
-    /// When a request first had just so many nodes and runs.
-    pub fn first_heard(&self, nodes: usize, runs: usize) -> Option<Instant> {
-        let heard = lock(&self.heard.0);
-        heard
-            .iter()
-            .find(|request| (request.1, request.2) == (nodes, runs))
-            .map(|request| request.0)
+    /// The first request that had just so many nodes, and so many runs on them.
+    pub fn first_heard(&self, nodes: usize, runs: usize) -> Option<Snapshot> {
+        lock(&self.heard.0).iter().find(|it| (it.nodes, it.runs) == (nodes, runs)).copied()
     }
 }
 
@@ -61,12 +77,35 @@ impl ExecutorApi for Heard {
         let began = Instant::now();
         let request = stream.into_inner().message().await?.unwrap_or_default();
         let runs = request.nodes.iter().map(|node| node.run_ids_by_state.len()).sum();
-        lock(&self.0).push((began, request.nodes.len(), runs));
+        let snapshot =
+            Snapshot { began, bytes: request.encoded_len(), nodes: request.nodes.len(), runs };
+        lock(&self.0).push(snapshot);
+        if snapshot.is_refused() {
+            return Err(Status::resource_exhausted("the request is larger than 4 MiB"));
+        }
         let end = LeaseStreamMessage { event: Some(Event::End(EndMarker {})) };
         Ok(Response::new(stream::iter([Ok(end)])))
     }
 
     async fn report_events(&self, _: Request<EventList>) -> Result<Response<()>, Status> {
         Ok(Response::new(()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use slipway::harness::proto::executor_api_client::ExecutorApiClient;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn it_takes_4_mib_after_decompression_and_not_a_byte_more() {
+        let listener = Listener::start().await.unwrap();
+        let client = ExecutorApiClient::connect(format!("http://{}", listener.address));
+        let mut client = client.await.unwrap().send_compressed(Gzip);
+        for (bytes, is_accepted) in [(4 << 20, true), ((4 << 20) + 1, false)] {
+            let request = LeaseRequest { pool: "p".repeat(bytes - 5), ..Default::default() };
+            assert_eq!(client.lease_job_runs(stream::iter([request])).await.is_ok(), is_accepted);
+        }
     }
 }

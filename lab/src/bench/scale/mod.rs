@@ -5,7 +5,7 @@ mod listener;
 
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use futures::FutureExt;
 use serde_json::json;
 
@@ -14,6 +14,7 @@ use self::listener::Listener;
 use super::Measure::{self, *};
 use super::subject::{Running, Subject};
 use super::{Results, Sizes, Who, floor};
+use crate::GPU;
 
 /// How many pods change in the time for which idleness is measured too.
 const CHANGES_A_SECOND: u32 = 100;
@@ -52,10 +53,15 @@ async fn run(
     let mut executors = Vec::new();
     for subject in subjects {
         let listener = Listener::start().await?;
-        let executor = subject.start(&crowd.cluster, listener.address, json!({}))?;
+        let settings = json!({"kubernetes": {"toleratedTaints": [GPU]}});
+        let executor = subject.start(&crowd.cluster, listener.address, settings)?;
         let heard = async || Ok(listener.first_heard(crowd.nodes, crowd.runs));
-        let at = executor.until("it reports the whole cluster", heard).await?;
-        results.record(subject.who, &[(start, (at - executor.started).as_secs_f64())])?;
+        let first = executor.until("it reports the whole cluster", heard).await?;
+        let (who, outcome) = (subject.who, if first.is_refused() { "REFUSED" } else { "accepted" });
+        eprintln!("{}: {} nodes in {} bytes, {outcome}", who.title(), crowd.nodes, first.bytes);
+        // Armada's executor is measured even so, since its memory is still worth comparing.
+        ensure!(!first.is_refused() || who != Who::Slipway, "the lease request is too large");
+        results.record(who, &[(start, (first.began - executor.started).as_secs_f64())])?;
         executors.push((subject.who, executor, listener));
     }
     let running: Vec<_> = executors.iter().map(|(_, executor, _)| executor).collect();
