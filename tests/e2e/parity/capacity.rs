@@ -131,7 +131,7 @@ async fn a_pod_takes_its_largest_init_container_or_its_app_plus_its_sidecars() {
     stack.lab.api().create_pod("other", spec).await.unwrap();
 
     let node = reported(&stack, "node-1", |node| taken_by_others(node)["pods"] == "1").await;
-    assert_eq!(taken_by_others(&node), json!({"cpu": "2", "memory": "3Gi", "pods": "1"}));
+    assert_eq!(taken_by_others(&node), json!({"cpu": "2100m", "memory": "3Gi", "pods": "1"}));
 }
 
 #[tokio::test]
