@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use slipway::harness::EventKind::{Failed, Returned};
 use slipway::harness::{EventKind, Received};
 
-use crate::harness::{self, Stack, pod_of};
+use crate::harness::{self, ApiFaults, Proxy, Stack, eventually_some, pod_of};
 
 const HANDED_BACK: EventKind = Returned { attempted: true };
 
@@ -196,5 +196,67 @@ async fn a_gpu_or_a_host_path_that_the_job_named_is_read_from_its_pod() {
         stack.lab.api().patch_pod(&format!("{}/status", pod_of(&id)), &status).await.unwrap();
         let error = stack.failed(&id).await;
         assert!(error.contains(rule), "{error}");
+    }
+}
+
+#[tokio::test]
+async fn a_pod_whose_main_container_cannot_start_ends_although_its_helper_runs_on() {
+    let Some(lab) = harness::real(1).await else { return };
+    let stack = Stack::start(lab).await;
+    let beside_a_helper = async |command: Value| {
+        let mut spec = stack.lab.pod_spec("sleep 3600");
+        let mut main = spec["containers"][0].clone();
+        spec["containers"][0]["name"] = json!("helper");
+        main["command"] = command;
+        spec["containers"].as_array_mut().unwrap().push(main);
+        stack.scheduler.submit(&stack.job_from(spec).await)
+    };
+    let healthy = beside_a_helper(json!(["sh", "-c", "exit 1"])).await;
+    stack.running(&healthy).await;
+    let broken = beside_a_helper(json!(["/no/such"])).await;
+
+    let error = stack.failed(&broken).await;
+    assert!(error.contains("container-not-started. Blame: Job") && error.contains("/no/such"));
+    let stopped = stack.lab.pod_in_phase(&pod_of(&broken), "Failed").await;
+    assert!(stopped["status"]["containerStatuses"][0]["state"]["terminated"].is_object());
+    assert!(!stack.record(&healthy).is_finished());
+    stack.lab.pod_in_phase(&pod_of(&healthy), "Running").await;
+}
+
+#[tokio::test]
+async fn a_group_without_a_user_fails_the_job_and_quarantines_no_node() {
+    let Some(lab) = harness::real(2).await else { return };
+    let stack = Stack::configured(lab, json!({"slipway": {"quarantine": {"failures": 1}}})).await;
+    let mut spec = stack.lab.pod_spec("true");
+    spec["securityContext"] = json!({"runAsGroup": 1000});
+    let refused = stack.scheduler.submit(&stack.job_from(spec.clone()).await);
+    spec["securityContext"]["runAsUser"] = json!(0);
+    let healthy = stack.scheduler.submit(&stack.job_from(spec).await);
+
+    let error = stack.failed(&refused).await;
+    assert!(error.contains("specified without user") && error.contains("Blame: Job"), "{error}");
+    assert_eq!(stack.record(&refused).runs.len(), 1);
+    stack.succeeded_once(&healthy).await;
+    stack.settle().await;
+    assert_eq!(stack.unschedulable_nodes(), [""; 0]);
+}
+
+#[tokio::test]
+async fn pod_level_requests_count_whether_the_server_answers_in_protobuf_or_in_json() {
+    for in_json in [false, true] {
+        let lab = harness::simulated(1).await;
+        let container = json!({"name": "a", "image": lab::IMAGE, "resources": {"requests": {"cpu": "1", "memory": "1Gi"}}});
+        let spec = json!({"nodeName": "node-1", "resources": {"requests": {"cpu": "3"}}, "containers": [container]});
+        lab.api().create_pod("whole", spec).await.unwrap();
+        let proxy = Proxy::start(&lab).await;
+        proxy.set(ApiFaults { garble: in_json.then_some(("", "")), ..ApiFaults::default() });
+        let stack = Stack::through(lab, &proxy.kubeconfig, Default::default(), json!({})).await;
+
+        let taken = eventually_some("the pod is reported", async || {
+            let request = stack.scheduler.last_request()?;
+            request.nodes.first()?.non_armada_allocated_resources.get(&0).cloned()
+        })
+        .await;
+        assert_eq!(["cpu", "memory"].map(|name| taken.resources[name].string()), ["3", "1Gi"]);
     }
 }
