@@ -781,7 +781,7 @@
   ranAtMost: InitOnly
   event:
     reason: *sandbox
-    message: '(?s)^[^/]*failed to (create network namespace|(setup network for sandbox|create pod network sandbox|set up sandbox container).*(failed to assign an IP address|[Nn]o (IP addresses|IPs) available|range is full|: Unauthorized|dial (unix|tcp) |timeout exceeded|context deadline exceeded|netplugin failed|cni (plugin|config) (not |un)initialized|failed to set bridge addr|signal: killed|/(run/flannel|var/lib/calico)/\S+ no such file))'
+    message: '(?s)^[^/]*failed to (create network namespace|(setup network for sandbox|create pod network sandbox|set up sandbox container|set up pod ).*(failed to assign an IP address|[Nn]o (IP addresses|IPs) available|range is full|: Unauthorized|dial (unix|tcp) |timeout exceeded|context deadline exceeded|netplugin failed|cni (plugin|config) (not |un)initialized|failed to set bridge addr|signal: killed|/(run/flannel|var/lib/calico)/\S+ no such file))'
   after: 2m
   action: Retry
   blame: Node
@@ -810,11 +810,11 @@
   ranAtMost: InitOnly
   event:
     reason: ^(FailedCreatePodSandBox|FailedCreatePodContainer|FailedPodSandBoxStatus)$
-    message: '^[^/]*(failed to reserve sandbox name|name is reserved|timing out in CRI-O|code = (Unavailable|DeadlineExceeded) |operation timeout|content digest \S+ not found|open /\S*resolv\.conf: no such file|Timeout waiting for systemd|mkdir /sys/fs/cgroup/\S+ cannot allocate memory)|: (no space left on device|input/output error|too many open files( in system)?)(: unknown)?\s*$'
+    message: '^[^/]*(failed to reserve sandbox name|name is reserved|timing out in CRI-O|code = (Unavailable|DeadlineExceeded) |operation timeout|content digest \S+ not found|open /\S*resolv\.conf: no such file|Timeout waiting for systemd|failed to (get|inspect) sandbox image |failed pulling image |failed to mount rootfs component |Delegation not available|cannot found cgroup mount |mkdir /sys/fs/cgroup/\S+ cannot allocate memory)|: (no space left on device|input/output error|too many open files( in system)?)(: unknown)?\s*$'
   after: 3m
   action: Retry
   blame: Node
-  hint: The node's container runtime is down or too slow, or its disk or kernel has run out of room. Check the runtime's log.
+  hint: The node's container runtime is down, too slow, out of room or without its sandbox image. Check its log.
 
 - name: sandbox-not-started
   phase: Pending
