@@ -131,14 +131,14 @@ async fn watch(
                     tracker.pods_listed(&keys);
                     has_pods = true;
                 }
-                Change::Alive => {}
+                Change::Listing | Change::Alive => {}
             },
             Some(change) = events.next() => match change {
                 Change::Applied(event) => tracker.event_changed(event),
                 Change::Deleted(event) => tracker.event_expired(&event),
                 Change::Listed { .. } if ready => tracker.events_listed(),
                 Change::Listed { .. } => has_events = true,
-                Change::Alive => {}
+                Change::Listing | Change::Alive => {}
             },
             () = tokio::time::sleep(pause.unwrap_or_default()), if pause.is_some() => {}
         }

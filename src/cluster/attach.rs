@@ -6,9 +6,9 @@ use serde::Deserialize;
 
 use super::codec::{JSON, PROTOBUF};
 use super::{Cluster, Query, job_of};
-use crate::core::io::{ApiError, Attached, PodRef};
-use crate::model::{Scope, Text};
-use crate::wire::launch::{Attachment, AttachmentKind};
+use crate::core::io::{Attached, PodRef};
+use crate::model::{ApiError, ErrorKind, Scope, Text};
+use crate::wire::launch::{Attachment, AttachmentKind, Launch};
 
 const KINDS: [AttachmentKind; 2] = [AttachmentKind::Service, AttachmentKind::Ingress];
 
@@ -24,7 +24,7 @@ impl Cluster {
             let mut owned = self.owned_by(pod, kind, scope).await?;
             for object in wanted.iter().filter(|object| object.kind == kind) {
                 if !owned.iter().any(|known| known.metadata.name == object.name) {
-                    owned.push(self.put(object, pod).await.map_err(ApiError::for_create)?);
+                    owned.push(self.put(object, pod).await?);
                 }
             }
             owned.into_iter().for_each(|object| object.add_to(&mut attached));
@@ -50,12 +50,25 @@ impl Cluster {
         let labels = job_of(&pod.name).map(|job| scope.identity_labels(job)).unwrap_or_default();
         let selector: Vec<_> = labels.iter().map(|(key, value)| format!("{key}={value}")).collect();
         let query = collection(kind, &pod.namespace).labels(selector.join(","));
-        let mut objects = self.list::<Object>(&query).await.map_err(ApiError::for_create)?;
+        let mut objects = self.list::<Object>(&query).await?;
         objects.retain(|object| object.owners().any(|owner| owner.uid == pod.uid));
         Ok(objects)
     }
 
-    /// Replaces what an earlier pod of the same name left, and nothing else. A 409 is final.
+    /// Removes what the job's earlier pods left, so that the next does not start without its own.
+    pub(super) async fn free_attachment_names(&self, launch: &Launch) -> Result<(), ApiError> {
+        for object in launch.attachments("") {
+            match self.holder_of(&object).await? {
+                Some(holder) if holder.is_of(&launch.pod_name) => {
+                    self.free_name(&object, holder).await?
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Replaces what an earlier pod of the same name left, and nothing else. A conflict is final.
     async fn put(&self, object: &Attachment, pod: &PodRef) -> Result<Object, ApiError> {
         let query = collection(object.kind, &object.namespace);
         let refusal = match self.post(&query, object).await {
@@ -63,27 +76,39 @@ impl Cluster {
             other => return other,
         };
         // Not only a conflict hides a holder of the name: it may hold the quota or the node port.
-        let holder: Object = match self.get(&query.object(&object.name)).await {
-            Ok(holder) => holder,
-            Err(error) if error.is_pushback() => return Err(error),
-            // The holder has just gone, or the conflict was a race for the quota's counter.
-            Err(ApiError { code: Some(404), .. }) if refusal.code == Some(409) => {
-                return Err(ApiError::unknown(refusal.message));
+        match self.holder_of(object).await? {
+            Some(holder) if holder.owners().any(|owner| owner.uid == pod.uid) => Ok(holder),
+            Some(holder) if holder.is_of(&pod.name) => {
+                self.free_name(object, holder).await?;
+                self.post(&query, object).await
             }
-            Err(_) => return Err(refusal),
-        };
-        if holder.owners().any(|owner| owner.uid == pod.uid) {
-            return Ok(holder);
+            // The holder has just gone, or the conflict was a race for the quota's counter.
+            None if refusal.kind == ErrorKind::Conflict => {
+                Err(ApiError { kind: ErrorKind::Inconclusive, ..refusal })
+            }
+            _ => Err(refusal),
         }
-        if !holder.owners().any(|owner| owner.kind == "Pod" && owner.name == pod.name) {
-            return Err(refusal);
+    }
+
+    /// One that the executor may not read counts as absent: the create then says what is wrong.
+    async fn holder_of(&self, object: &Attachment) -> Result<Option<Object>, ApiError> {
+        match self.get(&collection(object.kind, &object.namespace).object(&object.name)).await {
+            Err(error) if error.is_refusal() => Ok(None),
+            other => other.map(Some),
         }
-        self.remove(&query, &holder).await?;
-        self.post(&query, object).await.map_err(|error| match error.code {
-            // A finalizer still holds the old one.
-            Some(409) => ApiError::unknown(error.message),
-            _ => error,
-        })
+    }
+
+    async fn free_name(&self, object: &Attachment, holder: Object) -> Result<(), ApiError> {
+        if holder.metadata.deletion_timestamp.is_none() {
+            self.remove(&collection(object.kind, &object.namespace), &holder).await?;
+        }
+        if holder.metadata.finalizers.is_empty() {
+            return Ok(());
+        }
+        let Attachment { kind, namespace, name, .. } = object;
+        let finalizers = holder.metadata.finalizers.join(", ");
+        let message = format!("{kind:?} {namespace}/{name} is held by the finalizer {finalizers}");
+        Err(ApiError::new(ErrorKind::Terminating, message))
     }
 
     async fn post(&self, query: &Query, object: &Attachment) -> Result<Object, ApiError> {
@@ -95,7 +120,7 @@ impl Cluster {
     async fn remove(&self, query: &Query, object: &Object) -> Result<(), ApiError> {
         let Metadata { name, uid, .. } = &object.metadata;
         match self.delete(query.object(name), uid, None, false).await {
-            Err(ApiError { code: Some(404 | 409), .. }) => Ok(()),
+            Err(error) if error.is_stale() => Ok(()),
             other => other,
         }
     }
@@ -123,6 +148,8 @@ struct Metadata {
     name: Text,
     uid: Text,
     owner_references: Vec<Owner>,
+    deletion_timestamp: Option<Text>,
+    finalizers: Vec<Text>,
 }
 
 #[derive(Deserialize)]
@@ -157,6 +184,11 @@ struct Rule {
 impl Object {
     fn owners(&self) -> impl Iterator<Item = &Owner> {
         self.metadata.owner_references.iter()
+    }
+
+    /// Whether it belongs to any pod of this name.
+    fn is_of(&self, pod_name: &str) -> bool {
+        self.owners().any(|owner| owner.kind == "Pod" && owner.name == pod_name)
     }
 
     fn add_to(self, attached: &mut Attached) {

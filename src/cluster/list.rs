@@ -12,7 +12,7 @@ use super::codec::{Item, JSON, ObjectMeta, Page};
 use super::{Cluster, Query};
 use crate::core::io::ApiError;
 
-const PAGE_SIZE: &str = "500";
+pub(super) const PAGE_SIZE: &str = "500";
 
 impl<T> Item<T> {
     pub(super) fn or_warn(self, query: &Query) -> Option<T> {
@@ -38,7 +38,7 @@ impl<T: DeserializeOwned> Pages<T> {
     /// Leaves out, with a warning, what does not decode.
     pub async fn next(&mut self) -> Result<Option<Vec<T>>, ApiError> {
         let Some(token) = &self.token else { return Ok(None) };
-        let page = Page::from_json(&self.cluster.page(&self.query, token, JSON).await?)?;
+        let page = Page::from_json(&self.cluster.page(&self.query, token, PAGE_SIZE, JSON).await?)?;
         self.token = Some(page.meta.r#continue).filter(|token| !token.is_empty());
         Ok(Some(page.items.into_iter().filter_map(|item| item.or_warn(&self.query)).collect()))
     }
@@ -63,9 +63,10 @@ impl Cluster {
         &self,
         query: &Query,
         token: &str,
+        limit: &str,
         accept: &'static str,
     ) -> Result<Bytes, ApiError> {
-        let url = query.url(&[("limit", PAGE_SIZE), ("continue", token)]);
+        let url = query.url(&[("limit", limit), ("continue", token)]);
         self.send(Request::get(url).header(ACCEPT, accept).body(Vec::new())?).await
     }
 }

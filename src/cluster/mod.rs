@@ -25,17 +25,18 @@ use kube::client::Body;
 use serde::de::DeserializeOwned;
 use tracing::{info, warn};
 
-pub use pods::job_of;
+pub use crate::model::job_of;
 pub use query::Query;
 pub use watch::Change;
 
 use crate::config::Kubernetes;
-use crate::core::io::ApiError;
+use crate::model::{ApiError, ErrorKind};
 use throttle::Throttle;
 
-const DEADLINE: Duration = Duration::from_secs(30);
-/// The server gives up first, so that no write lands after its caller has stopped waiting.
-const SERVER_DEADLINE: &str = "timeout=25s";
+const DEADLINE: Duration = Duration::from_secs(40);
+/// The server gives up first, so that no write lands after its caller has stopped waiting. It allows
+/// a write 34 s, so that a webhook of 30 s can time out and be ignored; asking for less gets a 504.
+const SERVER_DEADLINE: &str = "timeout=35s";
 
 /// A connection to the API server.
 #[derive(Clone)]
@@ -103,7 +104,7 @@ impl Cluster {
             return Ok(response);
         }
         let (head, body) = response.into_parts();
-        Err(error::refusal(head.status, &body.collect().await?.to_bytes()))
+        Err(error::from_response(&head, &body.collect().await?.to_bytes()))
     }
 
     fn is_away(&self) -> bool {
@@ -115,10 +116,10 @@ impl Cluster {
         &self,
         call: impl Future<Output = Result<T, ApiError>>,
     ) -> Result<T, ApiError> {
-        let late = || ApiError::unknown(format!("no answer within {} s", DEADLINE.as_secs()));
+        let late = || ApiError::new(ErrorKind::Unavailable, format!("no answer in {DEADLINE:?}"));
         let result = tokio::time::timeout(DEADLINE, call).await.unwrap_or_else(|_| Err(late()));
         match &result {
-            Err(error) if error.is_outage() => {
+            Err(error) if error.kind == ErrorKind::Unavailable => {
                 if !self.0.away.swap(true, Ordering::Relaxed) {
                     warn!(%error, "The Kubernetes API server is away; waiting for it");
                 }

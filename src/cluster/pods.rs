@@ -6,15 +6,15 @@ use serde_json::json;
 
 use super::codec::{self, JSON, PROTOBUF, PROTOBUF_OR_JSON};
 use super::{Cluster, Query};
-use crate::core::io::{ApiError, PodRef};
-use crate::model::Pod;
+use crate::core::io::PodRef;
+use crate::model::{ApiError, ErrorKind, Pod};
 use crate::wire::launch::{Launch, PodExtras};
 use crate::wire::patch::Patch;
 
 impl Cluster {
     pub async fn get_pod(&self, namespace: &str, name: &str) -> Result<Option<Pod>, ApiError> {
         match self.pod_call(Request::get(path(namespace, name)), Vec::new()).await {
-            Err(ApiError { code: Some(404), .. }) => Ok(None),
+            Err(ApiError { kind: ErrorKind::NotFound, .. }) => Ok(None),
             other => other.map(Some),
         }
     }
@@ -34,7 +34,7 @@ impl Cluster {
         self.delete(path(&pod.namespace, &pod.name), &pod.uid, version, force).await
     }
 
-    /// The new pod, or whichever holds its name. An error has a code only if no pod does.
+    /// The new pod, or whichever holds its name. An error, but for pushback, means that none does.
     pub(super) async fn create_pod(
         &self,
         pod: &Launch,
@@ -48,19 +48,37 @@ impl Cluster {
                 request = request.header("Impersonate-Group", group);
             }
         }
-        let refusal = match self.pod_call(request, pod.pod(extras)).await {
-            Ok(created) => return Ok(created),
-            Err(error) if error.is_pushback() => return Err(error.for_create()),
-            Err(refusal) => refusal,
+        let create = async {
+            self.free_attachment_names(pod).await?;
+            self.pod_call(request, pod.pod(extras)).await
+        };
+        let error = match create.await {
+            Err(error) if !error.is_pushback() => error,
+            other => return other,
         };
         // Admission comes before storage, so any refusal can hide the pod of an earlier try.
-        match self.get_pod(&pod.namespace, &pod.pod_name).await {
-            Ok(Some(holder)) => Ok(holder),
+        match self.look_after(&error, &pod.namespace, &pod.pod_name).await? {
+            Some(holder) => Ok(holder),
             // Its holder has just gone, or two writers raced for a quota: neither is a verdict.
-            Ok(None) if refusal.code == Some(409) => Err(ApiError::unknown(refusal.message)),
-            Ok(None) => Err(refusal),
-            Err(error) => Err(ApiError::unknown(format!("{refusal}; then: {error}"))),
+            None if error.kind == ErrorKind::Conflict => {
+                Err(ApiError { kind: ErrorKind::Inconclusive, ..error })
+            }
+            None => Err(error),
         }
+    }
+
+    /// Reads a pod after a write failed. No webhook sees a read, so if that fails too, the trouble is
+    /// the server's and not the pod's.
+    pub(super) async fn look_after(
+        &self,
+        failure: &ApiError,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Option<Pod>, ApiError> {
+        self.get_pod(namespace, name).await.map_err(|error| ApiError {
+            retry_after: error.retry_after,
+            ..ApiError::new(ErrorKind::Unavailable, format!("{failure}; then: {error}"))
+        })
     }
 
     pub(super) async fn delete(
@@ -82,11 +100,6 @@ impl Cluster {
     async fn pod_call(&self, request: request::Builder, body: Vec<u8>) -> Result<Pod, ApiError> {
         codec::object(&self.send(request.header(ACCEPT, PROTOBUF_OR_JSON).body(body)?).await?)
     }
-}
-
-/// The job whose pods have this name, if they are a job's.
-pub fn job_of(pod_name: &str) -> Option<&str> {
-    pod_name.strip_prefix("armada-")?.strip_suffix("-0")
 }
 
 fn path(namespace: &str, name: &str) -> String {

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::*;
 use crate::config::Config;
 use crate::core::io::{Call, PodRef, Reply};
+use crate::model::ErrorKind::*;
 use crate::model::{Pod, Scope};
 use crate::proto::{self, kubernetes_main_object};
 use crate::wire::launch::{Attachment, AttachmentKind, Launch};
@@ -87,7 +88,7 @@ async fn changes(cluster: &Cluster, count: usize) -> Vec<String> {
                 keys.sort();
                 seen.push(format!("{version}: {}", keys.join(" ")));
             }
-            Change::Alive => {}
+            Change::Listing | Change::Alive => {}
         }
     }
     seen
@@ -100,14 +101,15 @@ async fn a_watch_resumes_from_its_bookmark_and_lists_again_only_when_it_has_expi
         refused(503, "shutting down"),
         page(5, "", &[pod("b", 2)]),
         stream(&[("DELETED", pod("a", 6)), ("BOOKMARK", pod("", 9))]),
+        page(9, "", &[]),
         stream(&[("ERROR", json!({"code": 410, "message": "too old"}))]),
         page(20, "", &[pod("c", 15)]),
     ]);
     assert_eq!(changes(&cluster, 6).await, ["+a", "+b", "5: a b", "-a", "+c", "20: c"]);
     let lines = lines(&requests);
     assert!(lines[2].contains("continue=more"), "{lines:?}");
-    assert!(lines[3].contains("resourceVersion=5&") && lines[4].contains("resourceVersion=9&"));
-    assert_eq!(lines[5], "GET /api/v1/pods?limit=500&timeout=25s");
+    assert!(lines[3].contains("resourceVersion=5&") && lines[5].contains("resourceVersion=9&"));
+    assert_eq!(lines[6], "GET /api/v1/pods?limit=500&timeout=35s");
 }
 
 #[tokio::test]
@@ -134,9 +136,9 @@ async fn a_pod_that_does_not_decode_blocks_nothing_and_is_gone_only_once_it_is_d
 async fn a_frame_that_is_cut_short_comes_again() {
     let (_, whole) = stream(&[("ADDED", pod("a", 6))]);
     let (cluster, requests) =
-        server(vec![page(5, "", &[]), (200, whole[..20].into()), (200, whole)]);
+        server(vec![page(5, "", &[]), (200, whole[..20].into()), page(6, "", &[]), (200, whole)]);
     assert_eq!(changes(&cluster, 2).await, ["5: ", "+a"]);
-    assert!(lines(&requests)[2].contains("resourceVersion=5&"));
+    assert!(lines(&requests)[3].contains("resourceVersion=5&"));
 }
 
 fn create() -> Call {
@@ -165,23 +167,23 @@ fn create() -> Call {
 #[tokio::test]
 async fn a_create_is_called_refused_only_if_no_pod_can_have_come_of_it() {
     let free = || refused(404, "not found");
-    for (replies, code) in [
-        (vec![refused(403, "exceeded quota"), free()], Some(403)),
-        (vec![refused(500, "failed calling webhook"), free()], Some(500)),
-        (vec![refused(500, "Internal error occurred: Unexpected kind"), free()], Some(500)),
-        (vec![refused(500, "Internal error occurred: etcdserver: leader changed")], None),
-        (vec![refused(403, "exceeded quota"), refused(429, "later")], None),
-        (vec![refused(409, "already exists"), free()], None),
-        (vec![refused(500, "etcdserver: request timed out")], None),
-        (vec![(502, "<html>".into())], None),
-        (vec![refused(504, "timeout")], None),
-        (vec![refused(429, "later")], None),
-        (vec![refused(401, "Unauthorized")], None),
-        (vec![(201, "{".into())], None),
+    for (replies, kind) in [
+        (vec![refused(403, "exceeded quota"), free()], QuotaExceeded),
+        (vec![refused(500, "failed calling webhook"), free()], AdmissionFailed),
+        (vec![refused(429, "admission webhook denied it"), free()], AdmissionFailed),
+        (vec![refused(403, "exceeded quota"), refused(429, "later")], Unavailable),
+        (vec![refused(409, "already exists"), free()], Inconclusive),
+        (vec![refused(500, "etcdserver: request timed out")], Unavailable),
+        (vec![(502, "<html>".into())], Unavailable),
+        (vec![refused(504, "timeout"), free()], Inconclusive),
+        (vec![refused(504, "timeout"), refused(504, "timeout")], Unavailable),
+        (vec![refused(429, "later")], Throttled),
+        (vec![refused(401, "Unauthorized")], Unavailable),
+        (vec![(201, "{".into()), free()], Inconclusive),
     ] {
         let (cluster, requests) = server(replies.clone());
         let error = cluster.perform(create(), &Scope::Armada).await.unwrap_err();
-        assert_eq!((error.code, lines(&requests).len()), (code, replies.len()), "{replies:?}");
+        assert_eq!((error.kind, lines(&requests).len()), (kind, replies.len()), "{replies:?}");
     }
 }
 
@@ -245,16 +247,16 @@ async fn the_service_of_an_earlier_pod_is_replaced() {
 async fn the_service_of_someone_else_is_left_alone() {
     let replies = vec![page(1, "", &[]), refused(409, "exists"), ok(service("other", "other"))];
     let (cluster, requests) = server(replies);
-    assert_eq!(cluster.perform(attach(), &Scope::Armada).await.unwrap_err().code, Some(409));
+    assert_eq!(cluster.perform(attach(), &Scope::Armada).await.unwrap_err().kind, Conflict);
     assert_eq!(methods(&requests), ["GET", "POST", "GET"]);
 }
 
 #[tokio::test]
 async fn a_conflict_over_a_service_is_final_unless_nobody_has_its_name() {
-    for (lookup, code) in [(404, None), (429, None), (403, Some(409))] {
-        let (cluster, _) =
-            server(vec![page(1, "", &[]), refused(409, "conflict"), refused(lookup, "no")]);
+    for (lookup, kind) in [(404, Inconclusive), (429, Throttled)] {
+        let (conflict, pod) = (refused(409, "conflict"), ok(pod("new", 1)));
+        let (cluster, _) = server(vec![page(1, "", &[]), conflict, refused(lookup, "no"), pod]);
         let error = cluster.perform(attach(), &Scope::Armada).await.unwrap_err();
-        assert_eq!(error.code, code, "{lookup}");
+        assert_eq!(error.kind, kind, "{lookup}");
     }
 }

@@ -13,9 +13,9 @@ use tokio::time::{Instant, sleep, timeout_at};
 use tracing::{debug, warn};
 
 use super::codec::{self, Frame, Framing, Item, ObjectMeta, PROTOBUF_OR_JSON, Page, Status, View};
+use super::list::PAGE_SIZE;
 use super::{Cluster, Query};
-use crate::core::io::ApiError;
-use crate::model::{Event, Node, Pod, Text};
+use crate::model::{ApiError, ErrorKind, Event, Node, Pod, Text};
 
 /// Events have no bookmarks, so only a watch's end shows that a quiet one was still alive.
 const WATCH_SECONDS: std::ops::Range<u64> = 45..60;
@@ -29,6 +29,8 @@ const FRAME_BYTES: usize = 16 << 20;
 
 #[derive(Debug, PartialEq)]
 pub enum Change<T> {
+    /// A list begins.
+    Listing,
     /// Listed, added or changed.
     Applied(T),
     Deleted(T),
@@ -74,19 +76,21 @@ pub struct Watcher<T> {
     version: Text,
     /// A deletion did not decode, and only a list can show it now.
     missed_deletion: bool,
+    /// The server has just shown that it knows `version`.
+    is_version_known: bool,
     backoff: Duration,
     last_complaint: String,
 }
 
 enum State {
-    Listing { token: String, keys: HashSet<Text> },
+    Listing { token: Option<String>, keys: HashSet<Text> },
     Opening,
     Watching(Watch),
 }
 
 impl State {
     fn relist() -> Self {
-        Self::Listing { token: String::new(), keys: HashSet::new() }
+        Self::Listing { token: None, keys: HashSet::new() }
     }
 }
 
@@ -99,6 +103,7 @@ impl Cluster {
             ready: VecDeque::new(),
             version: Text::default(),
             missed_deletion: false,
+            is_version_known: false,
             backoff: FIRST_BACKOFF,
             last_complaint: String::new(),
         }
@@ -125,9 +130,14 @@ impl<T: Watched> Watcher<T> {
     async fn advance(&mut self) -> Result<(), ApiError> {
         match &mut self.state {
             State::Listing { token, keys } => {
-                let page = Page::<T>::read(
-                    &self.cluster.page(&self.query, token, PROTOBUF_OR_JSON).await?,
-                )?;
+                // First, so that nothing that was read before the list counts as newer than it.
+                let Some(token) = token else {
+                    *token = Some(String::new());
+                    self.ready.push_back(Change::Listing);
+                    return Ok(());
+                };
+                let page = self.cluster.page(&self.query, token, PAGE_SIZE, PROTOBUF_OR_JSON);
+                let page = Page::<T>::read(&page.await?)?;
                 for item in page.items {
                     keys.extend(T::key(&item.meta).cloned());
                     self.ready.extend(item.or_warn(&self.query).map(Change::Applied));
@@ -137,12 +147,15 @@ impl<T: Watched> Watcher<T> {
                     self.version = page.meta.resource_version;
                     let version = self.version.parse().unwrap_or(0);
                     self.ready.push_back(Change::Listed { version, keys: std::mem::take(keys) });
-                    self.missed_deletion = false;
+                    (self.missed_deletion, self.is_version_known) = (false, true);
                     self.state = State::Opening;
                 }
             }
             State::Opening => {
                 self.ready.shrink_to_fit();
+                if !std::mem::take(&mut self.is_version_known) {
+                    self.check_version().await?;
+                }
                 let watch = Watch::open(&self.cluster, &self.query, &self.version).await?;
                 self.state = State::Watching(watch);
                 self.ready.push_back(Change::Alive);
@@ -150,7 +163,7 @@ impl<T: Watched> Watcher<T> {
             State::Watching(watch) => match watch.frame().await? {
                 Some(frame) => self.take(frame)?,
                 None if watch.opened.elapsed() < SETTLED => {
-                    return Err(ApiError::unknown("the watch ended at once"));
+                    return Err(ApiError::new(ErrorKind::Unavailable, "the watch ended at once"));
                 }
                 None => self.close_watch(),
             },
@@ -158,12 +171,31 @@ impl<T: Watched> Watcher<T> {
         Ok(())
     }
 
+    /// After an etcd restore the server is behind the watch. It accepts a watch from a version that it
+    /// has not reached, and stays silent until it gets there.
+    async fn check_version(&mut self) -> Result<(), ApiError> {
+        let page = self.cluster.page(&self.query, "", "1", PROTOBUF_OR_JSON).await?;
+        let latest = Page::<T>::read(&page)?.meta.resource_version;
+        match (latest.parse::<u64>(), self.version.parse::<u64>()) {
+            (Ok(latest), Ok(seen)) if latest < seen => {
+                let resource = self.query.resource;
+                warn!(
+                    resource,
+                    seen, latest, "The API server has gone back in time; listing again"
+                );
+                Err(ApiError::new(ErrorKind::Expired, "the resourceVersion is in the future"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn take(&mut self, frame: Frame) -> Result<(), ApiError> {
         if frame.kind == "ERROR" {
-            return Err(codec::object::<Status>(&frame.object).map_err(unresumable)?.into());
+            let Status { code, message } = codec::object(&frame.object).map_err(unresumable)?;
+            return Err(ApiError::from_status(code, &message));
         }
         let item = Item::<T>::read(&frame.object).map_err(unresumable)?;
-        self.version = item.meta.resource_version.clone();
+        (self.version, self.is_version_known) = (item.meta.resource_version.clone(), true);
         let change = match frame.kind.as_str() {
             "ADDED" | "MODIFIED" => item.or_warn(&self.query).map(Change::Applied),
             "DELETED" => {
@@ -189,24 +221,27 @@ impl<T: Watched> Watcher<T> {
         let resource = self.query.resource;
         let was_watching = matches!(self.state, State::Watching(_));
         self.close_watch();
-        // The second is what a server says after etcd was restored from a backup.
-        if error.code == Some(410) || error.message.contains("Too large resource version") {
+        self.is_version_known = false;
+        // The second is what some servers say after etcd was restored from a backup.
+        if error.kind == ErrorKind::Expired || error.message.contains("Too large resource version")
+        {
             debug!(resource, %error, "The watch cannot resume; listing again");
             self.state = State::relist();
-        } else if error.is_outage() && (was_watching || self.cluster.is_away()) {
+        } else if error.kind == ErrorKind::Unavailable && (was_watching || self.cluster.is_away()) {
             debug!(resource, %error, "The watch broke off");
         } else if error.message != self.last_complaint {
             warn!(resource, %error, "Cannot list and watch; trying again");
             self.last_complaint = error.message;
         }
-        sleep(self.backoff.mul_f64(0.5 + fastrand::f64() / 2.0)).await;
+        let pause = self.backoff.mul_f64(0.5 + fastrand::f64() / 2.0);
+        sleep(pause.max(error.retry_after.unwrap_or_default())).await;
         self.backoff = (self.backoff * 2).min(LAST_BACKOFF);
     }
 }
 
 /// A watch from the same version would meet the same fault, so it counts as expired.
 fn unresumable(error: ApiError) -> ApiError {
-    ApiError { code: Some(410), ..error }
+    ApiError { kind: ErrorKind::Expired, ..error }
 }
 
 /// One watch call.
@@ -242,10 +277,11 @@ impl Watch {
                 return Ok(Some(frame));
             }
             if self.buffer.len() > FRAME_BYTES {
-                return Err(unresumable(ApiError::unknown("an object is too large")));
+                return Err(ApiError::new(ErrorKind::Expired, "an object is too large"));
             }
             let chunk = timeout_at(self.deadline, self.body.frame()).await;
-            match chunk.map_err(|_| ApiError::unknown("the watch has gone silent"))? {
+            let silent = |_| ApiError::new(ErrorKind::Unavailable, "the watch has gone silent");
+            match chunk.map_err(silent)? {
                 Some(chunk) => {
                     self.buffer.extend_from_slice(&chunk?.into_data().unwrap_or_default())
                 }

@@ -1,11 +1,12 @@
 //! All that goes into the core, and all that comes out of it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
 
+pub use crate::model::ApiError;
 use crate::model::marks::Decision;
 use crate::model::{Event, Identity, Node, Phase, Pod, Resources, RunId, Text};
 use crate::proto::{EventList, JobRunLease};
@@ -19,6 +20,9 @@ pub enum Input {
     Pod(Box<Pod>),
     /// The watch saw a pod go; this is its last state.
     PodDeleted(Box<Pod>),
+    /// A list begins. What it shows is the truth even where its resourceVersions are lower than those
+    /// seen before, as after an etcd restore.
+    PodsListing,
     /// A complete list has been delivered: pods of up to this version that it lacks are gone.
     /// It includes the UIDs of pods that did not decode.
     PodsListed {
@@ -46,6 +50,8 @@ pub enum Input {
     Usage(HashMap<RunId, Resources>),
     /// Nothing is leased or launched while etcd is unhealthy.
     EtcdHealthy(bool),
+    /// The namespaces in which creates are slow, most often because of a webhook.
+    SlowNamespaces(BTreeSet<Text>),
 }
 
 /// What one `LeaseJobRuns` call brought, also if it broke off.
@@ -87,15 +93,17 @@ pub enum Action {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Urgency {
     Verdict,
+    /// Stops a live pod, whose resources the launches behind it may need.
+    Stop,
     Launch,
     Upkeep,
 }
 
 #[derive(Clone, Debug)]
 pub enum Call {
-    /// Replies with [`Reply::Pod`]: the new pod, or whichever pod holds its name. An error with a
-    /// status code means that the name was read and found free afterwards, since a refusal (for
-    /// quota, say) can hide the pod that an earlier try created.
+    /// Replies with [`Reply::Pod`]: the new pod, or whichever pod holds its name. After any
+    /// error but pushback the name was read and found free, since a refusal (for quota, say) can
+    /// hide the pod that an earlier try created.
     Create { launch: Arc<Launch>, extras: PodExtras },
     /// Replies with [`Reply::Pod`].
     Patch { pod: PodRef, patch: Patch },
@@ -106,6 +114,19 @@ pub enum Call {
     Attach { pod: PodRef, objects: Vec<Attachment> },
     /// Deletes the Services and Ingresses that the pod owns. Replies with [`Reply::Done`].
     Detach { pod: PodRef },
+}
+
+impl Call {
+    /// The namespace and name of the pod that it is about.
+    pub fn pod(&self) -> (&Text, &Text) {
+        match self {
+            Self::Create { launch, .. } => (&launch.namespace, &launch.pod_name),
+            Self::Patch { pod, .. }
+            | Self::Delete { pod, .. }
+            | Self::Attach { pod, .. }
+            | Self::Detach { pod } => (&pod.namespace, &pod.name),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -130,13 +151,6 @@ pub struct Attached {
     pub node_ports: Vec<(i32, i32)>,
     /// The backend port and host of each Ingress rule.
     pub hosts: Vec<(i32, Text)>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct ApiError {
-    /// The HTTP status. With none, the call may have taken effect.
-    pub code: Option<u16>,
-    pub message: String,
 }
 
 /// Something for logs, metrics and people. Nothing depends on its delivery.

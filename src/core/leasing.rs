@@ -59,7 +59,12 @@ impl Core {
     }
 
     fn room(&self) -> usize {
-        let room = self.world.config.application.max_leased_jobs.saturating_sub(self.backlog);
+        let room = self
+            .world
+            .config
+            .application
+            .max_leased_jobs
+            .saturating_sub(self.world.namespaces.backlog());
         match self.world.breaker.allowance() {
             _ if !self.world.may_launch() => 0,
             Some(probes) => room.min(probes + self.gangs.missing()),

@@ -13,7 +13,7 @@ impl Core {
             ("wakes", self.wakes.is_empty()),
             ("unconfirmed runs", self.unconfirmed.is_empty()),
             ("runs wanting a launch", self.wanting_launch.is_empty()),
-            ("backlog", self.backlog == 0),
+            ("backlog", world.namespaces.backlog() == 0),
             ("gangs", self.gangs.is_empty()),
             ("retention", self.retention.excess(0).is_none()),
             ("trails", self.trails.deadline().is_none()),

@@ -10,6 +10,7 @@ pub mod io;
 mod leasing;
 #[cfg(test)]
 mod leftovers;
+mod namespaces;
 mod observe;
 mod outbox;
 mod quarantine;
@@ -60,16 +61,14 @@ pub struct Core {
     wakes: BTreeSet<(Time, RunId)>,
     unconfirmed: BTreeSet<RunId>,
     wanting_launch: BTreeSet<RunId>,
-    /// How many runs are leased and have no pod yet.
-    backlog: usize,
+
     last_polled: Time,
 }
 
 #[derive(Default)]
 struct Listed {
     pods: bool,
-    /// The version of the latest list of pods.
-    pods_version: u64,
+
     events: bool,
     nodes: bool,
 }
@@ -91,7 +90,7 @@ impl Core {
             wakes: BTreeSet::new(),
             unconfirmed: BTreeSet::new(),
             wanting_launch: BTreeSet::new(),
-            backlog: 0,
+
             last_polled: Time::EPOCH,
         })
     }
@@ -106,9 +105,14 @@ impl Core {
         match input {
             Input::Pod(pod) => self.see_pod(*pod, now),
             Input::PodDeleted(pod) => self.see_pod_deleted(*pod, now),
+            Input::PodsListing => {
+                for tracked in self.runs.values_mut().filter_map(|run| run.tracked_mut()) {
+                    tracked.predates_list = true;
+                }
+            }
             Input::PodsListed { version, uids } => {
                 self.see_pods_listed(version, &uids, now);
-                (self.listed.pods, self.listed.pods_version) = (true, version);
+                self.listed.pods = true;
             }
             Input::Event(event) => self.see_event(*event, now),
             Input::EventsListed => self.listed.events = true,
@@ -122,6 +126,7 @@ impl Core {
             Input::Reported(result) => self.see_report_result(result, now),
             Input::Answer { run, result } => self.see_answer(&run, result, now),
             Input::Usage(usage) => self.world.capacity.set_usage(usage),
+            Input::SlowNamespaces(slow) => self.world.namespaces.set_slow(slow),
             Input::EtcdHealthy(healthy) => {
                 if healthy && !self.world.etcd_healthy {
                     self.world.changed.extend(self.runs.keys().cloned());

@@ -4,36 +4,47 @@ use std::collections::HashSet;
 
 use super::Core;
 use super::io::{ApiError, Note, Reply};
-use super::run::{Gone, Run};
+use super::run::{Gone, Run, Source, Tracked};
 use super::world::is_exempt;
 use crate::model::{Event, Node, Pod, RunId, Text, Time};
 
 impl Core {
     pub(super) fn see_pod(&mut self, pod: Pod, now: Time) {
-        let Some(id) = pod.identity.clone().filter(|id| id.scope == self.scope) else {
-            // A pod whose labels were taken off is still followed: its run must end some way.
-            return match self.runs_by_uid.get(&pod.uid).cloned() {
-                Some(run) => self.see_own_pod(&run, pod, now),
-                None => self.world.capacity.put_foreign(pod),
-            };
+        // A pod whose labels were changed is still followed: its run must end some way.
+        if let Some(run) = self.runs_by_uid.get(&pod.uid).cloned() {
+            return self.see_own_pod(&run, pod, Source::Watch, now);
+        }
+        let Some(id) = pod.genuine_identity().filter(|id| id.scope == self.scope).cloned() else {
+            return self.world.capacity.put_foreign(pod);
         };
-        let run_id = self.runs_by_uid.get(&pod.uid).unwrap_or(&id.run).clone();
-        match self.runs.get(&run_id).map(|run| run.pod()) {
-            // A copy, labels and all.
-            Some(Some(own)) if (&own.namespace, &own.name) != (&pod.namespace, &pod.name) => {
-                return self.world.capacity.put_foreign(pod);
-            }
+        self.yield_to_original(&id.run, &pod);
+        match self.runs.get(&id.run) {
+            Some(run) if run.is_copy(&pod) => return self.world.capacity.put_foreign(pod),
             Some(_) => {}
             None => {
-                self.unconfirmed.insert(run_id.clone());
-                self.add_run(Run::found(id, &pod, &self.world.config, now));
+                self.unconfirmed.insert(id.run.clone());
+                self.add_run(Run::found(id.clone(), &pod, &self.world.config, now));
             }
         }
         self.world.capacity.remove_foreign(&pod.uid);
-        self.see_own_pod(&run_id, pod, now);
+        self.see_own_pod(&id.run, pod, Source::Watch, now);
     }
 
-    fn see_own_pod(&mut self, id: &RunId, pod: Pod, now: Time) {
+    /// The first list may show a copy in another namespace before the run's own pod, which is older.
+    fn yield_to_original(&mut self, id: &RunId, pod: &Pod) {
+        let run = self.runs.get(id).filter(|run| !self.listed.pods && run.is_copy(pod));
+        let copy = run.and_then(|run| run.pod()).filter(|seen| pod.created < seen.created).cloned();
+        if let Some(copy) = copy
+            && let Some(run) = self.runs.remove(id)
+        {
+            self.runs_by_job.remove(&(run.id.job.clone(), id.clone()));
+            self.runs_by_uid.remove(&copy.uid);
+            self.world.events.forget_pod(&copy.uid);
+            self.world.capacity.put_foreign(copy);
+        }
+    }
+
+    fn see_own_pod(&mut self, id: &RunId, pod: Pod, source: Source, now: Time) {
         let Some(run) = self.runs.get_mut(id) else { return };
         let uid = pod.uid.clone();
         let takes_other_room = |old: &Pod| (old.phase, &old.requests) != (pod.phase, &pod.requests);
@@ -43,7 +54,7 @@ impl Core {
         let (phase, earlier) = (pod.phase, run.pod().map(|pod| pod.phase));
         let replaced =
             run.tracked().map(|tracked| tracked.pod.uid.clone()).filter(|old| *old != uid);
-        if run.observe(pod, now) {
+        if run.observe(pod, source, now) {
             if let Some(replaced) = replaced {
                 self.runs_by_uid.remove(&replaced);
                 self.world.events.forget_pod(&replaced);
@@ -72,14 +83,13 @@ impl Core {
 
     pub(super) fn see_pods_listed(&mut self, version: u64, uids: &HashSet<Text>, now: Time) {
         // A pod that is newer than the list is known from the answer to its create.
-        let is_missing = |pod: &&Pod| !uids.contains(&pod.uid) && pod.version <= version;
-        let missing: Vec<Text> = self
-            .runs
-            .values()
-            .filter_map(|run| run.pod())
-            .filter(is_missing)
-            .map(|pod| pod.uid.clone())
-            .collect();
+        let is_missing = |tracked: &&Tracked| {
+            let Pod { uid, version: own, .. } = &tracked.pod;
+            !uids.contains(uid) && (tracked.predates_list || *own <= version)
+        };
+        let tracked = self.runs.values().filter_map(|run| run.tracked());
+        let missing: Vec<Text> = tracked.filter(is_missing).map(|it| it.pod.uid.clone()).collect();
+        self.runs.values_mut().for_each(|run| run.line.listed_version = version);
         for uid in missing {
             self.bury(&uid, Gone::Missing, now);
         }
@@ -103,9 +113,9 @@ impl Core {
         if let Some(pod) = run.answer(result, &mut self.world, now) {
             // The answer to a create came after a list that would have shown the pod, had it lasted.
             let was_missed =
-                run.tracked().is_none() && (1..=self.listed.pods_version).contains(&pod.version);
+                run.tracked().is_none() && (1..=run.line.listed_version).contains(&pod.version);
             let uid = pod.uid.clone();
-            self.see_own_pod(id, pod, now);
+            self.see_own_pod(id, pod, Source::Answer, now);
             if was_missed {
                 self.bury(&uid, Gone::Missing, now);
             }

@@ -64,9 +64,9 @@ impl Core {
         let wake = Step { run, world, plan, predecessor, now, wake: None }.take();
 
         let is_finished = run.is_finished();
-        let is_backlog = run.is_backlog(plan);
-        self.backlog += usize::from(is_backlog);
-        self.backlog -= usize::from(std::mem::replace(&mut run.filing.is_backlog, is_backlog));
+        let backlog = run.backlog_namespace(plan).filter(|_| predecessor.is_none()).cloned();
+        world.namespaces.move_backlog(run.filing.backlog.as_ref(), backlog.as_ref());
+        run.filing.backlog = backlog;
         let seat = if is_finished { Seat::Unlisted } else { run.seat() };
         if seat != run.filing.seat {
             world.capacity.reseat(id, &run.filing.seat, &seat);

@@ -7,6 +7,7 @@ use super::breaker::Breaker;
 use super::capacity::Capacity;
 use super::events::Events;
 use super::io::{Action, Note};
+use super::namespaces::Namespaces;
 use super::outbox::Outbox;
 use super::quarantine::{Fleet, Quarantine};
 use super::run::Run;
@@ -26,6 +27,7 @@ pub struct World {
     pub events: Events,
     pub quarantine: Quarantine,
     pub breaker: Breaker,
+    pub namespaces: Namespaces,
     pub outbox: Outbox,
     pub recent_verdicts: VecDeque<RecentVerdict>,
     pub etcd_healthy: bool,
@@ -51,6 +53,7 @@ impl World {
             quarantine: Quarantine::new(config.slipway.quarantine.clone()),
             breaker: Breaker::new(config.slipway.breaker.clone()),
             outbox: Outbox::new(config.client.max_message_size_bytes.min(MAX_REQUEST_BYTES)),
+            namespaces: Namespaces::default(),
             recent_verdicts: VecDeque::new(),
             // A monitored etcd has to be seen healthy first.
             etcd_healthy: config.kubernetes.etcd.etcd_clusters_health_monitoring.is_empty(),

@@ -1,5 +1,6 @@
 //! The loop around the core.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
@@ -11,11 +12,11 @@ use tracing::{info, warn};
 
 use super::Options;
 use super::handle::Message;
-use super::queue::{Queue, Slot, Verb};
+use super::queue::{LaneKey, Queue, Slot};
 use crate::config::Config;
 use crate::core::Core;
 use crate::core::io::{Action, Call, Input, Note};
-use crate::model::{RunId, Scope, Time};
+use crate::model::{ApiError, ErrorKind, RunId, Scope, Text, Time};
 use crate::telemetry::metrics::{self, CREATE_SECONDS, DELETE_SECONDS, UNLABELLED};
 use crate::{armada, telemetry};
 
@@ -35,6 +36,7 @@ pub struct Driver {
     inbox: mpsc::Receiver<Message>,
     calls: Queue<(RunId, Call)>,
     under_way: JoinSet<Outcome>,
+    slow_namespaces: BTreeSet<Text>,
     was_ready: bool,
 }
 
@@ -57,6 +59,7 @@ impl Driver {
             options,
             inbox,
             under_way: JoinSet::new(),
+            slow_namespaces: BTreeSet::new(),
             was_ready: false,
         })
     }
@@ -121,10 +124,8 @@ impl Driver {
     }
 
     fn finish(&mut self, (input, slot): Outcome) {
-        if let Some(slot) = slot {
-            let pushed_back =
-                matches!(&input, Input::Answer { result: Err(error), .. } if error.is_pushback());
-            self.calls.finish(slot, pushed_back, Instant::now());
+        if let (Some(slot), Input::Answer { result, .. }) = (slot, &input) {
+            self.calls.finish(slot, result.as_ref().err(), Instant::now());
         }
         self.core.handle(input, now());
     }
@@ -154,12 +155,18 @@ impl Driver {
                     self.under_way.spawn(report);
                 }
                 Action::Call { run, urgency, call } => {
-                    self.calls.push(urgency, Verb::of(&call), (run, call));
+                    self.calls.push(LaneKey::of(urgency, &call), (run, call));
                 }
                 Action::Note(note) => self.note(note),
             }
         }
         while let Some((slot, (run, call))) = self.calls.pop(Instant::now()) {
+            // A create can wait long behind a slow webhook, and its run may be over by now.
+            if matches!(call, Call::Create { .. }) && !self.core.holds_run(&run) {
+                let result = Err(ApiError::new(ErrorKind::Refused, "the run was cancelled"));
+                self.under_way.spawn(async { (Input::Answer { run, result }, Some(slot)) });
+                continue;
+            }
             let (cluster, scope) = (self.options.cluster.clone(), self.scope.clone());
             self.under_way.spawn(async move {
                 let _timer = match call {
@@ -170,6 +177,14 @@ impl Driver {
                 .map(|histogram| histogram.with_label_values(UNLABELLED).start_timer());
                 (Input::Answer { run, result: cluster.perform(call, &scope).await }, Some(slot))
             });
+        }
+        let slow = self.calls.slow_namespaces();
+        if slow != self.slow_namespaces {
+            for namespace in slow.difference(&self.slow_namespaces) {
+                info!(%namespace, "Creates are slow in a namespace; others go ahead of it");
+            }
+            self.slow_namespaces.clone_from(&slow);
+            self.core.handle(Input::SlowNamespaces(slow), now());
         }
     }
 

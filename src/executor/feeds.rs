@@ -13,6 +13,13 @@ pub async fn pods(cluster: Cluster, core: Handle) {
         let change = watcher.next().await;
         watch_heard(Watch::Pods);
         let input = match change {
+            Change::Listing => {
+                // The list must not begin before the core knows, or it could miss a pod that the
+                // core then takes to be older than it.
+                core.send(Input::PodsListing).await;
+                core.read(|_| ()).await;
+                continue;
+            }
             Change::Applied(pod) => Input::Pod(Box::new(pod)),
             Change::Deleted(pod) => Input::PodDeleted(Box::new(pod)),
             Change::Listed { version, keys } => Input::PodsListed { version, uids: keys },
@@ -31,7 +38,7 @@ pub async fn nodes(cluster: Cluster, core: Handle) {
             Change::Applied(node) => Input::Node(Box::new(node)),
             Change::Deleted(node) => Input::NodeDeleted(node.name),
             Change::Listed { keys, .. } => Input::NodesListed { names: keys },
-            Change::Alive => continue,
+            Change::Listing | Change::Alive => continue,
         };
         core.send(input).await;
     }

@@ -69,7 +69,7 @@ fn a_mark_is_read_back_as_it_was_or_else_counts_as_having_run() {
         let names = [keys::VERDICT, keys::LINEAGE, keys::RAN, keys::FAILED_REPORTED];
         let annotation =
             |key: &str| text.split('|').nth(names.iter().position(|name| *name == key)?);
-        let read = Marks::read(annotation, false);
+        let read = Marks::read(annotation, "u", false);
         assert!(!read.unreadable || read.ran == Ran::App);
         if let Some(decision) = &read.decision {
             assert_eq!(*decision, serde_json::from_str(&marks::encode(decision)).unwrap());

@@ -1,5 +1,6 @@
 //! Compact views of Kubernetes objects, and the marks that Slipway leaves on pods. No I/O.
 
+mod api_error;
 mod event;
 mod json;
 pub mod keys;
@@ -13,6 +14,7 @@ mod scope;
 pub mod text;
 mod time;
 
+pub use api_error::{ApiError, ErrorKind};
 pub use event::Event;
 pub use marks::{Blame, Marks, Ran};
 pub use node::{Node, Taint};
@@ -22,6 +24,6 @@ pub use pod::{
 };
 pub use quantity::Quantity;
 pub use resources::Resources;
-pub use scope::{Identity, RunId, Scope};
+pub use scope::{Identity, RunId, Scope, job_of};
 pub use text::Text;
 pub use time::Time;

@@ -225,6 +225,12 @@ impl Pod {
         containers.chain(conditions).fold(self.created, Time::max)
     }
 
+    /// A delete is two writes. If its client dies between them, only a kubelet or another delete
+    /// removes the pod.
+    pub fn is_half_deleted(&self) -> bool {
+        self.deletion_grace == Some(0) && !self.marks.held && self.foreign_finalizers.is_empty()
+    }
+
     /// A terminal phase can be written while containers are still being stopped.
     pub fn has_stopped(&self) -> bool {
         self.phase.is_terminal() && !self.containers.iter().any(Container::is_running)

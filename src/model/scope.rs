@@ -52,3 +52,15 @@ impl Identity {
         })
     }
 }
+
+/// The job whose pods have this name, if they are a job's.
+pub fn job_of(pod_name: &str) -> Option<&str> {
+    pod_name.strip_prefix("armada-")?.strip_suffix("-0")
+}
+
+impl super::Pod {
+    /// Its identity, unless it is a copy of a job's pod under another name.
+    pub fn genuine_identity(&self) -> Option<&Identity> {
+        self.identity.as_ref().filter(|id| job_of(&self.name) == Some(&id.job))
+    }
+}

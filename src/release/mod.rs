@@ -170,7 +170,7 @@ impl Release {
             match result {
                 Ok(()) => work.note(actions),
                 // It changed or went: look again.
-                Err(ApiError { code: Some(404 | 409), .. }) => {}
+                Err(error) if error.is_stale() => {}
                 Err(error) => return work.give_way(error),
             }
         }
@@ -220,7 +220,7 @@ impl Work {
 
     /// A refusal is final; anything else is tried again in the next round.
     fn give_way(&mut self, error: ApiError) {
-        if error.code.is_some() {
+        if error.is_refusal() {
             self.pod = None;
         }
         self.told.obstacle = Some(error.to_string());

@@ -34,7 +34,7 @@ pub struct Planner {
 }
 
 fn gang_of(pod: &Pod) -> Option<(Text, Text)> {
-    Some((pod.identity.as_ref()?.queue.clone(), pod.declared.gang.as_ref()?.0.clone()))
+    Some((pod.genuine_identity()?.queue.clone(), pod.declared.gang.as_ref()?.0.clone()))
 }
 
 impl Planner {
@@ -57,7 +57,7 @@ impl Planner {
 
     pub fn step(&self, pod: &Pod, now: Time) -> Step {
         let (marks, is_terminating) = (&pod.marks, pod.deletion.is_some());
-        match pod.identity.as_ref().map(|identity| &identity.scope) {
+        match pod.genuine_identity().map(|identity| &identity.scope) {
             Some(Scope::Armada) => {}
             // Its `slipway run` may still be going.
             Some(Scope::Trial(_)) if !is_terminating => return Step::Done,
@@ -87,7 +87,7 @@ impl Planner {
 
     fn remove(&self, pod: &Pod, is_overdue: bool, now: Time) -> Step {
         let may_still_run = self.is_behind_its_gang(pod) && !pod.has_stopped();
-        if pod.deletion.is_none() {
+        if pod.deletion.is_none() || pod.is_half_deleted() {
             Step::Delete { force: false }
         } else if is_overdue && pod.deletion_grace != Some(0) && !may_still_run {
             Step::Delete { force: true }
@@ -141,6 +141,7 @@ fn account_for(pod: &Pod, is_overdue: bool, now: Time) -> Step {
     } else if pod.phase.is_terminal() || is_overdue {
         let message = "Pod was deleted after it may have started, so its job is not run again";
         Step::Report(Some(Box::new(Decision {
+            pod: pod.uid.clone(),
             at: now,
             due: now,
             ended: pod.last_finished().or(pod.deletion).unwrap_or(now),

@@ -12,7 +12,8 @@ type Edit<'a> = &'a dyn Fn(&mut Pod);
 /// A pending pod on a node, changed by each of `edits`.
 fn pod(edits: &[Edit]) -> Pod {
     let mut pod = Pod {
-        identity: Some(Identity::default()),
+        name: "armada-job-0".into(),
+        identity: Some(Identity { job: "job".into(), ..Identity::default() }),
         node: Some("node".into()),
         containers: vec![Container::default()],
         ..Pod::default()
@@ -147,4 +148,17 @@ fn a_pod_of_slipway_run_is_let_go_only_once_it_is_deleted() {
     let trial: Edit = &|pod| pod.identity.as_mut().unwrap().scope = Scope::Trial("t".into());
     expect("leave", &[trial, HELD, NEVER_RAN, &decided(HAND_BACK, None)]);
     expect("unhold", &[trial, HELD, RAN, TERMINATING]);
+}
+
+#[test]
+fn a_delete_that_was_cut_short_is_repeated() {
+    let cut_short: Edit = &|pod| pod.deletion_grace = Some(0);
+    expect("delete", &[NEVER_RAN, &decided(HAND_BACK, None), REPORTED, TERMINATING, cut_short]);
+}
+
+#[test]
+fn a_copy_of_a_pod_speaks_for_no_run() {
+    let renamed: Edit = &|pod| pod.name = "debug".into();
+    expect("report failure", &[RAN, HELD, TERMINATING]);
+    expect("unhold", &[RAN, HELD, TERMINATING, renamed]);
 }

@@ -16,6 +16,8 @@ pub struct Api {
     pub version: u64,
     /// What watches have yet to be told.
     pub changes: Vec<Change>,
+    /// The client of the next delete dies between its two writes.
+    pub cuts_delete_short: bool,
 }
 
 pub struct Change {
@@ -24,7 +26,7 @@ pub struct Change {
 }
 
 pub fn refusal(code: u16, message: &str) -> ApiError {
-    ApiError { code: Some(code), message: message.to_owned() }
+    ApiError::from_status(code, message)
 }
 
 /// Kubernetes keeps no fractions of a second.
@@ -39,8 +41,7 @@ impl Api {
 
     /// Writes the pod, which goes instead if nothing holds back its deletion any longer.
     pub fn store(&mut self, mut pod: Pod) -> Pod {
-        let free =
-            pod.deletion_grace == Some(0) && !pod.marks.held && pod.foreign_finalizers.is_empty();
+        let free = pod.is_half_deleted();
         let stored = self.pods.get(&pod.name);
         if stored == Some(&pod) {
             return pod;
@@ -52,14 +53,18 @@ impl Api {
             self.changes.push(Change { pod: Box::new(pod.clone()), removed: false });
             self.pods.insert(pod.name.clone(), pod.clone());
         }
-        if free && let Some(last) = self.pods.remove(&pod.name) {
-            self.version += 1;
-            self.changes.push(Change {
-                pod: Box::new(Pod { version: self.version, ..last }),
-                removed: true,
-            });
+        if free && !self.cuts_delete_short {
+            self.remove(&pod.name);
         }
         pod
+    }
+
+    fn remove(&mut self, name: &str) {
+        if let Some(last) = self.pods.remove(name) {
+            self.version += 1;
+            let pod = Box::new(Pod { version: self.version, ..last });
+            self.changes.push(Change { pod, removed: true });
+        }
     }
 
     /// Changes the pod with this name and UID, if it is still there.
@@ -99,7 +104,9 @@ impl Api {
         }
         let grace =
             if force || pod.node.is_none() || pod.phase.is_terminal() { 0 } else { GRACE_SECONDS };
-        if pod.deletion_grace.is_none_or(|earlier| grace < earlier) {
+        if pod.is_half_deleted() {
+            self.remove(name);
+        } else if pod.deletion_grace.is_none_or(|earlier| grace < earlier) {
             // A shorter grace period counts from the first request.
             let asked = pod
                 .deletion

@@ -4,18 +4,17 @@ use std::time::Duration;
 
 use prost::Message;
 
-use super::api::refusal;
 use super::describe;
 use super::scenario::Shape;
 use super::world::{Happening, World};
 use crate::core::io::{Action, ApiError, Attached, Call, Input, LeaseReply, Reply, ReportError};
-use crate::model::{RunId, Time};
+use crate::model::{ErrorKind, Pod, RunId, Time};
 use crate::proto::{
     JobRunLease, KubernetesObject, LeaseRequest, ObjectMeta, kubernetes_object::Object,
 };
 
 /// No call lands after its caller has given up on it, though it may outlive the process that made it.
-const DEADLINE: Duration = Duration::from_secs(30);
+const DEADLINE: Duration = Duration::from_secs(40);
 
 pub struct Flight {
     action: Action,
@@ -67,15 +66,9 @@ impl World {
 
     fn failure(&self, action: &Action, throttled: bool) -> Input {
         match action {
-            Action::Call { run, call, .. } => {
-                // The real edge reports a throttled create as unknown, since a refused one ends its run.
-                let code = Some(429).filter(|_| {
-                    throttled && !matches!(call, Call::Create { .. } | Call::Attach { .. })
-                });
-                Input::Answer {
-                    run: run.clone(),
-                    result: Err(ApiError { code, message: "no luck".to_owned() }),
-                }
+            Action::Call { run, .. } => {
+                let kind = if throttled { ErrorKind::Throttled } else { ErrorKind::Unavailable };
+                Input::Answer { run: run.clone(), result: Err(ApiError::new(kind, "no luck")) }
             }
             Action::Report(_) => Input::Reported(Err(if throttled {
                 ReportError::Failed
@@ -98,7 +91,8 @@ impl World {
                 Input::Reported(Ok(()))
             }
             Action::Call { run, call, .. } => {
-                Input::Answer { result: self.perform(&run, call, boot, sent), run }
+                let is_awaited = answered && boot == self.boots && self.process.is_some();
+                Input::Answer { result: self.perform(&run, call, boot, sent, is_awaited), run }
             }
             Action::Note(_) => return,
         };
@@ -144,22 +138,20 @@ impl World {
         mut call: Call,
         boot: u32,
         sent: Time,
+        is_awaited: bool,
     ) -> Result<Reply, ApiError> {
         self.tamper_with_call(&mut call);
+        self.judge_target(run, &call)?;
         match call {
-            Call::Create { launch, extras } => match self.api.pods.get(&launch.pod_name) {
-                Some(holder) => Ok(Reply::Pod(Box::new(holder.clone()))),
-                None if self.dice.percent(self.weather.failed_call / 3) => {
-                    let (code, message) =
-                        self.dice.pick(&[(403, "exceeded quota"), (500, "failed calling webhook")]);
-                    Err(refusal(code, message))
+            Call::Create { launch, extras } => {
+                if let Some(holder) = self.api.pods.get(&launch.pod_name) {
+                    return Ok(Reply::Pod(Box::new(holder.clone())));
                 }
-                None => {
-                    let pod = self.create(&launch, &extras);
-                    self.judge_create(boot, sent);
-                    Ok(Reply::Pod(Box::new(pod)))
-                }
-            },
+                self.admit_create(&launch, &extras)?;
+                let pod = self.create(&launch, &extras);
+                self.judge_create(boot, sent);
+                Ok(Reply::Pod(Box::new(pod)))
+            }
             Call::Patch { pod, patch } => {
                 let before = self.api.get(&pod.name, &pod.uid).cloned();
                 let patched = self.api.patch(&pod.name, &pod.uid, &patch)?;
@@ -168,7 +160,13 @@ impl World {
             }
             Call::Delete { pod, version, force } => {
                 let before = self.api.get(&pod.name, &pod.uid).cloned();
-                self.api.delete(&pod.name, &pod.uid, version, force, self.now)?;
+                self.api.cuts_delete_short = !is_awaited && self.dice.percent(50);
+                let result = self.api.delete(&pod.name, &pod.uid, version, force, self.now);
+                self.api.cuts_delete_short = false;
+                result?;
+                if self.api.get(&pod.name, &pod.uid).is_some_and(Pod::is_half_deleted) {
+                    self.referee.count("deletes cut short");
+                }
                 before.inspect(|before| self.judge_write(run, before, None));
                 Ok(Reply::Done)
             }

@@ -120,7 +120,7 @@ pub fn input(input: &Input) -> Option<String> {
         Input::Answer { run: id, result } => match result {
             Ok(Reply::Pod(pod)) => format!("{}: {} v{}", run(id), pod.uid, pod.version),
             Ok(_) => format!("{}: done", run(id)),
-            Err(error) => format!("{}: error {:?} {}", run(id), error.code, error.message),
+            Err(error) => format!("{}: error {:?} {}", run(id), error.kind, error.message),
         },
         _ => return None,
     })

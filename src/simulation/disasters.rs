@@ -6,9 +6,12 @@ use super::kubelet::LABEL_GONE;
 use super::pods::Step;
 use super::scenario::Weather;
 use super::watches::Stream;
-use super::world::{Happening, World};
+use super::world::{Happening, RESTORE_GAP, World};
 use crate::core::io::Input;
-use crate::model::{Condition, Node, Phase, Quantity, Taint, Text};
+use crate::model::{Condition, Node, Phase, Pod, Quantity, Taint, Text};
+
+/// How the name and the UID of a copied pod begin.
+pub const COPY: &str = "copy-";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Health {
@@ -71,7 +74,7 @@ impl World {
             .checked_sub(1 + self.dice.below(3))
             .filter(|&pod| self.stored(pod).is_some());
         let job = self.dice.below(self.scenario.plans.len()).to_string();
-        match (self.dice.below(18), pod) {
+        match (self.dice.below(21), pod) {
             (0, _) => self.drain(machine),
             (1, _) => self.cut_off(machine, Health::Partitioned),
             (2, _) => self.cut_off(machine, Health::Dead),
@@ -100,6 +103,12 @@ impl World {
                     _ => self.scheduler.request_preemption(&job),
                 }
             }
+            (18, _) if !self.has_calls_under_way() => self.restore_etcd(),
+            (19, Some(pod)) => self.copy(pod),
+            (20, _) => {
+                let slow = self.dice.percent(50).then(|| "default".into());
+                self.feed(Input::SlowNamespaces(slow.into_iter().collect()));
+            }
             (9 | 10, Some(pod)) => self.remove_from_outside(pod, None, false),
             (11, Some(pod)) => self.remove_from_outside(pod, None, true),
             (12, Some(pod)) => self.remove_from_outside(pod, Some("EvictionByEvictionAPI"), false),
@@ -121,6 +130,31 @@ impl World {
         (self.calm, self.weather) = (true, Weather::default());
         self.machines.iter_mut().for_each(|machine| (machine.broken, machine.skew) = (false, 0));
         self.set_clock();
+        for copy in std::mem::take(&mut self.copies) {
+            self.emit(Stream::Pods, Input::PodDeleted(Box::new(copy)));
+        }
+    }
+
+    /// From a backup that lacks no write to a pod, so that only the versions change.
+    fn restore_etcd(&mut self) {
+        trace!(self, "DISASTER: etcd is restored, and its versions go back");
+        self.referee.count("etcd restores");
+        self.api.version -= RESTORE_GAP;
+        self.api.pods.values_mut().for_each(|pod| pod.version -= RESTORE_GAP);
+        if self.process.is_some() {
+            self.relist(Stream::Pods);
+        }
+    }
+
+    fn copy(&mut self, pod: usize) {
+        let Some(original) = self.stored(pod).cloned() else { return };
+        trace!(self, "DISASTER: someone copies pod-{pod}, and the copy fails");
+        self.referee.count("copies of pods");
+        let name = smol_str::format_smolstr!("{COPY}{}", self.copies.len());
+        let mut copy = Pod { uid: name.clone(), name, phase: Phase::Failed, ..original };
+        copy.marks.decision = None;
+        self.emit(Stream::Pods, Input::Pod(Box::new(copy.clone())));
+        self.copies.push(copy);
     }
 
     fn set_clock(&mut self) {
@@ -202,6 +236,11 @@ impl World {
                 node.taints.push(taint("node.kubernetes.io/unreachable"))
             });
             for pod in self.pods_on(machine) {
+                let is_live = self.stored(pod).is_some_and(|it| !it.phase.is_terminal());
+                if is_live && self.dice.percent(30) {
+                    self.referee.count("pods in the phase Unknown");
+                    self.edit(pod, |pod| pod.phase = Phase::Unknown);
+                }
                 if self.dice.percent(50) {
                     self.remove_from_outside(pod, Some("DeletionByTaintManager"), false);
                 }

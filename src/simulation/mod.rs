@@ -11,6 +11,7 @@ macro_rules! trace {
     };
 }
 
+mod admission;
 mod api;
 mod calls;
 mod describe;

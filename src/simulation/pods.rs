@@ -26,6 +26,7 @@ pub struct Life {
     pub attachments: u32,
     pub worker: Option<Worker>,
     pub stopping: bool,
+    pub removed_at: Option<Time>,
     pub facts: Facts,
 }
 
@@ -87,6 +88,7 @@ impl World {
             attachments: 0,
             worker: None,
             stopping: false,
+            removed_at: None,
             facts: Facts::default(),
         };
         let pod = Pod {
@@ -96,7 +98,7 @@ impl World {
             created: whole_seconds(self.now),
             identity: Some(identity),
             declared: Declared::read(annotation),
-            marks: Marks::read(annotation, extras.finalizer),
+            marks: Marks::read(annotation, &life.uid, extras.finalizer),
             node_selector: vec![(
                 self.scenario.config.kubernetes.node_id_label.as_str().into(),
                 node_id,
@@ -129,7 +131,12 @@ impl World {
             let delay = self.dice.millis(0, 150);
             self.after(delay, Happening::Pod(index, Step::Start(container)));
         }
-        if pod.node.is_some() && has_news {
+        // Its kubelet has done with it, and may not look again.
+        let is_left = !removed && pod.is_half_deleted() && pod.has_stopped();
+        if *removed {
+            self.lives[index].removed_at = Some(self.now);
+        }
+        if pod.node.is_some() && has_news && !is_left {
             self.soon(index, Step::Sync);
         }
     }

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::mem::discriminant;
 
+use super::admission::{LAGGING_QUOTA, NO_ROOM};
 use super::describe;
+use super::disasters::COPY;
 use super::pods::{Life, index_of};
-use super::scenario::{HOPELESS, OPERATOR_RETRIES};
+use super::scenario::{HOPELESS, OPERATOR_RETRIES, Weather};
 use super::world::World;
-use crate::core::io::{Input, Note, Reply};
+use crate::core::io::{ApiError, Call, Input, Note, Reply};
 use crate::model::marks::Fate;
 use crate::model::{Container, ContainerKind, Phase, Pod, Ran, RunId, Time};
 use crate::proto::EventList;
@@ -26,6 +28,8 @@ pub enum Check {
     NoRepeat,
     /// No write reaches a pod of another run.
     OwnPod,
+    /// No job ends for a refusal that Slipway's own actions brought about.
+    NoOwnHarm,
     /// A running pod is stopped only for a reason.
     NoKill,
     /// No two generations of a gang overlap.
@@ -155,7 +159,9 @@ impl World {
             }
             Input::Pod(pod)
             | Input::PodDeleted(pod)
-            | Input::Answer { result: Ok(Reply::Pod(pod)), .. } => {
+            | Input::Answer { result: Ok(Reply::Pod(pod)), .. }
+                if !pod.uid.starts_with(COPY) =>
+            {
                 let facts = &mut self.lives[index_of(&pod.uid)].facts;
                 facts.first_shown.get_or_insert(self.now);
                 if pod.containers.iter().any(started)
@@ -212,6 +218,24 @@ impl World {
                 format!("{} got a baseless {:?}", describe::run(verdict.run_id()), verdict.kind);
             self.referee.call(Check::TrueVerdict, detail);
         }
+        // A clock that jumps, or a create that is late, can use up the time that a quota is given.
+        let Weather { clock_skew, late_call, failed_call, .. } = self.scenario.weather;
+        let is_quotas = verdict.message().starts_with(LAGGING_QUOTA)
+            && clock_skew + late_call + failed_call == 0;
+        if is_quotas || verdict.message().starts_with(NO_ROOM) {
+            let detail =
+                format!("{} ended: {}", describe::run(verdict.run_id()), verdict.message());
+            self.referee.call(Check::NoOwnHarm, detail);
+        }
+    }
+
+    pub fn judge_target(&mut self, run: &RunId, call: &Call) -> Result<(), ApiError> {
+        let (_, name) = call.pod();
+        if !name.starts_with(COPY) {
+            return Ok(());
+        }
+        self.referee.call(Check::OwnPod, format!("{} wrote to {name}", describe::run(run)));
+        Err(ApiError::default())
     }
 
     fn judge_verdict(&mut self, verdict: Received, boot: u32) {

@@ -75,6 +75,8 @@ pub struct Weather {
     /// Lost, repeated, refused, or done but unanswered.
     pub failed_call: u32,
     pub failed_scheduler_call: u32,
+    /// A create meets a webhook, a quota that trails a deletion, or a limit on annotations.
+    pub admission: u32,
     pub stale_watch: u32,
     /// Lost or late.
     pub bad_event: u32,
@@ -124,6 +126,7 @@ impl Scenario {
             late_call: rate([5, 25]),
             failed_call: rate([5, 25]),
             failed_scheduler_call: rate([10, 40]),
+            admission: rate([10, 40]),
             stale_watch: rate([5, 25]),
             bad_event: rate([20, 100]),
             slow_kubelet: rate([10, 40]),

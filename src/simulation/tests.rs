@@ -59,6 +59,12 @@ fn play_all(seeds: impl IntoIterator<Item = u64>) -> Tallies {
 fn the_promises_hold_on_a_fixed_set_of_seeds_that_reaches_every_mechanism() {
     let tallies = play_all(QUICK_SEEDS);
     for what in [
+        "copies of pods",
+        "deletes cut short",
+        "etcd restores",
+        "pods in the phase Unknown",
+        "refusals by a lagging quota",
+        "trails with no room",
         "executor restarts",
         "failures",
         "forced deletions",

@@ -47,7 +47,8 @@ impl World {
         let (mut items, end): (Vec<_>, _) = match stream {
             Stream::Pods => {
                 self.note_what_a_list_misses();
-                let pods = self.api.pods.values();
+                self.feed(Input::PodsListing);
+                let pods = self.copies.iter().chain(self.api.pods.values());
                 let uids = pods.clone().map(|pod| pod.uid.clone()).collect();
                 let end = Input::PodsListed { version: self.api.version, uids };
                 (pods.map(|pod| Input::Pod(Box::new(pod.clone()))).collect(), end)

@@ -14,12 +14,14 @@ use super::sabotage::Sabotage;
 use super::scenario::{Scenario, Weather};
 use super::watches::{Stream, Watch};
 use crate::core::io::Input;
-use crate::model::{Event, Time};
+use crate::model::{Event, Pod, Time};
 use crate::standalone::{Scheduler, SchedulerSettings};
 
 const START: Time = Time::from_micros(1_800_000_000_000_000);
 /// How long after the last fault everything must be over.
 const TIME_TO_SETTLE: Duration = Duration::from_secs(1800);
+/// How far an etcd restore sets the resourceVersions back.
+pub const RESTORE_GAP: u64 = 10_000;
 const MOST_STEPS: usize = 50_000;
 
 pub enum Happening {
@@ -50,6 +52,8 @@ pub struct World {
 
     pub scheduler: Scheduler,
     pub api: Api,
+    /// Pods that someone made from a job's, labels and all.
+    pub copies: Vec<Pod>,
     pub events: Vec<Event>,
     pub machines: Vec<Machine>,
     /// Every pod that was ever created. A pod's UID holds its index.
@@ -77,7 +81,8 @@ impl World {
             agenda: BTreeMap::new(),
             scheduled: 0,
             scheduler: Scheduler::new(settings),
-            api: Api::default(),
+            api: Api { version: 100 * RESTORE_GAP, ..Api::default() },
+            copies: Vec::new(),
             events: Vec::new(),
             machines: (0..scenario.nodes)
                 .map(|index| Machine::new(index, &scenario.weather, &mut dice))
@@ -101,6 +106,10 @@ impl World {
     pub fn after(&mut self, delay: Duration, happening: Happening) {
         self.scheduled += 1;
         self.agenda.insert((self.now + delay, self.scheduled), happening);
+    }
+
+    pub fn has_calls_under_way(&self) -> bool {
+        self.agenda.values().any(|it| matches!(it, Happening::Land(_) | Happening::Answer(..)))
     }
 
     pub fn run(&mut self) -> Result<(), Broken> {

@@ -163,9 +163,7 @@ impl Sweep {
     async fn delete(&self, target: &Target) -> Outcome {
         match self.cluster.delete_pod(&target.pod, Some(target.version), false).await {
             Ok(()) => Outcome::Deleted,
-            Err(ApiError { code: Some(404 | 409), .. }) => {
-                Outcome::Spared("it changed or went meanwhile")
-            }
+            Err(error) if error.is_stale() => Outcome::Spared("it changed or went meanwhile"),
             Err(error) => Outcome::Failed(error.to_string()),
         }
     }

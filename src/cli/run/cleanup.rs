@@ -10,7 +10,8 @@ use serde::Deserialize;
 use tokio::time::Instant;
 
 use crate::cluster::{Cluster, Query};
-use crate::core::io::{ApiError, PodRef};
+use crate::core::io::PodRef;
+use crate::model::{ApiError, ErrorKind};
 use crate::model::{Pod, keys};
 use crate::standalone::Job;
 use crate::wire::patch::Patch;
@@ -143,7 +144,7 @@ impl Cleanup<'_> {
             let request = http::Request::delete(format!("{collection}/{}", item.metadata.name))
                 .body(Vec::new());
             let request =
-                request.map_err(|error| ApiError { code: None, message: error.to_string() })?;
+                request.map_err(|error| ApiError::new(ErrorKind::Invalid, error.to_string()))?;
             unless_gone(self.cluster.send(request).await.map(drop))?;
         }
         Ok(())
@@ -151,5 +152,5 @@ impl Cleanup<'_> {
 }
 
 fn unless_gone(outcome: Result<(), ApiError>) -> Result<(), ApiError> {
-    outcome.or_else(|error| if error.code == Some(404) { Ok(()) } else { Err(error) })
+    outcome.or_else(|error| if error.kind == ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }

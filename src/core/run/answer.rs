@@ -7,23 +7,18 @@ use super::{Body, Purpose, Run};
 use crate::core::backoff::{doubled, jittered};
 use crate::core::io::{ApiError, Note, Reply};
 use crate::core::world::World;
-use crate::model::{Pod, Time};
+use crate::model::{ErrorKind, Pod, Time};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
-/// After this many refusals in a row, about a minute of them, a run goes on without its marks.
-const MOST_REFUSALS: u32 = 12;
-
-impl ApiError {
-    /// The API server has decided against the request. Anything else may pass, or may have worked.
-    fn is_refusal(&self) -> bool {
-        match self.code {
-            // Not signed in, timed out, a race for the quota's counter, too busy.
-            None | Some(401 | 408 | 409 | 429) => false,
-            Some(code) => code <= 500,
-        }
-    }
-}
+/// How long writes to a pod may be refused before its run goes on without them.
+const REFUSAL_PATIENCE: Duration = Duration::from_secs(60);
+/// The same for writes that time out or meet a webhook that is down, which may well pass.
+const FAILURE_PATIENCE: Duration = Duration::from_secs(300);
+/// How long a pod may go without its Services and Ingresses.
+const ATTACH_PATIENCE: Duration = Duration::from_secs(60);
+/// After a create that timed out, the time for its pod to turn up after all.
+const LATE_POD_WAIT: Duration = Duration::from_secs(40);
 
 impl Run {
     /// Returns a state of the run's own pod, if the answer brought one.
@@ -47,7 +42,10 @@ impl Run {
         };
         let failures = std::mem::take(&mut self.line.failures);
         if let Some(tracked) = self.tracked_mut() {
-            tracked.refusals = 0;
+            (tracked.refused_since, tracked.undeletable) = (None, None);
+        }
+        if let (Purpose::Create, Reply::Pod(pod)) = (purpose, &reply) {
+            world.namespaces.record_create(&pod.namespace);
         }
         match (purpose, reply, &mut self.body) {
             (Purpose::Create, Reply::Pod(pod), Body::Unborn(unborn)) => {
@@ -59,6 +57,7 @@ impl Run {
                     return Some(*pod);
                 }
                 (unborn.holder, unborn.sent) = (Some(describe_holder(&pod)), None);
+                unborn.has_met_obstacle = true;
                 self.line.failures = failures;
                 self.back_off(now);
             }
@@ -71,7 +70,8 @@ impl Run {
                 return Some(*pod);
             }
             (Purpose::Delete { force, .. }, _, Body::Pod(tracked)) => {
-                tracked.deleted = Some(force);
+                tracked.deleted = tracked.deleted.max(Some(force));
+                tracked.half_deleted_since = None;
                 if force {
                     world.note(Note::ForceDeleted { pool: tracked.pod.declared.pool.clone() });
                 }
@@ -97,7 +97,7 @@ impl Run {
             (Purpose::Patch(version), Reply::Pod(pod))
                 if version != 0 && pod.version == version && pod.marks.held == was_held =>
             {
-                Err(ApiError { code: Some(400), message: "a patch changed nothing".into() })
+                Err(ApiError::new(ErrorKind::Refused, "a patch changed nothing"))
             }
             _ => Ok(reply),
         }
@@ -105,42 +105,74 @@ impl Run {
 
     fn take_error(&mut self, purpose: Purpose, error: ApiError, world: &mut World, now: Time) {
         let run = self.id.run.clone();
+        let may_pass = matches!(error.kind, ErrorKind::Inconclusive | ErrorKind::AdmissionFailed);
         match (purpose, &mut self.body) {
-            (Purpose::Create, Body::Unborn(unborn)) if error.is_refusal() => {
-                (unborn.refusal, unborn.sent) = (Some(error), None);
-                return;
+            // An outage of the API server is waited out, and counts toward no run's patience.
+            (_, Body::Unborn(unborn)) if error.is_pushback() => unborn.inconclusive_since = None,
+            (_, Body::Pod(tracked)) if error.is_pushback() => {
+                (tracked.refused_since, tracked.attach_failed_since) = (None, None);
             }
-            (Purpose::Patch(version) | Purpose::Delete { version, .. }, Body::Pod(tracked)) => {
-                let is_name_taken =
-                    error.code == Some(422) && error.message.contains("metadata.uid");
-                if is_name_taken || error.code == Some(404) {
-                    tracked.outdated = true;
-                    return;
-                }
-                if error.code == Some(409) && tracked.pod.version != version {
-                    return;
-                }
-                // A webhook that cannot be reached is an outage, which is waited out.
-                if error.is_refusal() && !error.message.contains("failed calling webhook") {
-                    tracked.refusals += 1;
-                    if tracked.refusals == MOST_REFUSALS {
-                        (tracked.unmarkable, tracked.refused_at) = (true, now);
-                        let what = format!(
-                            "the API server keeps refusing writes to its pod: {}",
-                            error.message
-                        );
-                        world.note(Note::Trouble { run, what });
+            (Purpose::Create, Body::Unborn(unborn)) => {
+                unborn.has_met_obstacle = true;
+                match error.kind {
+                    ErrorKind::Terminating => {
+                        (unborn.holder, unborn.sent) = (Some(error.message), None);
+                    }
+                    ErrorKind::Inconclusive => {
+                        if now >= *unborn.inconclusive_since.get_or_insert(now) + FAILURE_PATIENCE {
+                            (unborn.refusal, unborn.sent) = (Some(error), None);
+                            self.line.retry_at = now + LATE_POD_WAIT;
+                            return;
+                        }
+                    }
+                    kind => {
+                        if let (ErrorKind::AdmissionFailed, Some(launch)) = (kind, &self.launch) {
+                            world.namespaces.record_admission_failure(&launch.namespace, now);
+                        }
+                        (unborn.refusal, unborn.sent) = (Some(error), None);
+                        return;
                     }
                 }
             }
-            // Here a conflict is no race: the edge has found that someone else has the name.
-            (Purpose::Attach { with_objects: true }, Body::Pod(tracked))
-                if error.is_refusal() || error.code == Some(409) =>
-            {
-                tracked.attachments = Attachments::Refused(error.into());
-                return;
+            (Purpose::Patch(version) | Purpose::Delete { version, .. }, Body::Pod(tracked)) => {
+                match error.kind {
+                    ErrorKind::NotFound => return tracked.outdated = true,
+                    ErrorKind::Conflict if tracked.pod.version != version => return,
+                    ErrorKind::Conflict => return self.back_off(now),
+                    _ => {}
+                }
+                let patience = match may_pass {
+                    // The job's own annotations leave no room, and that will not change.
+                    _ if error.message.contains("annotations: Too long") => Duration::ZERO,
+                    true => FAILURE_PATIENCE,
+                    false => REFUSAL_PATIENCE,
+                };
+                if now >= *tracked.refused_since.get_or_insert(now) + patience {
+                    if !std::mem::replace(&mut tracked.unmarkable, true) {
+                        tracked.refused_at = now;
+                        let what = format!("the API server refuses writes to its pod: {error}");
+                        world.note(Note::Trouble { run, what });
+                    }
+                    if matches!(purpose, Purpose::Delete { .. }) || tracked.pod.deletion.is_some() {
+                        tracked.undeletable = Some(error.message);
+                    }
+                }
             }
-            (Purpose::Detach, Body::Pod(tracked)) if error.is_refusal() => {
+            (Purpose::Attach { with_objects }, Body::Pod(tracked)) => {
+                let may_pass = may_pass
+                    || !with_objects
+                    || matches!(error.kind, ErrorKind::Terminating | ErrorKind::QuotaExceeded);
+                if may_pass && tracked.attach_failed_since.is_none() {
+                    let what = format!("its Services and Ingresses cannot be made yet: {error}");
+                    world.note(Note::Trouble { run, what });
+                }
+                let since = *tracked.attach_failed_since.get_or_insert(now);
+                if !may_pass || now >= since + ATTACH_PATIENCE {
+                    tracked.attachments = Attachments::Refused(error.into());
+                    return;
+                }
+            }
+            (Purpose::Detach, Body::Pod(tracked)) => {
                 // They are owned by the pod, and will go with it.
                 tracked.attachments = Attachments::Removed;
                 let what =

@@ -213,7 +213,7 @@ impl Step<'_> {
         if refused.is_some_and(|at| is_open && self.reached(at + UNMARKED_SPELL))
             && let Some(tracked) = self.run.tracked_mut()
         {
-            (tracked.unmarkable, tracked.refusals) = (false, 0);
+            (tracked.unmarkable, tracked.refused_since) = (false, None);
         }
     }
 
@@ -223,7 +223,7 @@ impl Step<'_> {
         if self.run.ending().is_some() || tracked.unmarkable || tracked.decides_in_memory {
             return;
         }
-        let marked = tracked.pod.marks.decision.clone().filter(|it| it.pod == tracked.pod.uid);
+        let marked = tracked.pod.marks.decision.clone();
         if let Some(tracked) = self.run.tracked_mut() {
             tracked.decides_in_memory = tracked.gone.is_some();
         }

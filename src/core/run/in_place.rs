@@ -138,6 +138,10 @@ impl Step<'_> {
     fn make_room(&mut self, decision: &Decision, tally: Tally) {
         let Some(tracked) = self.run.tracked_mut() else { return };
         if tracked.gone.is_none() {
+            if let Some(why) = &tracked.undeletable {
+                let reason = format!("it cannot be deleted: {why}");
+                return self.stop_retrying(decision, &reason);
+            }
             // The wait counts from when only others hold the pod, not while the API server is away.
             let is_left_to_others = tracked.pod.deletion.is_some() && !tracked.pod.marks.held;
             let since = tracked.making_room.filter(|_| is_left_to_others).unwrap_or(self.now);

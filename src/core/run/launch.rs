@@ -1,14 +1,37 @@
 //! From a lease to a pod.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::decide::Draft;
-use super::{Body, Purpose, Step};
+use super::{Body, Purpose, Step, Unborn};
+use crate::core::backoff::doubled;
 use crate::core::gang::Plan;
-use crate::core::io::{ApiError, Call, Urgency};
+use crate::core::io::{ApiError, Call, Note, Urgency};
 use crate::model::marks::{self, FORMAT_VERSION, Fate, Lineage};
-use crate::model::{Blame, keys};
+use crate::model::{Blame, ErrorKind, Time, keys};
 use crate::wire::launch::{Launch, PodExtras};
+
+/// How long any refusal for quota is put down to a deletion that the quota has not seen yet.
+const QUOTA_LAG: Duration = Duration::from_secs(5);
+const FIRST_QUOTA_PAUSE: Duration = Duration::from_millis(500);
+const MAX_QUOTA_PAUSE: Duration = Duration::from_secs(10);
+
+impl Unborn {
+    /// The lineage may be what the API server refuses, for its size or by a policy. So the next try
+    /// lacks the trail, and the one after that the rest. Returns whether there was anything to drop.
+    fn trim_lineage(&mut self) -> bool {
+        let sent = self.trimmed.as_ref().unwrap_or(&self.lineage);
+        if *sent == Lineage::default() {
+            return false;
+        }
+        self.trimmed = Some(match sent.trail.attempts.is_empty() {
+            true => Lineage::default(),
+            false => Lineage { trail: Default::default(), ..sent.clone() },
+        });
+        true
+    }
+}
 
 impl Step<'_> {
     pub(super) fn launch(&mut self) {
@@ -30,7 +53,8 @@ impl Step<'_> {
         let Body::Unborn(unborn) = &mut self.run.body else { return };
         unborn.sent.get_or_insert(self.now);
         unborn.holder = None;
-        let lineage = &unborn.lineage;
+        let generation = unborn.lineage.tally.generation();
+        let lineage = unborn.trimmed.as_ref().unwrap_or(&unborn.lineage);
         let extras = PodExtras {
             annotations: match *lineage == Lineage::default() {
                 true => Vec::new(),
@@ -40,7 +64,7 @@ impl Step<'_> {
                 ],
             },
             finalizer: self.world.config.slipway.hold_pods,
-            restart_attempt: self.run.terms.policy.as_ref().map(|_| lineage.tally.generation()),
+            restart_attempt: self.run.terms.policy.as_ref().map(|_| generation),
         };
         self.call(Urgency::Launch, Purpose::Create, Call::Create { launch, extras });
     }
@@ -59,6 +83,9 @@ impl Step<'_> {
             );
         }
         if let Some(refusal) = unborn.refusal.clone() {
+            if !self.reached(self.run.line.retry_at) {
+                return None;
+            }
             return self.take_refusal(&refusal);
         }
         if self.run.preempted {
@@ -77,8 +104,9 @@ impl Step<'_> {
         if let Some(holder) = unborn.holder.clone()
             && self.reached(self.name_deadline())
         {
-            let message =
-                format!("The pod could not be created, because its name is taken: {holder}.");
+            let message = format!(
+                "The pod could not be created, because a name that it needs is taken: {holder}."
+            );
             let draft = self.draft("name-taken", Blame::Cluster, &message);
             return Some(self.hand_back(draft, !self.is_spared(Blame::Cluster)));
         }
@@ -97,24 +125,27 @@ impl Step<'_> {
         (!self.run.terms.fail_fast).then(|| draft.on_node(node))
     }
 
-    /// A create that may work later counts toward the breaker, and is tried again where a hand-back
-    /// would fail the job.
+    /// A create that may work later is tried again, for a bounded time.
     fn take_refusal(&mut self, error: &ApiError) -> Option<Draft> {
-        let first_look = self.draft_refusal(error);
-        let Body::Unborn(unborn) = &self.run.body else { return None };
-        if first_look.decision.blame == Blame::Job {
-            return Some(first_look);
+        let Body::Unborn(unborn) = &mut self.run.body else { return None };
+        if matches!(error.kind, ErrorKind::Invalid | ErrorKind::Refused) && unborn.trim_lineage() {
+            unborn.refusal = None;
+            return self.reason_not_to_launch();
         }
-        let (tries, since) = (unborn.refused_tries, unborn.since);
-        if tries == 0 {
+        let (tries, since) = (unborn.refused_tries, *unborn.first_refused.get_or_insert(self.now));
+        let decision = self.draft_refusal(error).decision;
+        let is_outage =
+            error.kind == ErrorKind::AdmissionFailed && self.world.namespaces.is_outage();
+        if tries == 0 && is_outage && decision.blame != Blame::Job {
             let node = self.run.node_name(self.world).cloned().unwrap_or_default();
-            self.world.count_failure(&self.run.id, &node, &first_look.decision, self.now);
+            self.world.count_failure(&self.run.id, &node, &decision, self.now);
         }
-        let (due, is_spared) = (self.after_backoff(tries), self.is_spared(Blame::Cluster));
-        let is_within_budget = due <= since + self.world.config.slipway.retry.in_place.budget;
-        let terms = &self.run.terms;
-        if !((terms.fail_fast && is_spared) || (terms.gang.is_some() && is_within_budget)) {
+        let Some(due) = self.next_try(error, decision.blame, tries, since) else {
             return Some(self.draft_refusal(error));
+        };
+        if tries == 0 && error.kind != ErrorKind::QuotaExceeded {
+            let what = format!("its pod cannot be created yet: {error}");
+            self.world.note(Note::Trouble { run: self.run.id.run.clone(), what });
         }
         self.run.line.retry_at = due;
         if let Body::Unborn(unborn) = &mut self.run.body {
@@ -123,10 +154,32 @@ impl Step<'_> {
         self.reason_not_to_launch()
     }
 
+    /// When to repeat a create that has been refused since this time, if at all.
+    fn next_try(&self, error: &ApiError, blame: Blame, tries: u32, since: Time) -> Option<Time> {
+        let (terms, budget) = (&self.run.terms, self.world.config.slipway.retry.in_place.budget);
+        if error.kind == ErrorKind::QuotaExceeded {
+            // A quota learns late of a deletion. A retry has a claim to the room that its job had.
+            let is_retry = self.run.lineage().is_some_and(|it| *it != Lineage::default());
+            let patience = if is_retry { budget.max(QUOTA_LAG) } else { QUOTA_LAG };
+            let due = self.now + doubled(FIRST_QUOTA_PAUSE, tries, MAX_QUOTA_PAUSE);
+            return (due <= since + patience).then_some(due);
+        }
+        let namespace = &self.run.launch.as_ref()?.namespace;
+        let is_spared = self.is_spared(blame);
+        // Once other pods of its namespace are admitted, the trouble is this pod's.
+        let is_shared = error.kind == ErrorKind::AdmissionFailed
+            && !is_spared
+            && self.world.namespaces.has_failed_since(namespace, since);
+        let due = self.after_backoff(tries);
+        let waits = (terms.fail_fast && is_spared)
+            || ((terms.gang.is_some() || is_shared) && due <= since + budget);
+        (blame != Blame::Job && waits).then_some(due)
+    }
+
     /// As in Armada: what the job asks for is refused everywhere, and anything else is worth a retry.
     pub(super) fn draft_refusal(&self, error: &ApiError) -> Draft {
         let patterns = &self.world.config.kubernetes.fatal_pod_submission_errors;
-        if matches!(error.code, Some(403 | 422))
+        if matches!(error.kind, ErrorKind::Invalid | ErrorKind::QuotaExceeded)
             || patterns.iter().any(|p| p.is_match(&error.message))
         {
             self.draft("create-refused", Blame::Job, &error.message)
@@ -136,7 +189,7 @@ impl Step<'_> {
         }
     }
 
-    fn name_deadline(&self) -> crate::model::Time {
+    fn name_deadline(&self) -> Time {
         let since = match &self.run.body {
             Body::Unborn(unborn) => unborn.since,
             Body::Pod(_) => self.now,
@@ -159,6 +212,11 @@ impl Step<'_> {
             | Plan::Replacing { tally, .. }
             | Plan::Apart { tally, .. } => {
                 unborn.lineage.tally = *tally;
+                if let Some(trimmed) =
+                    unborn.trimmed.as_mut().filter(|it| **it != Lineage::default())
+                {
+                    trimmed.tally = *tally;
+                }
             }
             Plan::Unsure | Plan::Stopping { .. } | Plan::Failed { .. } => return false,
         }

@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 pub use step::{Predecessor, Step};
 pub use terms::Terms;
-pub use tracked::{Gone, Tracked};
+pub use tracked::{Gone, Source, Tracked};
 
 use super::capacity::Seat;
 use super::gang::GangNumber;
@@ -78,6 +78,13 @@ pub struct Unborn {
     pub flaw: Option<String>,
     pub refusal: Option<super::io::ApiError>,
     pub refused_tries: u32,
+    pub first_refused: Option<Time>,
+    /// When the tries began to time out, while the server itself was well.
+    pub inconclusive_since: Option<Time>,
+    /// A create failed for a reason that is the run's or its namespace's.
+    pub has_met_obstacle: bool,
+    /// The part of the lineage that goes on the pod, once the whole has been refused.
+    pub trimmed: Option<Lineage>,
     /// What held the pod's name at the last try.
     pub holder: Option<String>,
     /// The UID of the pod that it replaces.
@@ -90,6 +97,8 @@ pub struct Line {
     pub pending: Option<Purpose>,
     /// The pending call is about a pod that has since given way to another.
     pub is_obsolete: bool,
+    /// The version of a list of pods that was completed during the pending call.
+    pub listed_version: u64,
     pub failures: u32,
     pub retry_at: Time,
 }
@@ -116,7 +125,7 @@ pub struct Filing {
     pub seat: Seat,
     pub gang: Option<GangNumber>,
     pub retained: Option<Time>,
-    pub is_backlog: bool,
+    pub backlog: Option<Text>,
 }
 
 impl Run {
@@ -181,6 +190,13 @@ impl Run {
         }
     }
 
+    /// Whether a pod with the run's labels is somewhere else than the run's own.
+    pub fn is_copy(&self, pod: &Pod) -> bool {
+        let own = self.tracked().map(|tracked| (&tracked.pod.namespace, &tracked.pod.name));
+        let own = own.or(self.launch.as_ref().map(|launch| (&launch.namespace, &launch.pod_name)));
+        own.is_some_and(|own| own != (&pod.namespace, &pod.name))
+    }
+
     /// Its present pod, or the one to come, replaces another of the same run.
     pub fn is_replacement(&self) -> bool {
         self.lineage().is_some_and(|lineage| lineage.reported > Stage::Leased)
@@ -223,20 +239,28 @@ impl Run {
         }
         if let Some(known) = self.tracked().filter(|known| known.pod.uid == pod.uid) {
             pod.uid.clone_from(&known.pod.uid);
+            pod.marks.lineage.clone_from(&known.pod.marks.lineage);
+        }
+        // What did not fit on the pod is kept in memory.
+        if let Body::Unborn(unborn) = &self.body
+            && unborn.trimmed.is_some()
+        {
+            pod.marks.lineage = Some(Arc::new(unborn.lineage.clone()));
         }
     }
 
     /// Takes in a state of its pod, from the watch or from an answer. Returns whether it was news.
-    pub fn observe(&mut self, mut pod: Pod, now: Time) -> bool {
+    pub fn observe(&mut self, mut pod: Pod, source: Source, now: Time) -> bool {
         self.slim(&mut pod);
         match &mut self.body {
             Body::Pod(tracked) if tracked.pod.uid == pod.uid => {
-                if !tracked.update(pod, now) {
+                if !tracked.update(pod, source, now) {
                     return false;
                 }
             }
             Body::Unborn(unborn) if unborn.buried.as_ref() == Some(&pod.uid) => return false,
-            // The watch is behind the answer that brought the present pod.
+            // The watch is behind the answer that brought the present pod, or a restore brought
+            // an earlier pod back, whose retry has been had.
             Body::Pod(tracked) if pod.version < tracked.pod.version => return false,
             body => {
                 let launched = match body {

@@ -112,9 +112,16 @@ impl Step<'_> {
             let is_newly_bound = decision.node.is_empty() && tracked.pod.node.is_some();
             let has_moved_on = tracked.pod.phase.is_terminal()
                 || (tracked.pod.phase == Phase::Running && ran_too_far);
-            return match ran_too_far || is_newly_bound || has_moved_on {
-                true => self.withdraw(),
-                false => self.delete(Urgency::Verdict, true, false),
+            return match &tracked.undeletable {
+                _ if ran_too_far || is_newly_bound || has_moved_on => self.withdraw(),
+                // It may yet start, so its job must not run anywhere else.
+                Some(why) => {
+                    let line = format!("It is not retried, since the pod cannot be deleted: {why}");
+                    let mut draft = self.redraft(decision).with_fate(Fate::Fail).adding(&line);
+                    draft.decision.due = self.now;
+                    self.commit(draft)
+                }
+                None => self.delete(Urgency::Verdict, true, false),
             };
         }
         let (has_ended, has_word) = (tracked.has_ended(), tracked.has_stopped());

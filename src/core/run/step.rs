@@ -132,7 +132,7 @@ impl Step<'_> {
     /// Does nothing while the line is busy: the step that follows the answer asks again.
     pub(super) fn call(&mut self, urgency: Urgency, purpose: Purpose, call: Call) {
         if self.can_call() {
-            self.run.line.pending = Some(purpose);
+            (self.run.line.pending, self.run.line.listed_version) = (Some(purpose), 0);
             self.world.calls += 1;
             self.world.actions.push(Action::Call { run: self.run.id.run.clone(), urgency, call });
         }

@@ -32,8 +32,17 @@ pub struct Tracked {
     pub outdated: bool,
     /// The API server refuses every mark, so decisions are kept in memory alone.
     pub unmarkable: bool,
-    pub refusals: u32,
     pub refused_at: Time,
+    /// When the present series of refused writes began.
+    pub refused_since: Option<Time>,
+    /// Why the API server will not let it be deleted.
+    pub undeletable: Option<String>,
+    /// When it was first seen with nothing left to keep it but a delete that was cut short.
+    pub half_deleted_since: Option<Time>,
+    /// When its Services and Ingresses first could not be made.
+    pub attach_failed_since: Option<Time>,
+    /// This state is from before the list that is under way, which therefore outranks it.
+    pub predates_list: bool,
     /// It is gone, and the mark in its last state has been taken in.
     pub decides_in_memory: bool,
     /// A deletion went through, and whether it was forced.
@@ -60,6 +69,13 @@ pub enum Gone {
     Missing,
 }
 
+/// Where a state of a pod came from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Source {
+    Watch,
+    Answer,
+}
+
 impl Tracked {
     pub fn new(pod: Pod, launched: Option<Time>, now: Time) -> Self {
         Self {
@@ -78,7 +94,11 @@ impl Tracked {
             met_outage: false,
             outdated: false,
             unmarkable: false,
-            refusals: 0,
+            refused_since: None,
+            undeletable: None,
+            half_deleted_since: None,
+            attach_failed_since: None,
+            predates_list: false,
             refused_at: now,
             decides_in_memory: false,
             deleted: None,
@@ -93,14 +113,16 @@ impl Tracked {
     }
 
     /// Returns whether the state is news. One that an answer has overtaken still counts as evidence.
-    pub fn update(&mut self, pod: Pod, now: Time) -> bool {
+    pub fn update(&mut self, pod: Pod, source: Source, now: Time) -> bool {
         let ran = self.ran;
         self.raise_ran(progress(&pod, &[], ran).ran, now);
         self.ended_before_deletion |= pod.phase.is_terminal() && pod.deletion.is_none();
-        if self.gone.is_some() || (pod.version != 0 && pod.version <= self.pod.version) {
+        let is_newer = pod.version == 0 || pod.version > self.pod.version;
+        let is_listed = source == Source::Watch && std::mem::take(&mut self.predates_list);
+        if self.gone.is_some() || !(is_newer || (is_listed && (self.outdated || pod != self.pod))) {
             return self.ran > ran;
         }
-        (self.pod, self.outdated) = (pod, false);
+        (self.pod, self.outdated, self.predates_list) = (pod, false, false);
         true
     }
 

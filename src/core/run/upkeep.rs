@@ -13,6 +13,9 @@ use crate::wire::patch::Patch;
 /// The `Running` annotation also proves that the app ran, and usually follows within this time.
 const WAIT_FOR_RUNNING_MARK: Duration = Duration::from_secs(5);
 
+/// The second write of a delete follows the first within milliseconds, or never.
+const WAIT_FOR_REMOVAL: Duration = Duration::from_secs(2);
+
 impl Step<'_> {
     pub(super) fn keep_up(&mut self) {
         let is_going_on = self.run.standing == Standing::Active && self.run.decision.is_none();
@@ -132,7 +135,7 @@ impl Step<'_> {
             }
         }
         if patch != Patch::default() {
-            self.patch(self.removal_urgency(), patch);
+            self.patch(self.removal_urgency(must_go), patch);
         }
     }
 
@@ -149,7 +152,7 @@ impl Step<'_> {
                 if never_started && self.run.line.failures == 0 {
                     self.report_debug(Trigger::CancelledNotStarted);
                 }
-                self.delete(self.removal_urgency(), is_making_room, false);
+                self.delete(self.removal_urgency(must_go), is_making_room, false);
             }
             return;
         }
@@ -157,6 +160,9 @@ impl Step<'_> {
         let may_force = is_cancelled
             || tracked.making_room.is_some()
             || (tracked.pod.marks.held && self.run.ending().is_some());
+        if may_force && tracked.pod.is_half_deleted() {
+            return self.finish_deletion();
+        }
         let is_forced = tracked.deleted == Some(true) || tracked.pod.deletion_grace == Some(0);
         let Some(deletion) = tracked.pod.deletion.filter(|_| may_force && !is_forced) else {
             return;
@@ -166,15 +172,24 @@ impl Step<'_> {
             if self.run.decision.is_none() && self.run.line.failures == 0 {
                 self.report_debug(Trigger::StuckTerminating);
             }
-            self.delete(self.removal_urgency(), false, true);
+            self.delete(self.removal_urgency(must_go), false, true);
         }
     }
 
-    /// A launch may be waiting for the pod's name.
-    fn removal_urgency(&self) -> Urgency {
-        let is_in_the_way = self
-            .tracked()
-            .is_some_and(|tracked| tracked.is_superseded || tracked.making_room.is_some());
-        if is_in_the_way { Urgency::Launch } else { Urgency::Upkeep }
+    fn finish_deletion(&mut self) {
+        let Some(tracked) = self.run.tracked_mut() else { return };
+        let since = *tracked.half_deleted_since.get_or_insert(self.now);
+        if self.reached(since + WAIT_FOR_REMOVAL) {
+            self.delete(self.removal_urgency(true), false, false);
+        }
+    }
+
+    /// A launch may be waiting for the pod's resources, or for its name.
+    fn removal_urgency(&self, must_go: bool) -> Urgency {
+        match self.tracked() {
+            Some(it) if must_go && !it.pod.phase.is_terminal() => Urgency::Stop,
+            Some(it) if it.is_superseded || it.making_room.is_some() => Urgency::Launch,
+            _ => Urgency::Upkeep,
+        }
     }
 }

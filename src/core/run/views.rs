@@ -57,14 +57,16 @@ impl Run {
         matches!(&self.body, Body::Unborn(unborn) if unborn.sent.is_some())
     }
 
-    /// Whether it counts against `maxLeasedJobs`. One that waits for the rest of its gang must not.
-    pub fn is_backlog(&self, plan: &Plan) -> bool {
-        let is_unborn = matches!(&self.body, Body::Unborn(unborn) if unborn.refused_tries == 0)
-            && !self.is_replacement();
-        is_unborn
+    /// Its namespace, if it counts against `maxLeasedJobs`. One that waits for something of its own,
+    /// such as its name or the rest of its gang, must not.
+    pub fn backlog_namespace(&self, plan: &Plan) -> Option<&Text> {
+        let Body::Unborn(unborn) = &self.body else { return None };
+        let counts = !unborn.has_met_obstacle
+            && !self.is_replacement()
             && self.standing == Standing::Active
             && self.decision.is_none()
-            && *plan != Plan::Unsure
+            && *plan != Plan::Unsure;
+        self.launch.as_ref().filter(|_| counts).map(|launch| &launch.namespace)
     }
 
     /// When its pod finished, if that is only being kept for people to look at.

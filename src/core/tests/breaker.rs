@@ -1,4 +1,4 @@
-use super::rig::{Rig, error, lease};
+use super::rig::{Rig, error, in_namespace, lease};
 use super::statuses::*;
 use crate::model::keys;
 use crate::proto::JobRunLease;
@@ -116,16 +116,15 @@ fn with_no_probe_to_tell_it_closes_after_a_window() {
 }
 
 #[test]
-fn creates_that_a_webhook_outage_refuses_open_it_and_spare_gang_members() {
+fn creates_that_a_webhook_outage_refuses_in_many_namespaces_open_it_and_spare_gang_members() {
     let mut rig = Rig::new(9, SETTINGS);
     rig.api_fault = Box::new(|_| Some(error(500, "failed calling webhook")));
     let member = lease("z", "n1", &[(keys::GANG_ID, "g"), (keys::GANG_CARDINALITY, "2")]);
-    rig.offer((1..=6).map(|n| lease(&format!("j{n}"), &format!("n{n}"), &[])).chain([member]));
-    assert_eq!(
-        ["j3", "j4", "j6", "z"].map(|run| rig.told(run)),
-        ["returned", "returned-free", "returned-free", ""]
-    );
-    rig.api_fault = Box::new(|_| None);
+    let lone = |n| in_namespace(lease(&format!("j{n}"), &format!("n{n}"), &[]), &format!("ns{n}"));
+    rig.offer((1..=6).map(lone).chain([member]));
     rig.pass(6);
+    assert_eq!(["j1", "j6", "z"].map(|run| rig.told(run)), ["returned-free", "returned-free", ""]);
+    rig.api_fault = Box::new(|_| None);
+    rig.pass(11);
     assert_eq!(rig.told("z"), "assigned");
 }

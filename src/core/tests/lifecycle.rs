@@ -206,6 +206,7 @@ fn a_refused_create_fails_or_hands_back_that_run_alone() {
                 .then(|| refusal.clone())
         });
         rig.offer([lease("a", "n1", &[]), lease("b", "n1", &[])]);
+        rig.pass(6);
         assert_eq!((rig.told("a").as_str(), rig.told("b").as_str()), (told, "assigned"));
         rig.assert_says("a", &message);
     }
@@ -330,5 +331,6 @@ fn categories_label_a_failure_that_has_no_pod() {
     );
     rig.api_fault = Box::new(|_| Some(error(403, "exceeded quota")));
     rig.launch("a", "n1", &[]);
+    rig.pass(6);
     assert_eq!(rig.error_of("a").failure_category, "quota");
 }

@@ -6,6 +6,7 @@ mod gangs;
 mod in_place;
 mod lease_size;
 mod lifecycle;
+mod obstacles;
 mod pending;
 mod policies;
 mod quarantine;

@@ -42,7 +42,7 @@ pub struct Rig {
 }
 
 pub fn error(code: u16, message: &str) -> ApiError {
-    ApiError { code: Some(code), message: message.into() }
+    ApiError::from_status(code, message)
 }
 
 fn field(number: u32, content: &[u8]) -> Vec<u8> {
@@ -81,6 +81,11 @@ pub fn lease(run: &str, node: &str, annotations: &[(&str, &str)]) -> JobRunLease
         job: Some(job),
         ..Default::default()
     }
+}
+
+pub fn in_namespace(mut lease: JobRunLease, namespace: &str) -> JobRunLease {
+    lease.job.as_mut().unwrap().object_meta.as_mut().unwrap().namespace = namespace.into();
+    lease
 }
 
 fn view(pod: &Value) -> Box<Pod> {
@@ -137,6 +142,7 @@ impl Rig {
     pub fn relist(&mut self) {
         let pods: Vec<_> = self.pods.values().map(view).collect();
         let uids = pods.iter().map(|pod| pod.uid.clone()).collect();
+        self.core.handle(Input::PodsListing, self.now);
         pods.into_iter().for_each(|pod| self.core.handle(Input::Pod(pod), self.now));
         self.input(Input::PodsListed { version: self.version, uids });
     }

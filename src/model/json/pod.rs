@@ -283,7 +283,7 @@ impl From<Pod> for model::Pod {
         Self {
             identity: Identity::read(lookup(&metadata.labels), annotation),
             declared: Declared::read(annotation),
-            marks: Marks::read(annotation, held),
+            marks: Marks::read(annotation, &metadata.uid, held),
             namespace: metadata.namespace,
             name: metadata.name,
             uid: metadata.uid,

@@ -44,6 +44,15 @@ pub struct Decision {
     pub proviso: Option<Proviso>,
 }
 
+impl Decision {
+    /// The copy of a pod carries the original's decision, and a job can bring one along.
+    pub(super) fn is_about(&self, uid: &str) -> bool {
+        // `slipway release` of 0.1 wrote this one failure with no UID.
+        let is_released = self.rule == "externally-deleted" && self.fate == Fate::Fail;
+        self.pod == uid || (self.pod.is_empty() && is_released)
+    }
+}
+
 /// What becomes of the run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "camelCase")]

@@ -78,7 +78,7 @@ pub struct Marks {
 }
 
 impl Marks {
-    pub fn read<'a>(annotation: impl Fn(&str) -> Option<&'a str>, held: bool) -> Self {
+    pub fn read<'a>(annotation: impl Fn(&str) -> Option<&'a str>, uid: &str, held: bool) -> Self {
         let has = |key| annotation(key).is_some();
         let shared = Self {
             running_reported: has(keys::RUNNING_REPORTED),
@@ -105,7 +105,7 @@ impl Marks {
         let unreadable = ran.is_none() || decision.is_err() || lineage.is_err();
         Self {
             ran: ran.filter(|_| !unreadable).unwrap_or(Ran::App),
-            decision: decision.unwrap_or_default(),
+            decision: decision.unwrap_or_default().filter(|it: &Arc<Decision>| it.is_about(uid)),
             lineage: lineage.unwrap_or_default(),
             unreadable,
             ..shared

@@ -4,6 +4,7 @@ use crate::model::Time;
 fn read(annotations: &[(&str, &str)]) -> Marks {
     Marks::read(
         |key| annotations.iter().find(|(name, _)| *name == key).map(|(_, value)| *value),
+        "u",
         false,
     )
 }
