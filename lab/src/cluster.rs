@@ -188,6 +188,16 @@ impl Cluster {
         self.control_plane.start_api_server(&self.host).await
     }
 
+    /// Restarts etcd and the API server, and keeps a copy of the state between.
+    pub async fn back_up_etcd(&self) -> Result<()> {
+        self.control_plane.copy_etcd_data(&self.host, "etcd", "etcd-backup").await
+    }
+
+    /// Restarts them with that copy, so that resourceVersions go backwards.
+    pub async fn restore_etcd(&self) -> Result<()> {
+        self.control_plane.copy_etcd_data(&self.host, "etcd-backup", "etcd").await
+    }
+
     /// The spec of a pod that runs a shell script and counts toward [`Self::executions`].
     ///
     /// On real nodes the script finds [`Self::shared_dir`] at `/lab`.

@@ -5,6 +5,7 @@ use std::fs;
 use std::net::{Ipv4Addr, TcpListener};
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
+use std::process::Command;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
@@ -12,7 +13,7 @@ use serde_json::json;
 
 use crate::api::Api;
 use crate::background::lock;
-use crate::process::Daemon;
+use crate::process::{Daemon, output};
 use crate::real::Sandbox;
 use crate::tools::{program, sha256};
 use crate::workspace::Workspace;
@@ -56,7 +57,8 @@ pub struct ControlPlane {
     pub etcd_url: String,
     args: Vec<String>,
     api_server: Mutex<Option<Daemon>>,
-    _etcd: Daemon,
+    etcd_args: Vec<String>,
+    etcd: Mutex<Option<Daemon>>,
 }
 
 impl ControlPlane {
@@ -86,7 +88,8 @@ impl ControlPlane {
             etcd_url: clients,
             args,
             api_server: Mutex::default(),
-            _etcd: etcd,
+            etcd_args: etcd_args.into(),
+            etcd: Mutex::new(Some(etcd)),
         };
         control_plane.start_api_server(host).await?;
         Ok(control_plane)
@@ -94,6 +97,17 @@ impl ControlPlane {
 
     pub fn stop_api_server(&self) {
         lock(&self.api_server).take();
+    }
+
+    /// Replaces one directory by a copy of another while etcd and the API server are stopped.
+    pub async fn copy_etcd_data(&self, host: &Host, from: &str, to: &str) -> Result<()> {
+        self.stop_api_server();
+        lock(&self.etcd).take();
+        let dir = host.workspace.dir();
+        output(Command::new("rm").arg("-rf").arg(dir.join(to)))?;
+        output(Command::new("cp").arg("-a").args([dir.join(from), dir.join(to)]))?;
+        *lock(&self.etcd) = Some(host.start("etcd", &self.etcd_args)?);
+        self.start_api_server(host).await
     }
 
     pub async fn start_api_server(&self, host: &Host) -> Result<()> {

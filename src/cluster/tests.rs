@@ -260,3 +260,12 @@ async fn a_conflict_over_a_service_is_final_unless_nobody_has_its_name() {
         assert_eq!(error.kind, kind, "{lookup}");
     }
 }
+
+#[test]
+fn the_pause_that_a_server_asks_for_is_read_and_bounded() {
+    for (header, seconds) in [("7", Some(7)), ("86400", Some(60)), ("soon", None)] {
+        let response = Response::builder().status(429).header("Retry-After", header).body(());
+        let error = error::from_response(&response.unwrap().into_parts().0, b"later");
+        assert_eq!(error.retry_after, seconds.map(Duration::from_secs));
+    }
+}

@@ -184,18 +184,24 @@ fn the_trail_and_the_policys_restarts_are_shown() {
 #[test]
 fn a_verdict_on_the_pod_stands_unless_the_pod_ran_further() {
     let decision = encode(&Decision {
+        pod: "uid".into(),
         fate: Fate::HandBack { attempted: true },
         rule: "registry-unreachable".into(),
         proviso: Some(Proviso { ran_at_most: Ran::InitOnly, despite_silence: false }),
         ..Decision::default()
     });
-    let marked = Scene::failed().annotated("slipway/verdict", &decision);
+    let mut marked = Scene::failed().annotated("slipway/verdict", &decision);
+    marked.pod["metadata"]["uid"] = "uid".into();
     let report = explain(&marked.clone().never_created("main"), HOUR);
     assert_eq!((report.verdict, report.rule.as_str()), (Action::Retry, "registry-unreachable"));
     assert!(report.to_string().contains("hand the run back"));
     let void = explain(&marked.exits("main", 137), HOUR);
     assert_eq!(void.verdict, Action::Fail);
     assert!(void.to_string().contains("void"));
+
+    let mut copy = Scene::failed().annotated("slipway/verdict", &decision).never_created("main");
+    copy.pod["metadata"]["uid"] = "another".into();
+    assert!(explain(&copy, HOUR).recorded.is_none());
 }
 
 fn news(tracker: &mut Tracker, seconds: u64) -> Vec<Action> {

@@ -1,17 +1,13 @@
 //! One bad pod, mark or event never blocks the rest.
 
-use axum::{Json, Router};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use lab::Behaviour;
-use serde_json::{Value, json};
+use serde_json::json;
 use slipway::harness::proto::EventList;
 use slipway::harness::{EventKind, JobStatus};
-use tokio::net::TcpListener;
-use tokio_stream::wrappers::TcpListenerStream;
 use tonic::Status;
-use tonic::transport::{Identity, Server, ServerTlsConfig};
 
-use crate::harness::{self, ApiFaults, Lab, Proxy, Stack, eventually, pod_of};
+use crate::harness::{self, ApiFaults, Proxy, Stack, Webhook, eventually, pod_of};
 
 async fn behind_a_proxy(faults: ApiFaults) -> (Proxy, Stack) {
     let lab = harness::simulated(2).await;
@@ -148,47 +144,16 @@ async fn a_watch_that_stays_stale_fails_the_health_check_until_it_works_again() 
     eventually("it is healthy again", async || stack.health() == Some(204)).await;
 }
 
-/// Serves an admission webhook, for pods annotated `mutate`, whose patch never applies.
-async fn install_a_broken_webhook(lab: &Lab) {
-    let keys = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
-    let identity = Identity::from_pem(keys.cert.pem(), keys.signing_key.serialize_pem());
-    let review = async |Json(mut review): Json<Value>| {
-        let patch = json!([{"op": "add", "path": "/spec/absent/field", "value": 1}]).to_string();
-        review["response"] = json!({
-            "uid": review["request"]["uid"], "allowed": true,
-            "patchType": "JSONPatch", "patch": BASE64_STANDARD.encode(patch),
-        });
-        Json(review)
-    };
-    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let webhook = json!({
-        "name": "broken.example.com", "sideEffects": "None", "admissionReviewVersions": ["v1"],
-        "matchConditions": [{"name": "asked", "expression": "has(object.metadata.annotations) && 'mutate' in object.metadata.annotations"}],
-        "rules": [{"apiGroups": [""], "apiVersions": ["v1"], "resources": ["pods"], "operations": ["CREATE"]}],
-        "clientConfig": {
-            "url": format!("https://{}", listener.local_addr().unwrap()),
-            "caBundle": BASE64_STANDARD.encode(keys.cert.pem()),
-        },
-    });
-    let mut server =
-        Server::builder().tls_config(ServerTlsConfig::new().identity(identity)).unwrap();
-    let server = server.add_routes(Router::new().fallback(review).into());
-    tokio::spawn(server.serve_with_incoming(TcpListenerStream::new(listener)));
-    let path = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations";
-    let configuration = json!({"metadata": {"name": "broken"}, "webhooks": [webhook]});
-    lab.api().create(path, &configuration).await.unwrap();
-    let probe = json!({"metadata": {"name": "probe", "annotations": {"mutate": "yes"}}, "spec": lab.pod_spec("")});
-    let dry_run = "/api/v1/namespaces/default/pods?dryRun=All";
-    eventually("the webhook is called", async || lab.api().create(dry_run, &probe).await.is_err())
-        .await;
-}
-
 #[tokio::test(flavor = "multi_thread")]
 async fn a_job_that_a_webhook_mangles_is_handed_back_and_holds_up_no_other() {
     let lab = harness::simulated(8).await;
-    install_a_broken_webhook(&lab).await;
+    let patch = json!([{"op": "add", "path": "/spec/absent/field", "value": 1}]).to_string();
+    let webhook = Webhook::install(&lab, json!({})).await;
+    webhook.respond(
+        json!({"allowed": true, "patchType": "JSONPatch", "patch": BASE64_STANDARD.encode(patch)}),
+    );
     let stack = Stack::configured(lab, json!({"application": {"maxLeasedJobs": 1}})).await;
-    let mangled = stack.scheduler.submit(&stack.job("exit 0").await.annotated("mutate", "yes"));
+    let mangled = stack.scheduler.submit(&stack.job("exit 0").await.annotated("review", ""));
     stack.succeeded_once(&stack.submit("exit 0").await).await;
     let job = stack.job_when(&mangled, "is handed back", |job| job.runs.len() > 1).await;
     let message = job.runs[0].verdict().unwrap().message();

@@ -1,4 +1,3 @@
-
 use super::*;
 
 fn lane(urgency: Urgency, verb: Verb, namespace: &str) -> LaneKey {

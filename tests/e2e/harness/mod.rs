@@ -4,6 +4,7 @@ mod clusters;
 mod process;
 mod proxy;
 mod stack;
+mod webhook;
 
 use std::time::{Duration, Instant};
 
@@ -11,6 +12,7 @@ pub use self::clusters::{Lab, real, simulated, start};
 pub use self::process::Process;
 pub use self::proxy::{ApiFaults, Proxy};
 pub use self::stack::{Stack, pod_of};
+pub use self::webhook::Webhook;
 
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(240);

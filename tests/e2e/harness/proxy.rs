@@ -38,6 +38,7 @@ struct Shared {
     server: kube::Client,
     faults: Mutex<ApiFaults>,
     strikes: Mutex<Strikes>,
+    writes: Mutex<Vec<(Method, StatusCode)>>,
     /// The paths whose next watch has expired.
     expired: Mutex<HashSet<&'static str>>,
     cut: Notify,
@@ -55,6 +56,7 @@ impl Proxy {
             server: cluster.api().client(),
             faults: Mutex::default(),
             strikes: Mutex::default(),
+            writes: Mutex::default(),
             expired: Mutex::default(),
             cut: Notify::new(),
         });
@@ -82,6 +84,11 @@ impl Proxy {
         let paths = ["/api/v1/pods", "/api/v1/nodes", "/api/v1/events"];
         self.shared.expired.lock().unwrap().extend(paths);
         self.shared.cut.notify_waiters();
+    }
+
+    /// The writes since the last call, in the order of their answers.
+    pub fn take_writes(&self) -> Vec<(Method, StatusCode)> {
+        std::mem::take(&mut self.shared.writes.lock().unwrap())
     }
 
     pub fn strikes(&self) -> Strikes {
@@ -117,8 +124,12 @@ async fn forward(State(shared): State<Arc<Shared>>, request: Request) -> Respons
         head.headers.insert(header::ACCEPT, HeaderValue::from_static("application/json"));
     }
     let Ok(body) = to_bytes(body, usize::MAX).await else { return refusal(400) };
+    let method = head.method.clone();
     let request = http::Request::from_parts(head, body.to_vec().into());
     let Ok(response) = shared.server.send(request).await else { return refusal(502) };
+    if is_write {
+        shared.writes.lock().unwrap().push((method, response.status()));
+    }
     if is_write && fastrand::f64() < unanswered {
         shared.strikes.lock().unwrap().unanswered += 1;
         return refusal(504);
