@@ -42,7 +42,12 @@ impl World {
         let mishap = self.dice.percent(chance).then(|| self.dice.pick(&mishaps));
         if self.history.is_some() {
             let fate = mishap.map(|mishap| format!("  [{mishap:?}]")).unwrap_or_default();
-            trace!(self, "    -> {}{fate}", describe::action(&action));
+            trace!(
+                self,
+                "    -> {} #{:04x}{fate}",
+                describe::action(&action),
+                describe::digest(&action)
+            );
         }
         let (boot, sent, travel) = (self.boots, self.now, self.dice.lag(self.weather.late_call));
         let flight =

@@ -1,6 +1,7 @@
 //! One short line for each thing in a history.
 
 use std::fmt::Write;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use prost::Message;
 
@@ -124,6 +125,26 @@ pub fn input(input: &Input) -> Option<String> {
         },
         _ => return None,
     })
+}
+
+/// A digest of all that an action carries, so that two histories are equal only if every text and
+/// time is.
+pub fn digest(action: &Action) -> u16 {
+    let mut hasher = DefaultHasher::new();
+    match action {
+        Action::Lease(request) => request.hash(&mut hasher),
+        Action::Report(list) => list.encode_to_vec().hash(&mut hasher),
+        Action::Call { urgency, call, .. } => {
+            (*urgency as u8).hash(&mut hasher);
+            match call {
+                Call::Create { launch, extras } => launch.pod(extras).hash(&mut hasher),
+                Call::Patch { pod, patch } => patch.to_json(&pod.uid).to_string().hash(&mut hasher),
+                _ => {}
+            }
+        }
+        Action::Note(_) => {}
+    }
+    hasher.finish() as u16
 }
 
 pub fn action(action: &Action) -> String {

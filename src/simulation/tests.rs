@@ -83,15 +83,29 @@ fn the_promises_hold_on_a_fixed_set_of_seeds_that_reaches_every_mechanism() {
     }
 }
 
-/// `SLIPWAY_SEEDS` is a range such as `0..1000000`, or one seed, whose history is then printed.
+/// `SLIPWAY_SEEDS` is a range such as `0..1000000`, or one seed.
+fn chosen_seeds(default: Range<u64>) -> Range<u64> {
+    let Ok(wanted) = std::env::var("SLIPWAY_SEEDS") else { return default };
+    let number = |text: &str| text.parse::<u64>().expect("SLIPWAY_SEEDS is a number or a range");
+    match wanted.split_once("..") {
+        Some((from, to)) => number(from)..number(to),
+        None => number(&wanted)..number(&wanted) + 1,
+    }
+}
+
 #[test]
 #[ignore = "takes many minutes"]
 fn the_promises_hold_on_a_million_seeds() {
-    let wanted = std::env::var("SLIPWAY_SEEDS").unwrap_or_else(|_| "0..1000000".to_owned());
-    let number = |text: &str| text.parse::<u64>().expect("SLIPWAY_SEEDS is a number or a range");
-    match wanted.split_once("..") {
-        Some((from, to)) => println!("{:#?}", play_all(number(from)..number(to))),
-        None => println!("{:#?}\n{}", play_all([number(&wanted)]), history(number(&wanted))),
+    println!("{:#?}", play_all(chosen_seeds(0..1_000_000)));
+}
+
+#[test]
+#[ignore = "a tool: its output is the same before and after a change that alters no behaviour"]
+fn print_histories() {
+    for seed in chosen_seeds(QUICK_SEEDS) {
+        let (world, outcome) = play(seed, None, true);
+        println!("seed {seed}\n{}", world.history.unwrap());
+        outcome.unwrap();
     }
 }
 

@@ -89,7 +89,10 @@ async fn a_job_does_not_start_while_a_finalizer_holds_its_earlier_service() {
     let service = format!("{SERVICES}/{}", first["metadata"]["name"].as_str().unwrap());
     let finalizers = |names: &[&str]| json!({"metadata": {"finalizers": names}});
     api.patch(&service, &finalizers(&["example.com/balancer"])).await.unwrap();
-    api.delete_pod(&pod_of(&id)).await.unwrap();
+    let is_waiting = |pod: &serde_json::Value| pod["status"]["containerStatuses"].is_array();
+    stack.lab.pod_when(&pod_of(&id), "is being started", is_waiting).await;
+    let refused = json!({"status": {"phase": "Failed", "reason": "OutOfcpu"}});
+    api.patch_pod(&format!("{}/status", pod_of(&id)), &refused).await.unwrap();
 
     let has_waited =
         |job: &slipway::harness::JobRecord| job.runs.get(1).is_some_and(|run| run.end.is_some());

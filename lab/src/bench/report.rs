@@ -16,6 +16,8 @@ enum Against {
     TimesLessThan(Who),
     /// Slipway's own figure at a tenth of the size.
     Tenth(Measure),
+    /// Slipway's own figure without the fault.
+    Undisturbed(Measure),
 }
 
 #[derive(Clone, Copy)]
@@ -37,6 +39,7 @@ const GOALS: &[(Measure, Against, Bound)] = &[
     (LaunchesPerSecond, ShareOf(Floor), AtLeast(0.85)),
     (LaunchesPerSecond, ShareOf(Armada), AtLeast(20.0)),
     (LaunchesPerSecond, ShareOf(ArmadaTuned), AtLeast(1.0)),
+    (LaunchesBesideHungWebhook, Undisturbed(LaunchesPerSecond), AtLeast(0.8)),
     (WritesPerJob, Nothing, AtMost(4.0)),
     (CpuMsPerJob, TimesLessThan(Armada), AtLeast(3.0)),
     (CpuMsPerJob, TimesLessThan(ArmadaTuned), AtLeast(3.0)),
@@ -99,6 +102,9 @@ impl Results {
             }
             TimesLessThan(who) => {
                 (format!("{} / Slipway", who.title()), self.get(measure, who)?.over(own))
+            }
+            Undisturbed(alone) => {
+                ("Beside it / alone".to_owned(), own.over(self.get(alone, Slipway)?))
             }
             Tenth(small) => ("Full size / a tenth".to_owned(), own.over(self.get(small, Slipway)?)),
         };

@@ -53,6 +53,7 @@ measures! {
     HandBackP99Ms: "Hand-back, p99 (ms)",
     BurstSeconds: "Burst of failures (s)",
     LaunchesPerSecond: "Launches a second",
+    LaunchesBesideHungWebhook: "Launches a second, beside a hung webhook",
     WritesPerJob: "API writes a job",
     CpuMsPerJob: "CPU a job (ms)",
     StartSeconds: "Start to first request (s)",

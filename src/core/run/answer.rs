@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::attachments::Attachments;
+use super::launch::is_fatal;
 use super::{Body, Purpose, Run};
 use crate::core::backoff::{doubled, jittered};
 use crate::core::io::{ApiError, Note, Reply};
@@ -126,10 +127,12 @@ impl Run {
                         }
                     }
                     kind => {
-                        if let (ErrorKind::AdmissionFailed, Some(launch)) = (kind, &self.launch) {
-                            world.namespaces.record_admission_failure(&launch.namespace, now);
+                        let is_first = unborn.first_refused.is_none();
+                        unborn.first_refused.get_or_insert(now);
+                        (unborn.refusal, unborn.sent) = (Some(error.clone()), None);
+                        if kind == ErrorKind::AdmissionFailed && !is_fatal(&error, &world.config) {
+                            self.count_admission_failure(&error, is_first, world, now);
                         }
-                        (unborn.refusal, unborn.sent) = (Some(error), None);
                         return;
                     }
                 }
@@ -182,6 +185,27 @@ impl Run {
             _ => {}
         }
         self.back_off(now);
+    }
+
+    fn count_admission_failure(
+        &self,
+        error: &ApiError,
+        is_first: bool,
+        world: &mut World,
+        now: Time,
+    ) {
+        let Some(launch) = &self.launch else { return };
+        world.namespaces.record_admission_failure(&launch.namespace, now);
+        if !is_first {
+            return;
+        }
+        let what = format!("its pod cannot be created yet: {error}");
+        world.note(Note::Trouble { run: self.id.run.clone(), what });
+        if world.namespaces.is_outage() {
+            let node = self.node_name(world).cloned().unwrap_or_default();
+            let note = world.breaker.failed(&self.id.queue, &node, &"create-failed".into(), now);
+            world.note_all(note);
+        }
     }
 
     fn back_off(&mut self, now: Time) {

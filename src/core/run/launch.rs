@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use super::decide::Draft;
 use super::{Body, Purpose, Step, Unborn};
+use crate::config::Config;
 use crate::core::backoff::doubled;
 use crate::core::gang::Plan;
-use crate::core::io::{ApiError, Call, Note, Urgency};
+use crate::core::io::{ApiError, Call, Urgency};
 use crate::model::marks::{self, FORMAT_VERSION, Fate, Lineage};
 use crate::model::{Blame, ErrorKind, Time, keys};
 use crate::wire::launch::{Launch, PodExtras};
@@ -16,6 +17,16 @@ use crate::wire::launch::{Launch, PodExtras};
 const QUOTA_LAG: Duration = Duration::from_secs(5);
 const FIRST_QUOTA_PAUSE: Duration = Duration::from_millis(500);
 const MAX_QUOTA_PAUSE: Duration = Duration::from_secs(10);
+
+/// As in Armada: what the job asks for is refused everywhere, and anything else is worth a retry.
+pub fn is_fatal(error: &ApiError, config: &Config) -> bool {
+    matches!(error.kind, ErrorKind::Invalid | ErrorKind::QuotaExceeded)
+        || config
+            .kubernetes
+            .fatal_pod_submission_errors
+            .iter()
+            .any(|it| it.is_match(&error.message))
+}
 
 impl Unborn {
     /// The lineage may be what the API server refuses, for its size or by a policy. So the next try
@@ -132,21 +143,11 @@ impl Step<'_> {
             unborn.refusal = None;
             return self.reason_not_to_launch();
         }
-        let (tries, since) = (unborn.refused_tries, *unborn.first_refused.get_or_insert(self.now));
-        let decision = self.draft_refusal(error).decision;
-        let is_outage =
-            error.kind == ErrorKind::AdmissionFailed && self.world.namespaces.is_outage();
-        if tries == 0 && is_outage && decision.blame != Blame::Job {
-            let node = self.run.node_name(self.world).cloned().unwrap_or_default();
-            self.world.count_failure(&self.run.id, &node, &decision, self.now);
-        }
-        let Some(due) = self.next_try(error, decision.blame, tries, since) else {
-            return Some(self.draft_refusal(error));
+        let (tries, since) = (unborn.refused_tries, unborn.first_refused.unwrap_or(self.now));
+        let draft = self.draft_refusal(error);
+        let Some(due) = self.next_try(error, draft.decision.blame, tries, since) else {
+            return Some(draft);
         };
-        if tries == 0 && error.kind != ErrorKind::QuotaExceeded {
-            let what = format!("its pod cannot be created yet: {error}");
-            self.world.note(Note::Trouble { run: self.run.id.run.clone(), what });
-        }
         self.run.line.retry_at = due;
         if let Body::Unborn(unborn) = &mut self.run.body {
             (unborn.refusal, unborn.refused_tries) = (None, tries.saturating_add(1));
@@ -176,12 +177,8 @@ impl Step<'_> {
         (blame != Blame::Job && waits).then_some(due)
     }
 
-    /// As in Armada: what the job asks for is refused everywhere, and anything else is worth a retry.
     pub(super) fn draft_refusal(&self, error: &ApiError) -> Draft {
-        let patterns = &self.world.config.kubernetes.fatal_pod_submission_errors;
-        if matches!(error.kind, ErrorKind::Invalid | ErrorKind::QuotaExceeded)
-            || patterns.iter().any(|p| p.is_match(&error.message))
-        {
+        if is_fatal(error, &self.world.config) {
             self.draft("create-refused", Blame::Job, &error.message)
         } else {
             let draft = self.draft("create-failed", Blame::Cluster, &error.message);

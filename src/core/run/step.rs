@@ -62,6 +62,9 @@ impl Step<'_> {
         if tracked.has_ended() && tracked.ended_since.is_none() {
             tracked.ended_since = Some(self.now);
         }
+        if tracked.pod.is_half_deleted() {
+            tracked.half_deleted_since.get_or_insert(self.now);
+        }
         if tracked.ran == Ran::App
             && !std::mem::replace(&mut tracked.start_counted, true)
             && let Some(launched) = tracked.launched

@@ -177,9 +177,8 @@ impl Step<'_> {
     }
 
     fn finish_deletion(&mut self) {
-        let Some(tracked) = self.run.tracked_mut() else { return };
-        let since = *tracked.half_deleted_since.get_or_insert(self.now);
-        if self.reached(since + WAIT_FOR_REMOVAL) {
+        let since = self.tracked().and_then(|tracked| tracked.half_deleted_since);
+        if since.is_some_and(|since| self.reached(since + WAIT_FOR_REMOVAL)) {
             self.delete(self.removal_urgency(true), false, false);
         }
     }
