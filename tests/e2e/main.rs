@@ -21,6 +21,7 @@ mod outages;
 mod own_actions;
 mod parity;
 mod release;
+mod released;
 mod retries;
 mod run;
 mod soak;

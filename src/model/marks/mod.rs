@@ -2,6 +2,8 @@
 
 mod decision;
 mod lineage;
+#[cfg(test)]
+mod released;
 mod stamp;
 #[cfg(test)]
 mod tests;

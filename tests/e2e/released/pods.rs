@@ -1,0 +1,119 @@
+//! An upgrade: the executor starts on the pods that 0.1 left behind.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use lab::Behaviour;
+use serde_json::{Value, json};
+
+use super::facts::{assert_none, eventually_none, values};
+use super::{event, path, read_yaml, store};
+use crate::harness::{self, Lab, Stack, eventually, pod_of};
+
+/// The annotations that came with a job, and that its lease must carry again.
+const SUBMITTED: [&str; 3] =
+    ["armadaproject.io/gangId", "armadaproject.io/gangCardinality", "slipway/failure-policy"];
+
+/// The records, by job id. Each has a `pod`, and under `then` what 0.1 did on finding it.
+pub fn records() -> BTreeMap<String, Value> {
+    let files = std::fs::read_dir(path("pods")).unwrap().map(|file| file.unwrap().path());
+    let record = |file: std::path::PathBuf| {
+        (file.file_stem().unwrap().to_str().unwrap().to_owned(), read_yaml(&file))
+    };
+    files.map(record).collect()
+}
+
+pub async fn restore(lab: &Lab, records: &BTreeMap<String, Value>) {
+    for (id, record) in records {
+        store(lab, id, Some(&record["pod"])).await;
+    }
+    eventually("the API server's cache has the pods", async || {
+        let pods = lab.api().list("/api/v1/pods?resourceVersion=0").await.unwrap();
+        let has = |uid: &Value| pods.iter().any(|pod| pod["metadata"]["uid"] == *uid);
+        records.values().all(|record| has(&record["pod"]["metadata"]["uid"]))
+    })
+    .await;
+}
+
+/// Has the scheduler lease a run of each job, as it had when the pods were recorded.
+async fn lease(stack: &Stack, records: &BTreeMap<String, Value>) {
+    let plain = stack.job("sleep infinity").await;
+    stack.scheduler.with(|scheduler| {
+        for (id, record) in records {
+            let mut job = plain.clone();
+            for key in SUBMITTED {
+                if let Some(value) = record["pod"]["metadata"]["annotations"][key].as_str() {
+                    job = job.annotated(key, value);
+                }
+            }
+            scheduler.submit(id.clone(), Arc::new(job));
+        }
+    });
+    for id in records.keys() {
+        stack
+            .job_when(id, "has a pod", |job| job.runs.iter().any(|it| !it.events.is_empty()))
+            .await;
+    }
+}
+
+/// What has become of a recorded pod, in the form of a record's `then`.
+fn outcome(stack: &Stack, id: &str, uid: &Value, pods: &[Value]) -> Value {
+    // The first event is about the pod that the record has replaced.
+    let mut events: Vec<_> =
+        stack.record(id).runs[0].events[1..].iter().filter_map(event::describe).collect();
+    events.dedup();
+    let mut outcome = json!({"count": events.len(), "events": events, "successor": null});
+    let metadata = pods.iter().map(|pod| &pod["metadata"]).find(|it| it["name"] == pod_of(id));
+    let (own, successor) =
+        (metadata.filter(|it| it["uid"] == *uid), metadata.filter(|it| it["uid"] != *uid));
+    outcome["finalizer"] = json!(own.is_some_and(|it| it["finalizers"].is_array()));
+    if let Some(successor) = successor {
+        let lineage = successor["annotations"]["slipway/lineage"].as_str().unwrap_or("{}");
+        outcome["successor"] = serde_json::from_str(lineage).unwrap();
+    }
+    outcome
+}
+
+#[tokio::test]
+async fn an_executor_that_finds_the_pods_of_0_1_does_what_0_1_did() {
+    let lab = harness::simulated(2).await;
+    lab.simulation().behave(|_| Behaviour::Silent);
+    let settings = json!({
+        // No kubelet answers for the recorded pods.
+        "kubernetes": {"podKillTimeout": "1s"},
+        "slipway": {
+            "jobPolicies": {"queues": ["*"]}, "retry": {"keepAttempts": 1},
+            "quarantine": {"enabled": false}, "breaker": {"enabled": false},
+        },
+    });
+    let mut stack = Stack::configured(lab, settings).await;
+    let mut records = records();
+    lease(&stack, &records).await;
+    stack.executor.kill();
+    for (id, record) in &mut records {
+        let run = stack.record(id).runs[0].id.clone();
+        record["pod"]["metadata"]["labels"]["armada_job_run_id"] = json!(run);
+        if record["cancelled"] == true {
+            stack.scheduler.with(|scheduler| scheduler.cancel(id));
+        }
+    }
+    restore(&stack.lab, &records).await;
+    stack.executor.restart();
+
+    let differences = async || {
+        let pods = stack.lab.api().pods().await.unwrap();
+        let mut differences = Vec::new();
+        for (id, record) in &records {
+            let outcome = outcome(&stack, id, &record["pod"]["metadata"]["uid"], &pods);
+            let (then, now) = (values(id, &record["then"], true), values(id, &outcome, true));
+            if !then.is_subset(&now) {
+                differences.extend(then.difference(&now).map(|line| format!("- {line}")));
+                differences.extend(now.difference(&then).map(|line| format!("+ {line}")));
+            }
+        }
+        differences
+    };
+    eventually_none(&differences).await;
+    stack.settle().await;
+    assert_none(&differences().await);
+}

@@ -1,0 +1,2 @@
+httpPort: many
+application: {noSuchKey: 1}

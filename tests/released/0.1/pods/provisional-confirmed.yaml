@@ -1,0 +1,50 @@
+pod:
+  apiVersion: v1
+  kind: Pod
+  metadata:
+    name: "armada-provisional-confirmed-0"
+    namespace: "default"
+    uid: "b0da2259-e0b9-4c27-bb1d-ef53041d540f"
+    generation: 2
+    creationTimestamp: "2026-12-26T21:07:12Z"
+    deletionTimestamp: "2026-12-26T21:07:16Z"
+    deletionGracePeriodSeconds: 1
+    labels: {"armada_job_id": "provisional-confirmed", "armada_job_run_id": "00000000-0000-0001-0000-000000000013", "armada_pod_count": "1", "armada_pod_number": "0", "armada_queue_id": "default"}
+    annotations:
+      armada_jobset_id: 'default'
+      armada_owner: 'slipway'
+      armadaproject.io/pool: 'default'
+      deletion_requested: '2026-12-26T21:07:14.867664Z'
+      slipway/format: '1'
+      slipway/verdict: '{"fate":{"kind":"handBack","attempted":true},"pod":"b0da2259-e0b9-4c27-bb1d-ef53041d540f","at":"2026-12-26T21:07:14.867664Z","due":"2026-12-26T21:07:14.867664Z","ended":"2026-12-26T21:07:14.867664Z","rule":"stuck","blame":"Node","ran":"Nothing","summary":"container main waits: Stuck: the volume is not ready","message":"Unable to start pod.\ncontainer main waits: Stuck: the volume is not ready\n\nVerdict: Retry, by the configured rule stuck. Blame: Node.\nRan: Nothing (no status or event shows that a container started).","node":"node-1","debug":"{\"node\":{\"conditions\":[{\"message\":\"kubelet is posting ready status\",\"reason\":\"KubeletReady\",\"status\":\"True\",\"type\":\"Ready\"}],\"exists\":true,\"name\":\"node-1\",\"ready\":\"True\",\"readyReason\":\"KubeletReady\",\"unschedulable\":false},\"pod\":{\"containers\":[{\"name\":\"main\",\"reason\":\"Stuck\",\"state\":\"waiting\"}],\"events\":[{\"from\":\"kubelet\",\"message\":\"Error: the volume is not ready\",\"reason\":\"Failed\",\"timestamp\":\"2026-12-26T21:07:13Z\",\"type\":\"Warning\"}],\"phase\":\"Pending\",\"restartPolicy\":\"Never\"},\"schemaVersion\":1,\"trigger\":\"podFailed\"}","stopped":true,"proviso":{"ranAtMost":"InitOnly","despiteSilence":false}}'
+    finalizers: ["slipway.armadaproject.io/hold"]
+  spec: {"containers": [{"name": "main", "image": "busybox", "command": ["sh", "-c", "sleep infinity"], "env": [{"name": "ARMADA_JOB_ID", "value": "provisional-confirmed"}, {"name": "ARMADA_QUEUE", "value": "default"}, {"name": "ARMADA_JOB_SET_ID", "value": "default"}], "resources": {"limits": {"cpu": "50m", "memory": "64Mi"}, "requests": {"cpu": "50m", "memory": "64Mi"}}, "terminationMessagePath": "/dev/termination-log", "terminationMessagePolicy": "File", "imagePullPolicy": "Always"}], "restartPolicy": "Never", "terminationGracePeriodSeconds": 1, "dnsPolicy": "ClusterFirst", "nodeSelector": {"kubernetes.io/hostname": "node-1"}, "nodeName": "node-1", "securityContext": {}, "schedulerName": "default-scheduler", "tolerations": [{"key": "node.kubernetes.io/not-ready", "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 300}, {"key": "node.kubernetes.io/unreachable", "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 300}], "priority": 0, "enableServiceLinks": true, "preemptionPolicy": "PreemptLowerPriority"}
+  status:
+    phase: "Failed"
+    conditions: [{"type": "PodReadyToStartContainers", "status": "False", "lastProbeTime": null, "lastTransitionTime": "2026-12-26T21:07:16Z"}, {"type": "Initialized", "status": "True", "lastProbeTime": null, "lastTransitionTime": "2026-12-26T21:07:13Z"}, {"type": "Ready", "status": "False", "lastProbeTime": null, "lastTransitionTime": "2026-12-26T21:07:13Z", "reason": "PodFailed"}, {"type": "ContainersReady", "status": "False", "lastProbeTime": null, "lastTransitionTime": "2026-12-26T21:07:13Z", "reason": "PodFailed"}, {"type": "PodScheduled", "status": "True", "lastProbeTime": null, "lastTransitionTime": "2026-12-26T21:07:13Z"}]
+    hostIP: "192.0.2.1"
+    startTime: "2026-12-26T21:07:13Z"
+    containerStatuses: [{"name": "main", "state": {"terminated": {"exitCode": 137, "reason": "ContainerStatusUnknown", "message": "The container could not be located when the pod was terminated", "startedAt": null, "finishedAt": null}}, "lastState": {}, "ready": false, "restartCount": 0, "image": "busybox", "imageID": "", "started": false}]
+    qosClass: "Guaranteed"
+then:
+  count: 2
+  events:
+  - {kind: assigned, time: '2026-12-26T21:07:12Z'}
+  - kind: returned
+    time: '2026-12-26T21:07:14.867664Z'
+    category: ['', '']
+    error:
+      debug: '{"node":{"conditions":[{"message":"kubelet is posting ready status","reason":"KubeletReady","status":"True","type":"Ready"}],"exists":true,"name":"node-1","ready":"True","readyReason":"KubeletReady","unschedulable":false},"pod":{"containers":[{"name":"main","reason":"Stuck","state":"waiting"}],"events":[{"from":"kubelet","message":"Error: the volume is not ready","reason":"Failed","timestamp":"2026-12-26T21:07:13Z","type":"Warning"}],"phase":"Pending","restartPolicy":"Never"},"schemaVersion":1,"trigger":"podFailed"}'
+      message: |-
+        Unable to start pod.
+        container main waits: Stuck: the volume is not ready
+
+        Verdict: Retry, by the configured rule stuck. Blame: Node.
+        Ran: Nothing (no status or event shows that a container started).
+      pod: default/armada-provisional-confirmed-0 b0da2259-e0b9-4c27-bb1d-ef53041d540f
+  finalizer: false
+  successor:
+    trail:
+      attempts:
+      - {message: 'container main waits: Stuck: the volume is not ready', node: node-1, rule: stuck, time: '2026-12-26T21:07:14.867664Z'}
+      omitted: 0
