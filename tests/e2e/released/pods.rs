@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use lab::Behaviour;
+use regex::Regex;
 use serde_json::{Value, json};
 
-use super::facts::{assert_none, eventually_none, values};
+use super::facts::{Facts, assert_none, eventually_none, values};
 use super::{event, path, read_yaml, store};
 use crate::harness::{self, Lab, Stack, eventually, pod_of};
 
@@ -74,6 +75,17 @@ fn outcome(stack: &Stack, id: &str, uid: &Value, pods: &[Value]) -> Value {
     outcome
 }
 
+/// A provisional verdict has never been sent, so the words that name its outcome may still be corrected.
+fn facts(id: &str, record: &Value, outcome: &Value) -> Facts {
+    let verdict = record["pod"]["metadata"]["annotations"]["slipway/verdict"].as_str();
+    let facts = values(id, outcome, true);
+    if !verdict.is_some_and(|verdict| verdict.contains(r#""proviso":"#)) {
+        return facts;
+    }
+    let words = Regex::new(r"Verdict: [\w ]+,").unwrap();
+    facts.iter().map(|line| words.replace(line, "Verdict: ...,").into_owned()).collect()
+}
+
 #[tokio::test]
 async fn an_executor_that_finds_the_pods_of_0_1_does_what_0_1_did() {
     let lab = harness::simulated(2).await;
@@ -105,7 +117,7 @@ async fn an_executor_that_finds_the_pods_of_0_1_does_what_0_1_did() {
         let mut differences = Vec::new();
         for (id, record) in &records {
             let outcome = outcome(&stack, id, &record["pod"]["metadata"]["uid"], &pods);
-            let (then, now) = (values(id, &record["then"], true), values(id, &outcome, true));
+            let (then, now) = (facts(id, record, &record["then"]), facts(id, record, &outcome));
             if !then.is_subset(&now) {
                 differences.extend(then.difference(&now).map(|line| format!("- {line}")));
                 differences.extend(now.difference(&then).map(|line| format!("+ {line}")));
