@@ -12,7 +12,7 @@ fn every_field_that_0_1_stored_is_read() {
             serde_saphyr::from_str(&std::fs::read_to_string(&file).unwrap()).unwrap();
         let text = |key: &str| record["pod"]["metadata"]["annotations"][key].as_str();
         let parsed = |key| serde_json::from_str::<Value>(text(key).unwrap_or("null")).unwrap();
-        let marks = Marks::read(text, false);
+        let marks = Marks::read(text, record["pod"]["metadata"]["uid"].as_str().unwrap(), false);
 
         assert!(!marks.unreadable, "{file:?}");
         assert_eq!(json!(marks.decision), parsed("slipway/verdict"), "{file:?}");
