@@ -23,12 +23,15 @@ pub fn documents(text: &str) -> Result<Vec<Value>, Error> {
     documents_within(text, room)
 }
 
-/// As [`documents`], for an input that has no business being large.
+/// As [`documents`], with a limit on keys and values that the caller chooses.
 pub fn documents_within(text: &str, max_values: usize) -> Result<Vec<Value>, Error> {
     if !text.trim_start().starts_with(['{', '[']) {
         return yaml(text, max_values);
     }
-    check_json_size(text, max_values)?;
+    // serde_json limits only depth, and a parsed value is many times the size of its text.
+    if text.matches(['{', '[', ',', ':']).count() > max_values {
+        return Err(too_many(max_values));
+    }
     let series = serde_json::Deserializer::from_str(text).into_iter();
     match series.take(max_values + 1).collect::<Result<Vec<Value>, _>>() {
         Ok(values) if values.len() > max_values => Err(too_many(max_values)),
@@ -102,30 +105,6 @@ fn likely_cause(text: &str) -> String {
     };
     let found = text.lines().zip(1..).find_map(|(line, number)| Some((number, fault(line)?)));
     found.map(|(number, fault)| format!("; line {number} {fault}")).unwrap_or_default()
-}
-
-/// Counts before anything is allocated: a parsed value is many times the size of its text.
-fn check_json_size(text: &str, max_values: usize) -> Result<(), Error> {
-    let (mut values, mut depth, mut quoted) = (0, 0_usize, false);
-    let mut bytes = text.bytes();
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'"' => quoted = !quoted,
-            b'\\' if quoted => drop(bytes.next()),
-            _ if quoted => {}
-            b'{' | b'[' => (values, depth) = (values + 1, depth + 1),
-            b'}' | b']' => depth = depth.saturating_sub(1),
-            b',' | b':' => values += 1,
-            _ => {}
-        }
-        if depth > MAX_DEPTH {
-            return Err(too_deep());
-        }
-        if values > max_values {
-            return Err(too_many(max_values));
-        }
-    }
-    Ok(())
 }
 
 fn too_deep() -> Error {

@@ -24,7 +24,7 @@ pub enum Error {
     Unreadable(io::Error),
     #[error("is larger than the limit of {} MiB", .0.div_ceil(MIB))]
     TooLarge(usize),
-    #[error("is not UTF-8 or UTF-16 text (see line {0})")]
+    #[error("is not UTF-8 text, or UTF-16 with a byte order mark (see line {0}); save it as UTF-8")]
     NotText(usize),
     #[error("is not valid YAML or JSON: {0}")]
     Syntax(String),
@@ -49,36 +49,11 @@ fn read_from(source: impl Read, max_bytes: usize) -> Result<String, Error> {
     decode(&bytes)
 }
 
-/// UTF-8 or UTF-16, with or without a byte order mark, as text with Unix line ends.
+/// UTF-8, or UTF-16 with a byte order mark, as text with Unix line ends.
 pub fn decode(bytes: &[u8]) -> Result<String, Error> {
-    // Without a mark, UTF-16 shows in the zero half of its first character, which is ASCII.
-    let text = match bytes {
-        [0xFF, 0xFE, ..] | [1..=127, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0xFE, 0xFF, ..] | [0, 1..=127, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => utf8(bytes),
-    }?;
-    if let Some((before, _)) = text.split_once('\0') {
-        return Err(not_text_after(before.as_bytes()));
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    match text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER)) {
+        Some(at) => Err(Error::NotText(text[..at].split('\n').count())),
+        None => Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n")),
     }
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
-}
-
-fn utf8(bytes: &[u8]) -> Result<String, Error> {
-    match str::from_utf8(bytes) {
-        Ok(text) => Ok(text.to_owned()),
-        Err(error) => Err(not_text_after(&bytes[..error.valid_up_to()])),
-    }
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, Error> {
-    let (pairs, odd_byte) = bytes.as_chunks::<2>();
-    let mut text = String::with_capacity(pairs.len());
-    for character in char::decode_utf16(pairs.iter().copied().map(unit)) {
-        text.push(character.map_err(|_| not_text_after(text.as_bytes()))?);
-    }
-    if odd_byte.is_empty() { Ok(text) } else { Err(not_text_after(text.as_bytes())) }
-}
-
-fn not_text_after(good: &[u8]) -> Error {
-    Error::NotText(good.split(|&byte| byte == b'\n').count())
 }

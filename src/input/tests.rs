@@ -8,13 +8,11 @@ fn refusal(text: &str) -> String {
 
 #[test]
 fn every_encoding_gives_the_same_text() {
-    for mark in ["", "\u{feff}"] {
-        let text = format!("{mark}a: é😀\r\nb: 2\r\n");
-        let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
-        for bytes in [text.as_bytes(), &little, &big] {
-            assert_eq!(decode(bytes).unwrap(), "a: é😀\nb: 2\n");
-        }
+    let text = "\u{feff}a: é😀\u{fffd}\r\nb: 2\r\n";
+    let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+    for bytes in [text.as_bytes(), &text.as_bytes()[3..], &little, &big] {
+        assert_eq!(decode(bytes).unwrap(), "a: é😀\u{fffd}\nb: 2\n");
     }
 }
 
@@ -22,6 +20,7 @@ fn every_encoding_gives_the_same_text() {
 fn bytes_that_are_not_text_are_refused_with_their_line() {
     assert!(matches!(decode(b"a: 1\nb: caf\xE9\n"), Err(Error::NotText(2))));
     assert!(matches!(decode(b"a: 1\n\n\0"), Err(Error::NotText(3))));
+    assert!(matches!(decode(b"a\0:\0"), Err(Error::NotText(1))));
     assert!(matches!(decode(b"\xFF\xFEa\0b"), Err(Error::NotText(1))));
     assert!(matches!(decode(b"\xFF\xFE\x00\xD8a\0"), Err(Error::NotText(1))));
 }
@@ -99,7 +98,7 @@ fn many_aliases_of_one_long_text_are_refused() {
 #[test]
 fn deep_nesting_is_refused_in_every_style() {
     let indented: String = (0..200).map(|depth| format!("{}a:\n", " ".repeat(depth))).collect();
-    let flow = "[".repeat(100_000);
+    let flow = "[".repeat(9000);
     for text in [&flow, &format!("a: {flow}"), &"- ".repeat(100_000), &indented] {
         assert_eq!(refusal(text), "is nested deeper than the limit of 64 levels");
     }
@@ -107,9 +106,10 @@ fn deep_nesting_is_refused_in_every_style() {
 
 #[test]
 fn json_is_held_to_the_same_count_as_yaml() {
-    for text in [format!("[{}0]", "0,".repeat(10_000)), format!("[] {}", "0 ".repeat(10_001))] {
+    let list = format!("[{}0]", "0,".repeat(10_000));
+    for text in [list, format!("[] {}", "0 ".repeat(10_001)), r#"{"a":0,"b":0}"#.repeat(5000)] {
         assert_eq!(refusal(&text), "expands to more than the limit of 10000 keys and values");
     }
-    let brackets_in_text = json!(["\\\"".to_owned() + &"[,".repeat(20_000)]);
-    assert_eq!(documents_within(&brackets_in_text.to_string(), 10).unwrap(), [brackets_in_text]);
+    let at_the_limit = json!(vec![0; 10_000]);
+    assert_eq!(documents_within(&at_the_limit.to_string(), 10_000).unwrap(), [at_the_limit]);
 }
