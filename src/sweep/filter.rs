@@ -1,8 +1,10 @@
 //! Which failed pods the sweep removes.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
+use k8s_openapi::api::core::v1::Pod as ApiPod;
+use kube::ResourceExt;
+use kube::core::{Expression, PartialObjectMeta, Selector};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -20,7 +22,7 @@ const MIRROR_ANNOTATION: &str = "kubernetes.io/config.mirror";
 #[serde(try_from = "Box<RawValue>")]
 pub struct Candidate {
     pub pod: Pod,
-    owner_kinds: Vec<Text>,
+    owner_kinds: Vec<String>,
     /// Its kubelet would only put it back.
     is_mirror: bool,
 }
@@ -41,26 +43,11 @@ impl TryFrom<Box<RawValue>> for Candidate {
     type Error = serde_json::Error;
 
     fn try_from(json: Box<RawValue>) -> Result<Self, Self::Error> {
-        #[derive(Deserialize)]
-        struct Object {
-            metadata: Metadata,
-        }
-        #[derive(Default, Deserialize)]
-        #[serde(default, rename_all = "camelCase")]
-        struct Metadata {
-            owner_references: Vec<Owner>,
-            annotations: HashMap<Text, serde::de::IgnoredAny>,
-        }
-        #[derive(Deserialize)]
-        struct Owner {
-            kind: Text,
-        }
-
-        let Object { metadata } = serde_json::from_str(json.get())?;
+        let meta: PartialObjectMeta<ApiPod> = serde_json::from_str(json.get())?;
         Ok(Self {
             pod: serde_json::from_str(json.get())?,
-            owner_kinds: metadata.owner_references.into_iter().map(|owner| owner.kind).collect(),
-            is_mirror: metadata.annotations.contains_key(MIRROR_ANNOTATION),
+            owner_kinds: meta.owner_references().iter().map(|owner| owner.kind.clone()).collect(),
+            is_mirror: meta.annotations().contains_key(MIRROR_ANNOTATION),
         })
     }
 }
@@ -126,16 +113,15 @@ fn exit_code(state: &ContainerState) -> Option<i32> {
 
 /// The selector for the API server. It leaves out the pods of `slipway run`, which cleans up itself.
 pub fn label_query(selector: &LabelSelector) -> String {
-    let labels = selector.match_labels.iter().map(|(key, value)| format!("{key}={value}"));
-    let expressions = selector.match_expressions.iter().map(|requirement| {
-        let (key, values) = (&requirement.key, requirement.values.join(","));
+    let mut query = Selector::from_iter(selector.match_labels.clone());
+    query.extend(selector.match_expressions.iter().map(|requirement| {
+        let (key, values) = (requirement.key.clone(), requirement.values.iter().cloned().collect());
         match requirement.operator {
-            LabelOperator::In => format!("{key} in ({values})"),
-            LabelOperator::NotIn => format!("{key} notin ({values})"),
-            LabelOperator::Exists => key.clone(),
-            LabelOperator::DoesNotExist => format!("!{key}"),
+            LabelOperator::In => Expression::In(key, values),
+            LabelOperator::NotIn => Expression::NotIn(key, values),
+            LabelOperator::Exists => Expression::Exists(key),
+            LabelOperator::DoesNotExist => Expression::DoesNotExist(key),
         }
-    });
-    let trials = format!("!{}", keys::INVOCATION);
-    labels.chain(expressions).chain([trials]).collect::<Vec<_>>().join(",")
+    }));
+    query.extend(Expression::DoesNotExist(keys::INVOCATION.into())).to_string()
 }

@@ -1,14 +1,17 @@
 //! OpenTelemetry traces. Until [`start`] is called, spans cost next to nothing and go nowhere.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::time::{Duration, SystemTime};
 
 use anyhow::Context;
 use opentelemetry::KeyValue;
 use opentelemetry::global::{self, BoxedSpan};
-use opentelemetry::trace::{Span, SpanKind, Tracer};
+use opentelemetry::propagation::TextMapPropagator;
+use opentelemetry::trace::{Span, SpanKind, TraceContextExt, Tracer};
 use opentelemetry_otlp::{Protocol, SpanExporter, WithExportConfig, WithTonicConfig};
 use opentelemetry_sdk::Resource;
+use opentelemetry_sdk::propagation::TraceContextPropagator;
 use opentelemetry_sdk::trace::{Sampler, SdkTracerProvider};
 use tonic::transport::{ClientTlsConfig, Endpoint};
 
@@ -27,7 +30,7 @@ impl Drop for Exporting {
     }
 }
 
-/// A collector that is away costs only the spans that overflow a bounded queue.
+/// A collector that is unreachable costs only the spans that overflow a bounded queue.
 pub fn start(config: &Observability) -> anyhow::Result<Exporting> {
     let ratio = Sampler::TraceIdRatioBased(config.traces.sampler_arg);
     let sampler = match config.traces.sampler.as_str() {
@@ -101,7 +104,9 @@ pub fn past_span<A: IntoIterator<Item = KeyValue>>(
 
 /// The W3C header that names `span`.
 pub fn traceparent(span: &BoxedSpan) -> Option<String> {
-    let context = Some(span.span_context()).filter(|context| context.is_valid())?;
-    let sampled = u8::from(context.is_sampled());
-    Some(format!("00-{}-{}-{sampled:02x}", context.trace_id(), context.span_id()))
+    let context =
+        opentelemetry::Context::new().with_remote_span_context(span.span_context().clone());
+    let mut headers = HashMap::new();
+    TraceContextPropagator::new().inject_context(&context, &mut headers);
+    headers.remove("traceparent")
 }

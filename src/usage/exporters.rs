@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use anyhow::Context;
 use futures::{StreamExt, stream};
 use k8s_openapi::api::discovery::v1::EndpointSlice;
+use kube::core::Expression;
 
 use super::{CONCURRENT_SCRAPES, MAX_PAGE_BYTES, exposition};
 use crate::cluster::{Cluster, Query};
@@ -21,10 +22,12 @@ pub async fn scrape(
     nodes: &BTreeSet<Text>,
     faults: &mut Vec<anyhow::Error>,
 ) -> ByPodName {
-    let (label, value) =
-        (&source.endpoint_selector_label_name, &source.endpoint_selector_label_value);
+    let selector = Expression::Equal(
+        source.endpoint_selector_label_name.clone(),
+        source.endpoint_selector_label_value.clone(),
+    );
     let mut query =
-        Query::new("apis/discovery.k8s.io/v1", "endpointslices").labels(format!("{label}={value}"));
+        Query::new("apis/discovery.k8s.io/v1", "endpointslices").labels(selector.to_string());
     if !source.namespace.is_empty() {
         query = query.within(&source.namespace);
     }

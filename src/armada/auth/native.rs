@@ -7,31 +7,18 @@ use std::time::SystemTime;
 use anyhow::{Context, ensure};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use serde::Deserialize;
+use k8s_openapi::api::authentication::v1::{TokenRequest, TokenRequestSpec};
 use serde_json::json;
 
 use super::token::Token;
 use super::{DEADLINE, Environment, MAX_REPLY_BYTES, parse, read_file};
 use crate::config::KubernetesNativeAuth;
-use crate::model::Time;
 use crate::web;
 
 pub struct Native {
     url: String,
     seconds: Option<i64>,
     service_account: PathBuf,
-}
-
-#[derive(Deserialize)]
-struct TokenRequest {
-    status: Issued,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Issued {
-    token: String,
-    expiration_timestamp: Time,
 }
 
 impl Native {
@@ -52,11 +39,8 @@ impl Native {
         let authority = read_file(self.service_account.join("ca.crt")).await?;
         let own_token = read_file(self.service_account.join("token")).await?;
         let roots = reqwest::Certificate::from_pem_bundle(authority.as_bytes())?;
-        let request = json!({
-            "apiVersion": "authentication.k8s.io/v1",
-            "kind": "TokenRequest",
-            "spec": {"expirationSeconds": self.seconds},
-        });
+        let spec = TokenRequestSpec { expiration_seconds: self.seconds, ..Default::default() };
+        let request = TokenRequest { spec, ..Default::default() };
         let client = web::builder(DEADLINE).tls_certs_only(roots).build()?;
         let response =
             client.post(&self.url).bearer_auth(own_token.trim()).json(&request).send().await?;
@@ -64,7 +48,9 @@ impl Native {
         ensure!(status.is_success(), "{} answered {status}", self.url);
         let reply = web::body(response, MAX_REPLY_BYTES).await?;
         let issued = parse::<TokenRequest>(&reply, "a TokenRequest")?.status;
-        let lifetime = issued.expiration_timestamp.since(SystemTime::now().into());
+        let issued = issued.context("the reply is not a TokenRequest")?;
+        let expiry = SystemTime::from(issued.expiration_timestamp.0);
+        let lifetime = expiry.duration_since(SystemTime::now()).unwrap_or_default();
         let envelope = json!({"token": issued.token, "ca": URL_SAFE_NO_PAD.encode(authority)});
         Token::new("KubernetesAuth", &URL_SAFE_NO_PAD.encode(envelope.to_string()), lifetime)
     }

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
+use form_urlencoded::byte_serialize;
 use reqwest::{RequestBuilder, Url};
 use serde::Deserialize;
 use serde_json::Value;
@@ -83,8 +84,9 @@ impl Provider {
         let (id, secret) = (&self.client_id, &self.client_secret);
         if !in_form {
             // OAuth encodes both parts once more than plain basic authentication does.
-            let request = self.http.post(url).basic_auth(escape(id), Some(escape(secret)));
-            return request.form(&self.grant);
+            let [id, secret] =
+                [id, secret].map(|it| String::from_iter(byte_serialize(it.as_bytes())));
+            return self.http.post(url).basic_auth(id, Some(secret)).form(&self.grant);
         }
         let mut form = self.grant.clone();
         let client = [("client_id", id.clone()), ("client_secret", secret.clone())];
@@ -137,15 +139,6 @@ fn base_url(url: &str) -> anyhow::Result<String> {
     let is_web = Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
     ensure!(is_web, "providerUrl must be an http or https URL");
     Ok(url.trim_end_matches('/').to_owned())
-}
-
-fn escape(text: &str) -> String {
-    let escape = |byte: u8| match byte {
-        b' ' => "+".to_owned(),
-        _ if byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) => char::from(byte).into(),
-        _ => format!("%{byte:02X}"),
-    };
-    text.bytes().map(escape).collect()
 }
 
 async fn redeem(request: RequestBuilder) -> anyhow::Result<Token> {

@@ -194,7 +194,7 @@ async fn native_sign_in_wraps_a_requested_token_and_the_clusters_authority() {
     let (head, body) = request.join().unwrap();
     assert!(head.starts_with("POST /api/v1/namespaces/armada/serviceaccounts/slipway/token "));
     assert!(head.contains("authorization: Bearer own\r\n"));
-    assert_eq!(body["spec"], json!({"expirationSeconds": 3600}));
+    assert_eq!(body["spec"], json!({"audiences": [], "expirationSeconds": 3600}));
 }
 
 fn shell(script: &str) -> String {
