@@ -69,7 +69,7 @@ fn targets<'a>(schema: &'a Shape, files: &Value) -> BTreeMap<String, Target<'a>>
         };
         for keys in leaves {
             let name = format!("{PREFIX}{}", keys.join("_").to_uppercase());
-            targets.insert(name, Target { keys, no_effect: field.no_effect() });
+            targets.insert(name, Target { keys, no_effect: field.no_effect });
         }
     }
     targets

@@ -84,8 +84,7 @@ impl<'a> Fitter<'a> {
                 continue;
             }
             // A section's keys speak for themselves.
-            if let Some(why) =
-                field.no_effect().filter(|_| !matches!(field.shape, Shape::Section(_)))
+            if let Some(why) = field.no_effect.filter(|_| !matches!(field.shape, Shape::Section(_)))
             {
                 self.found.warn(&at, format!("has no effect: {why}"));
             }

@@ -40,10 +40,14 @@ fn default(path: &str, field: &Field, defaults: &Value) -> String {
     }
 }
 
+fn description(field: &Field) -> String {
+    field.no_effect.map_or(field.doc.into(), |why| format!(" No effect: {why}."))
+}
+
 fn tables() -> String {
     let (schema, defaults) = (Config::shape(), Config::default().show());
     let mut keys = schema.keys("");
-    keys.retain(|(_, field)| !field.doc.is_empty());
+    keys.retain(|(_, field)| !description(field).is_empty());
     // Lone keys at the top go first, under no heading.
     keys.sort_by_key(|(path, _)| path.contains('.'));
     let mut text = String::new();
@@ -57,7 +61,7 @@ fn tables() -> String {
             text += "\n| Key | Type | Default | What Slipway does with it |\n|---|---|---|---|\n";
         }
         let (kind, default) = (kind(&field.shape), default(&path, field, &defaults));
-        text += &format!("| `{key}` | {kind} | {default} |{} |\n", field.doc);
+        text += &format!("| `{key}` | {kind} | {default} |{} |\n", description(field));
     }
     text
 }
@@ -75,7 +79,11 @@ fn the_docs_list_every_key() {
 #[test]
 fn every_key_that_takes_a_value_is_described() {
     for (path, field) in Config::shape().keys("") {
-        assert!(matches!(field.shape, Shape::Section(_)) || !field.doc.is_empty(), "{path}");
+        assert!(
+            matches!(field.shape, Shape::Section(_)) || !description(field).is_empty(),
+            "{path}"
+        );
+        assert!(!field.doc.contains("No effect"), "{path}: use #[no_effect], which also warns");
     }
 }
 

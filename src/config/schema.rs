@@ -4,6 +4,7 @@
 //! a value came from.
 
 use ::config::Value;
+use heck::ToLowerCamelCase;
 
 use super::problem::Place;
 use super::read::Reader;
@@ -35,21 +36,13 @@ pub struct Field {
     pub key: String,
     pub shape: Shape,
     pub required: bool,
+    /// Why the key has no effect, if it has none.
+    pub no_effect: Option<&'static str>,
     /// What the key is when nothing sets it.
     #[cfg(test)]
     pub unset: serde_json::Value,
+    #[cfg(test)]
     pub doc: &'static str,
-}
-
-impl Field {
-    pub fn no_effect(&self) -> Option<&str> {
-        no_effect(self.doc)
-    }
-}
-
-/// Why the key that `doc` describes has no effect, if it has none.
-pub fn no_effect(doc: &str) -> Option<&str> {
-    doc.trim().strip_prefix("No effect: ").map(|why| why.trim_end_matches('.'))
 }
 
 impl Shape {
@@ -73,22 +66,19 @@ impl Shape {
 
 /// The key for a field: `clusterId` for `cluster_id`.
 pub fn key_of(field: &str) -> String {
-    let mut words = field.trim_start_matches("r#").split('_');
-    let mut key = words.next().unwrap_or_default().to_owned();
-    for word in words {
-        let mut letters = word.chars();
-        key.extend(letters.next().map(|first| first.to_ascii_uppercase()));
-        key.extend(letters);
-    }
-    key
+    field.trim_start_matches("r#").to_lower_camel_case()
 }
 
 /// Declares structs whose fields are keys. `= required` marks one that must be given.
+/// `#[no_effect = "why"]` marks one that is accepted with a warning, and never printed.
 macro_rules! section {
     ($(
         $(#[$meta:meta])*
         pub struct $name:ident {
-            $($(#[doc = $doc:literal])* pub $field:ident: $type:ty $(= $required:ident)?,)*
+            $(
+                $(#[doc = $doc:literal])* $(#[no_effect = $why:literal])?
+                pub $field:ident: $type:ty $(= $required:ident)?,
+            )*
         }
     )*) => {$(
         $(#[$meta])*
@@ -100,7 +90,7 @@ macro_rules! section {
         const _: () = {
             use $crate::config::problem::Place;
             use $crate::config::read::Reader;
-            use $crate::config::schema::{Field, Setting, Shape, key_of, no_effect};
+            use $crate::config::schema::{Field, Setting, Shape, key_of};
 
             impl Setting for $name {
                 fn shape() -> Shape {
@@ -108,8 +98,10 @@ macro_rules! section {
                         key: key_of(stringify!($field)),
                         shape: <$type>::shape(),
                         required: stringify!($($required)?) == "required",
+                        no_effect: <[&str]>::first(&[$($why)?]).copied(),
                         #[cfg(test)]
                         unset: <$type>::unset().show(),
+                        #[cfg(test)]
                         doc: concat!($($doc),*),
                     }),*])
                 }
@@ -124,9 +116,9 @@ macro_rules! section {
                 }
 
                 fn show(&self) -> serde_json::Value {
-                    [$((stringify!($field), concat!($($doc),*), self.$field.show())),*]
+                    [$((stringify!($field), concat!($($why)?), self.$field.show())),*]
                         .into_iter()
-                        .filter(|(_, doc, value)| !value.is_null() && no_effect(doc).is_none())
+                        .filter(|(_, no_effect, value)| !value.is_null() && no_effect.is_empty())
                         .map(|(field, _, value)| (key_of(field), value))
                         .collect()
                 }

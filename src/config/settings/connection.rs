@@ -24,11 +24,11 @@ section! {
         pub open_id_auth: OpenIdBrowserAuth,
         /// Refused: it needs a person with a browser.
         pub open_id_device_auth: OpenIdClient,
-        /// No effect: tokens are kept in memory only.
+        #[no_effect = "tokens are kept in memory only"]
         pub cache_refresh_token: bool,
-        /// No effect: executors do not use the REST API.
+        #[no_effect = "executors do not use the REST API"]
         pub armada_rest_url: String,
-        /// No effect: only Armada's test suite reads it.
+        #[no_effect = "only Armada's test suite reads it"]
         pub executor_clusters: Vec<String>,
     }
 
@@ -97,7 +97,7 @@ section! {
         pub args: Vec<Secret>,
         /// Added to its environment.
         pub env: Vec<ExecVariable>,
-        /// No effect: an executor has no terminal to lend.
+        #[no_effect = "an executor has no terminal to lend"]
         pub interactive: bool,
     }
 

@@ -23,7 +23,7 @@ section! {
         /// Node labels that the scheduler is told of, and that jobs can therefore select. Keep
         /// `nodeIdLabel` among them, or a retry may return to the node that failed it.
         pub tracked_node_labels: Vec<String>,
-        /// No effect: the scheduler itself keeps a retried job off the node that failed it.
+        #[no_effect = "the scheduler itself keeps a retried job off the node that failed it"]
         pub avoid_node_labels_on_retry: Vec<String>,
         /// Keys of taints that do not make a node unschedulable.
         pub tolerated_taints: Vec<String>,
@@ -44,7 +44,7 @@ section! {
         /// The priority at which that minimum is reported.
         pub minimum_resources_marked_allocated_to_non_armada_pods_per_node_priority: i32,
         pub pod_defaults: PodDefaults,
-        /// No effect: a pod that has vanished is reported at once.
+        #[no_effect = "a pod that has vanished is reported at once"]
         pub state_checks: StateChecks,
         pub failed_pod_checks: FailedPodChecks,
         pub pending_pod_checks: PendingPodChecks,
@@ -67,9 +67,9 @@ section! {
     }
 
     pub struct StateChecks {
-        /// No effect: the API server's reply proves that a pod was created.
+        #[no_effect = "the API server's reply proves that a pod was created"]
         pub deadline_for_submitted_pod_considered_missing: Duration,
-        /// No effect: a pod that has vanished is reported at once.
+        #[no_effect = "a pod that has vanished is reported at once"]
         pub deadline_for_active_pod_considered_missing: Duration,
     }
 

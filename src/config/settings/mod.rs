@@ -1,5 +1,4 @@
-//! Every key of the configuration. A field's comment is its entry in `docs/configuration.md`,
-//! and one that begins with "No effect" also makes `slipway check-config` warn of the key.
+//! Every key of the configuration. A field's comment is its entry in `docs/configuration.md`.
 
 mod application;
 mod checks;
@@ -32,7 +31,7 @@ section! {
         pub task: Task,
         pub metric: Metric,
         pub observability: Observability,
-        /// No effect: Go's profiler does not apply to Slipway.
+        #[no_effect = "Go's profiler does not apply to Slipway"]
         pub profiling: Option<super::Opaque>,
         pub slipway: Slipway,
     }

@@ -9,23 +9,23 @@ section! {
         pub job_lease_renewal_interval: Duration,
         /// Time between scrapes of pods' usage.
         pub queue_usage_data_refresh_interval: Duration,
-        /// No effect: each scrape also sends the utilisation events that are due.
+        #[no_effect = "each scrape also sends the utilisation events that are due"]
         pub utilisation_event_processing_interval: Duration,
         /// Time between a pod's utilisation events; `0s` sends none.
         pub utilisation_event_reporting_interval: Duration,
-        /// No effect: capacity is reported with each lease request.
+        #[no_effect = "capacity is reported with each lease request"]
         pub utilisation_reporting_interval: Duration,
-        /// No effect: each change of a pod is reported at once.
+        #[no_effect = "each change of a pod is reported at once"]
         pub missing_job_event_reconciliation_interval: Duration,
-        /// No effect: a lease is launched at once.
+        #[no_effect = "a lease is launched at once"]
         pub allocate_spare_cluster_capacity_interval: Duration,
-        /// No effect: a pod is judged when it changes or its grace period ends.
+        #[no_effect = "a pod is judged when it changes or its grace period ends"]
         pub pod_issue_handling_interval: Duration,
-        /// No effect: pods are deleted at once.
+        #[no_effect = "pods are deleted at once"]
         pub pod_deletion_interval: Duration,
-        /// No effect: a finished pod is removed when its retention ends.
+        #[no_effect = "a finished pod is removed when its retention ends"]
         pub resource_cleanup_interval: Duration,
-        /// No effect: cancellations are acted on at once.
+        #[no_effect = "cancellations are acted on at once"]
         pub state_processor_interval: Duration,
     }
 
