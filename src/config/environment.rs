@@ -5,15 +5,15 @@ use std::ffi::OsString;
 
 use ::config::{Value, ValueKind};
 
-use super::layer::{Layer, Table};
+use super::layer::Table;
 use super::problem::{Errors, Place, nearest};
 use super::schema::Shape;
 
 const PREFIX: &str = "ARMADA_";
 
-struct Target<'a> {
+struct Target {
     keys: Vec<String>,
-    no_effect: Option<&'a str>,
+    no_effect: Option<&'static str>,
 }
 
 /// A layer for each variable that names a key. `files` says which entries the maps have.
@@ -22,7 +22,7 @@ pub fn layers(
     schema: &Shape,
     files: &Value,
     found: &mut Errors,
-) -> Vec<Layer> {
+) -> Vec<Value> {
     let targets = targets(schema, files);
     let variables: BTreeMap<String, OsString> = variables
         .into_iter()
@@ -47,14 +47,14 @@ pub fn layers(
             found.warn(&at, format!("has no effect: {why}"));
         }
         match value.into_string() {
-            Ok(text) => layers.extend(layer(&target.keys, text, &at.source)),
+            Ok(text) => layers.push(layer(&target.keys, text, &at.source)),
             Err(_) => found.error(&at, "is not UTF-8 text"),
         }
     }
     layers
 }
 
-fn targets<'a>(schema: &'a Shape, files: &Value) -> BTreeMap<String, Target<'a>> {
+fn targets(schema: &Shape, files: &Value) -> BTreeMap<String, Target> {
     let mut targets = BTreeMap::new();
     for (path, field) in schema.keys("").into_iter().filter(|(path, _)| !path.contains("[]")) {
         let keys: Vec<String> = path.split('.').map(str::to_owned).collect();
@@ -82,7 +82,7 @@ fn table(value: &Value) -> Option<&Table> {
     }
 }
 
-fn layer(keys: &[String], text: String, source: &String) -> Option<Layer> {
+fn layer(keys: &[String], text: String, source: &String) -> Value {
     let nest = |inner, key: &String| Value::new(Some(source), Table::from([(key.clone(), inner)]));
-    keys.iter().rev().fold(Value::new(Some(source), text), nest).into_table().ok().map(Layer)
+    keys.iter().rev().fold(Value::new(Some(source), text), nest)
 }

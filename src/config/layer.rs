@@ -1,25 +1,12 @@
 //! One file's settings, with each key spelt as the schema spells it, so that layers can merge.
 
-use ::config::{ConfigError, Map, Source, Value, ValueKind};
+use ::config::{Map, Value, ValueKind};
 use serde_json::Value as Json;
 
 use super::problem::{Errors, Place, nearest};
 use super::schema::{Field, Shape};
 
 pub type Table = Map<String, Value>;
-
-#[derive(Clone, Debug)]
-pub struct Layer(pub Table);
-
-impl Source for Layer {
-    fn clone_into_box(&self) -> Box<dyn Source + Send + Sync> {
-        Box::new(self.clone())
-    }
-
-    fn collect(&self) -> Result<Table, ConfigError> {
-        Ok(self.0.clone())
-    }
-}
 
 /// Fits documents to the schema, and reports the keys that are unknown or missing.
 pub struct Fitter<'a> {

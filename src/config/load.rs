@@ -2,10 +2,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use ::config::{Value, ValueKind};
+use ::config::Value;
 use serde_json::Value as Json;
 
-use super::layer::{Fitter, Layer, Table};
+use super::layer::{Fitter, Table};
 use super::problem::{Errors, Place, Problem, Sources};
 use super::read::Reader;
 use super::schema::{Setting, Shape};
@@ -77,7 +77,7 @@ pub(super) fn load(
     let schema = Config::shape();
     let mut reader = Reader::default();
     let found = &mut reader.found;
-    let mut layers: Vec<Layer> = [(DEFAULTS_NAME.into(), Ok(DEFAULTS.into()))]
+    let mut layers: Vec<Value> = [(DEFAULTS_NAME.into(), Ok(DEFAULTS.into()))]
         .into_iter()
         .chain(files)
         .filter_map(|file| layer(file, &schema, found))
@@ -125,7 +125,7 @@ fn document(text: Result<String, input::Error>, at: &Place, found: &mut Errors) 
     documents.into_iter().next()
 }
 
-fn layer((source, text): Text, schema: &Shape, found: &mut Errors) -> Option<Layer> {
+fn layer((source, text): Text, schema: &Shape, found: &mut Errors) -> Option<Value> {
     let at = Place::top(source);
     let json = document(text, &at, found)?;
     if json.get("applicationConfig").is_some() {
@@ -136,19 +136,21 @@ fn layer((source, text): Text, schema: &Shape, found: &mut Errors) -> Option<Lay
         found.error(&at, "is a Kubernetes object, not an executor's configuration");
         return None;
     }
-    match Fitter::new(schema, found).fit(&json, schema, &at).kind {
-        ValueKind::Table(table) => Some(Layer(table)),
-        _ => {
-            found.error(&at, "must be YAML or JSON with keys such as `application` at the top");
-            None
-        }
+    if !json.is_object() && json != Json::Array(Vec::new()) {
+        found.error(&at, "must be YAML or JSON with keys such as `application` at the top");
+        return None;
     }
+    Some(Fitter::new(schema, found).fit(&json, schema, &at))
 }
 
 /// Maps merge deeply; lists and scalars are replaced. Each value remembers its source.
-fn merge(layers: &[Layer], found: &mut Errors) -> Value {
-    let builder = ::config::Config::builder();
-    match layers.iter().cloned().fold(builder, |builder, layer| builder.add_source(layer)).build() {
+fn merge(layers: &[Value], found: &mut Errors) -> Value {
+    let sources = layers.iter().map(|layer| {
+        let mut source = ::config::Config::default();
+        source.cache = layer.clone();
+        source
+    });
+    match sources.fold(::config::Config::builder(), |all, source| all.add_source(source)).build() {
         Ok(merged) => merged.cache,
         Err(error) => {
             found.error(&Place::default(), error);

@@ -7,7 +7,7 @@ use regex::{Regex, RegexBuilder};
 use super::go_regexp;
 use super::problem::{Place, quoted};
 use super::read::Reader;
-use super::schema::{Setting, Shape};
+use super::schema::Scalar;
 
 const MAX_SOURCE_BYTES: usize = 8 << 10;
 const MAX_PATTERNS: usize = 1000;
@@ -115,14 +115,8 @@ impl fmt::Display for Pattern {
     }
 }
 
-impl Setting for Pattern {
-    fn shape() -> Shape {
-        Shape::Scalar("regexp")
-    }
-
-    fn unset() -> Self {
-        Self::default()
-    }
+impl Scalar for Pattern {
+    const KIND: &str = "regexp";
 
     fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self> {
         let source = reader.scalar(value, at, "a regexp (quote one that begins with [ or {)")?;

@@ -20,8 +20,33 @@ pub trait Setting: Sized {
     fn show(&self) -> serde_json::Value;
 }
 
+/// A type that is written as one value.
+pub trait Scalar: Default {
+    /// Its name in messages and in the reference.
+    const KIND: &str;
+    fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self>;
+    fn show(&self) -> serde_json::Value;
+}
+
+impl<T: Scalar> Setting for T {
+    fn shape() -> Shape {
+        Shape::Scalar(T::KIND)
+    }
+
+    fn unset() -> Self {
+        T::default()
+    }
+
+    fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self> {
+        Scalar::read(value, at, reader)
+    }
+
+    fn show(&self) -> serde_json::Value {
+        Scalar::show(self)
+    }
+}
+
 pub enum Shape {
-    /// Named for the reference: "duration", "text"...
     Scalar(&'static str),
     Choice(&'static [&'static str]),
     List(Box<Shape>),

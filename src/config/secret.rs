@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use super::problem::Place;
 use super::read::Reader;
-use super::schema::{Setting, Shape};
+use super::schema::{self, Setting, Shape};
 
 const HIDDEN: &str = "<hidden>";
 
@@ -18,10 +18,6 @@ pub struct Secret(String);
 impl Secret {
     pub fn expose(&self) -> &str {
         &self.0
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
     }
 }
 
@@ -37,21 +33,15 @@ impl fmt::Debug for Secret {
     }
 }
 
-impl Setting for Secret {
-    fn shape() -> Shape {
-        Shape::Scalar("secret")
-    }
-
-    fn unset() -> Self {
-        Self::default()
-    }
+impl schema::Scalar for Secret {
+    const KIND: &str = "secret";
 
     fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self> {
-        String::read(value, at, reader).map(Self)
+        <String as Setting>::read(value, at, reader).map(Self)
     }
 
     fn show(&self) -> Json {
-        if self.is_empty() { "" } else { HIDDEN }.into()
+        if self.0.is_empty() { "" } else { HIDDEN }.into()
     }
 }
 

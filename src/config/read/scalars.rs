@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 use super::Reader;
 use crate::config::duration::{self, format_duration, parse_duration};
 use crate::config::problem::{Place, quoted};
-use crate::config::schema::{Setting, Shape, one_of};
+use crate::config::schema::{Scalar, one_of};
 use crate::config::secret::hide_url_password;
 use crate::model::{Blame, Phase, Quantity, Ran};
 
@@ -14,14 +14,8 @@ one_of!(Phase: Failed, Pending);
 one_of!(Ran: Nothing, InitOnly, App);
 one_of!(Blame: Cluster, Node, Job);
 
-impl Setting for String {
-    fn shape() -> Shape {
-        Shape::Scalar("text")
-    }
-
-    fn unset() -> Self {
-        Self::new()
-    }
+impl Scalar for String {
+    const KIND: &str = "text";
 
     fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self> {
         match value.kind {
@@ -47,14 +41,8 @@ impl Setting for String {
     }
 }
 
-impl Setting for bool {
-    fn shape() -> Shape {
-        Shape::Scalar("boolean")
-    }
-
-    fn unset() -> Self {
-        false
-    }
+impl Scalar for bool {
+    const KIND: &str = "boolean";
 
     fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self> {
         reader.parse(value, at, "true or false", |text| match text {
@@ -69,14 +57,8 @@ impl Setting for bool {
     }
 }
 
-impl Setting for f64 {
-    fn shape() -> Shape {
-        Shape::Scalar("number")
-    }
-
-    fn unset() -> Self {
-        0.0
-    }
+impl Scalar for f64 {
+    const KIND: &str = "number";
 
     fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self> {
         reader
@@ -119,14 +101,8 @@ fn integer(value: &Value, at: &Place, reader: &mut Reader, min: i128, max: i128)
 
 macro_rules! integers {
     ($($type:ty: $min:expr, $max:expr;)*) => {$(
-        impl Setting for $type {
-            fn shape() -> Shape {
-                Shape::Scalar("integer")
-            }
-
-            fn unset() -> Self {
-                0
-            }
+        impl Scalar for $type {
+            const KIND: &str = "integer";
 
             fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self> {
                 integer(value, at, reader, $min.into(), $max.into())?.try_into().ok()
@@ -148,14 +124,8 @@ integers! {
     i64: i64::MIN, i64::MAX;
 }
 
-impl Setting for Duration {
-    fn shape() -> Shape {
-        Shape::Scalar("duration")
-    }
-
-    fn unset() -> Self {
-        Self::ZERO
-    }
+impl Scalar for Duration {
+    const KIND: &str = "duration";
 
     fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self> {
         let mut text = reader.scalar(value, at, "a duration such as 90s")?;
@@ -180,14 +150,8 @@ impl Setting for Duration {
     }
 }
 
-impl Setting for Quantity {
-    fn shape() -> Shape {
-        Shape::Scalar("quantity")
-    }
-
-    fn unset() -> Self {
-        Self::default()
-    }
+impl Scalar for Quantity {
+    const KIND: &str = "quantity";
 
     fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self> {
         reader.parse(value, at, "a quantity such as 500m or 2Gi", |text| text.parse().ok())
