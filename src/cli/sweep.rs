@@ -29,7 +29,7 @@ pub async fn run(Args { dry_run }: Args, global: &Global) -> anyhow::Result<Exit
     let _logging = telemetry::start_logging(Level::WARN, None)?;
     let cluster = Cluster::connect(&config.kubernetes).await?;
     let (mut deleted, mut spared, mut failed) = (0, 0, 0);
-    let tell = |swept: Swept| {
+    let report = |swept: Swept| {
         let (count, words) = match &swept.outcome {
             Outcome::Deleted => (&mut deleted, "deleted".into()),
             Outcome::WouldDelete => (&mut deleted, "would be deleted".into()),
@@ -44,7 +44,7 @@ pub async fn run(Args { dry_run }: Args, global: &Global) -> anyhow::Result<Exit
         // A reader that has gone is no reason to leave the pass half done.
         let _ = writeln!(io::stdout(), "{line}");
     };
-    Sweep { cluster, filters, executor: None, dry_run }.pass(tell).await?;
+    Sweep { cluster, filters, executor: None, dry_run }.pass(report).await?;
     let verb = if dry_run { "would be deleted" } else { "deleted" };
     eprintln!("Failed pods: {deleted} {verb}, {spared} spared, {failed} could not be deleted.");
     Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })

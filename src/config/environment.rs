@@ -6,7 +6,7 @@ use std::ffi::OsString;
 use ::config::{Value, ValueKind};
 
 use super::layer::Table;
-use super::problem::{Errors, Place, nearest};
+use super::problem::{Errors, Location, closest_match};
 use super::schema::Shape;
 
 const PREFIX: &str = "ARMADA_";
@@ -33,16 +33,16 @@ pub fn layers(
     for (name, value) in variables {
         let source = format!("${name}");
         let Some(target) = targets.get(&name) else {
-            // Most strangers are harmless: Kubernetes adds variables for each Service named armada-*.
+            // Most unknown names are harmless: Kubernetes adds variables for each Service named armada-*.
             let known = targets.keys().filter_map(|known| known.strip_prefix(PREFIX));
-            if let Some(meant) = nearest(&name[PREFIX.len()..], known) {
+            if let Some(meant) = closest_match(&name[PREFIX.len()..], known) {
                 let message =
                     format!("names no key, and is ignored; did you mean {PREFIX}{meant}?");
-                found.warn(&Place::top(source), message);
+                found.warn(&Location::top(source), message);
             }
             continue;
         };
-        let at = Place { source, key: target.keys.join(".") };
+        let at = Location { source, key: target.keys.join(".") };
         if let Some(why) = target.no_effect {
             found.warn(&at, format!("has no effect: {why}"));
         }

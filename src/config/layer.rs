@@ -3,25 +3,25 @@
 use ::config::{Map, Value, ValueKind};
 use serde_json::Value as Json;
 
-use super::problem::{Errors, Place, nearest};
+use super::problem::{Errors, Location, closest_match};
 use super::schema::{Field, Shape};
 
 pub type Table = Map<String, Value>;
 
-/// Fits documents to the schema, and reports the keys that are unknown or missing.
-pub struct Fitter<'a> {
+/// Spells keys as the schema does, and reports the keys that are unknown or missing.
+pub struct Normalizer<'a> {
     /// Every key's path, for suggesting where a misplaced key belongs.
     paths: Vec<String>,
     found: &'a mut Errors,
 }
 
-impl<'a> Fitter<'a> {
+impl<'a> Normalizer<'a> {
     pub fn new(schema: &Shape, found: &'a mut Errors) -> Self {
         Self { paths: schema.keys("").into_iter().map(|(path, _)| path).collect(), found }
     }
 
     /// A value of the wrong kind passes through: it is a mistake only if no later layer replaces it.
-    pub fn fit(&mut self, json: &Json, shape: &Shape, at: &Place) -> Value {
+    pub fn normalize(&mut self, json: &Json, shape: &Shape, at: &Location) -> Value {
         let kind = match (json, shape) {
             (Json::Object(map), Shape::Section(fields)) => self.section(map, fields, at).into(),
             (Json::Array(items), Shape::List(item)) => self.list(items, item, at),
@@ -33,7 +33,7 @@ impl<'a> Fitter<'a> {
             (Json::Array(items), _) => self.list(items, &Shape::Anything, at),
             (Json::Object(map), _) => ValueKind::Table(
                 map.iter()
-                    .map(|(key, value)| (key.clone(), self.fit(value, &Shape::Anything, at)))
+                    .map(|(key, value)| (key.clone(), self.normalize(value, &Shape::Anything, at)))
                     .collect(),
             ),
             (Json::Null, _) => ValueKind::Nil,
@@ -47,16 +47,17 @@ impl<'a> Fitter<'a> {
         Value::new(Some(&at.source), kind)
     }
 
-    fn list(&mut self, items: &[Json], shape: &Shape, at: &Place) -> ValueKind {
-        let fitted = items.iter().enumerate().map(|(i, item)| self.fit(item, shape, &at.item(i)));
-        ValueKind::Array(fitted.collect())
+    fn list(&mut self, items: &[Json], shape: &Shape, at: &Location) -> ValueKind {
+        let items =
+            items.iter().enumerate().map(|(i, item)| self.normalize(item, shape, &at.item(i)));
+        ValueKind::Array(items.collect())
     }
 
     fn section(
         &mut self,
         map: &serde_json::Map<String, Json>,
         fields: &[Field],
-        at: &Place,
+        at: &Location,
     ) -> Table {
         let mut table = Table::new();
         let mut meant = Vec::new();
@@ -70,19 +71,19 @@ impl<'a> Fitter<'a> {
             if json.is_null() && ignores_null(field, &at) {
                 continue;
             }
-            // A section's keys speak for themselves.
+            // In a section, each key gets its own warning.
             if let Some(why) = field.no_effect.filter(|_| !matches!(field.shape, Shape::Section(_)))
             {
                 self.found.warn(&at, format!("has no effect: {why}"));
             }
-            if table.insert(field.key.clone(), self.fit(json, &field.shape, &at)).is_some() {
+            if table.insert(field.key.clone(), self.normalize(json, &field.shape, &at)).is_some() {
                 self.found.error(&at, "is given twice, in different letter case");
             }
         }
         // Only list items have required keys, and lists do not merge: no other layer can help.
         for field in fields.iter().filter(|field| field.required) {
             let at = at.field(&field.key);
-            let already_reported = at.is_slipways() && meant.contains(&field.key.as_str());
+            let already_reported = at.is_under_slipway() && meant.contains(&field.key.as_str());
             if table.get(&field.key).is_none_or(is_blank) && !already_reported {
                 self.found.error(&at, missing(field));
             }
@@ -96,20 +97,20 @@ impl<'a> Fitter<'a> {
         key: &str,
         json: &Json,
         fields: &'f [Field],
-        at: &Place,
+        at: &Location,
     ) -> Option<&'f str> {
         let keys = fields.iter().map(|field| field.key.as_str());
-        let meant = nearest(key, keys.clone());
+        let meant = closest_match(key, keys.clone());
         let at = at.field(key);
-        let advice = match (meant, self.home_of(key)) {
+        let advice = match (meant, self.other_path(key)) {
             (Some(meant), _) => format!("; did you mean `{meant}`?"),
-            (None, Some(home)) => format!("; did you mean `{home}`?"),
-            _ if at.is_slipways() => {
+            (None, Some(path)) => format!("; did you mean `{path}`?"),
+            _ if at.is_under_slipway() => {
                 format!("; the keys here are {}", Vec::from_iter(keys).join(", "))
             }
             _ => String::new(),
         };
-        if at.is_slipways() {
+        if at.is_under_slipway() {
             self.found.error(&at, format!("is not a known key{advice}"));
         } else if at.key.eq_ignore_ascii_case("apiConnection") && json.is_object() {
             // Armada's own chart passes this key.
@@ -124,23 +125,23 @@ impl<'a> Fitter<'a> {
     }
 
     /// The one other place where a key of this name exists.
-    fn home_of(&self, key: &str) -> Option<&str> {
+    fn other_path(&self, key: &str) -> Option<&str> {
         let name = key.rsplit(['.', ':']).next()?.trim();
         let is_named = |path: &&String| {
             path.rsplit('.').next().is_some_and(|last| last.eq_ignore_ascii_case(name))
         };
-        let mut homes = self.paths.iter().filter(is_named);
-        homes.next().filter(|_| homes.next().is_none()).map(String::as_str)
+        let mut paths = self.paths.iter().filter(is_named);
+        paths.next().filter(|_| paths.next().is_none()).map(String::as_str)
     }
 }
 
 /// Armada ignores a null over a map, and lets one clear anything else. Slipway's own scalars keep
 /// their defaults, so that a blank `enabled:` turns no safeguard off.
-fn ignores_null(field: &Field, at: &Place) -> bool {
+fn ignores_null(field: &Field, at: &Location) -> bool {
     match field.shape {
         Shape::Section(_) | Shape::Map | Shape::Anything => true,
         Shape::List(_) => false,
-        Shape::Scalar(_) | Shape::Choice(_) => at.is_slipways(),
+        Shape::Scalar(_) | Shape::Choice(_) => at.is_under_slipway(),
     }
 }
 

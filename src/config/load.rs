@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use ::config::Value;
 use serde_json::Value as Json;
 
-use super::layer::{Fitter, Table};
-use super::problem::{Errors, Place, Problem, Sources};
+use super::layer::{Normalizer, Table};
+use super::problem::{Errors, Location, Problem, Sources};
 use super::read::Reader;
 use super::schema::{Setting, Shape};
 use super::{Config, Rule, environment, validate};
@@ -16,7 +16,7 @@ const DEFAULTS: &str = include_str!("../../config/defaults.yaml");
 pub(super) const DEFAULTS_NAME: &str = "the defaults";
 const MAX_VALUES: usize = 50_000;
 
-/// A configuration that the executor can start with, and what its operator should hear about it.
+/// A configuration that the executor can start with, and its warnings.
 #[derive(Debug)]
 pub struct Loaded {
     pub config: Config,
@@ -86,34 +86,34 @@ pub(super) fn load(
     layers.extend(environment::layers(variables, &schema, &from_files, found));
     let merged = merge(&layers, found);
 
-    let config = reader.value(&merged, Place::default()).unwrap_or_else(Config::unset);
+    let config = reader.value(&merged, Location::default()).unwrap_or_else(Config::unset);
     validate::config(&config, &mut reader);
     let Reader { mut found, mut tolerated, sources, .. } = reader;
     if !found.errors.is_empty() {
         found.errors.append(&mut tolerated);
     }
-    let (config, warnings) = conclude(config, found)?;
+    let (config, warnings) = into_result(config, found)?;
     Ok(Loaded { config, warnings, tolerated, sources })
 }
 
 /// Reads a list in the form of `slipway.rules`.
 pub fn parse_rules(text: &str) -> Result<Vec<Rule>, Errors> {
-    let at = Place { source: String::new(), key: "slipway.rules".into() };
+    let at = Location { source: String::new(), key: "slipway.rules".into() };
     let schema = Vec::<Rule>::shape();
     let mut reader = Reader::default();
     let rules: Vec<Rule> = document(Ok(text.into()), &at, &mut reader.found)
-        .map(|json| Fitter::new(&schema, &mut reader.found).fit(&json, &schema, &at))
+        .map(|json| Normalizer::new(&schema, &mut reader.found).normalize(&json, &schema, &at))
         .and_then(|value| reader.value(&value, at))
         .unwrap_or_default();
     validate::rules(&rules, &mut reader);
-    conclude(rules, reader.found).map(|(rules, _)| rules)
+    into_result(rules, reader.found).map(|(rules, _)| rules)
 }
 
-fn conclude<T>(value: T, found: Errors) -> Result<(T, Vec<Problem>), Errors> {
+fn into_result<T>(value: T, found: Errors) -> Result<(T, Vec<Problem>), Errors> {
     if found.errors.is_empty() { Ok((value, found.warnings)) } else { Err(found) }
 }
 
-fn document(text: Result<String, input::Error>, at: &Place, found: &mut Errors) -> Option<Json> {
+fn document(text: Result<String, input::Error>, at: &Location, found: &mut Errors) -> Option<Json> {
     let documents = text.and_then(|text| input::documents_within(&text, MAX_VALUES));
     let documents = documents.map_err(|error| found.error(at, error)).ok()?;
     if documents.is_empty() {
@@ -126,7 +126,7 @@ fn document(text: Result<String, input::Error>, at: &Place, found: &mut Errors) 
 }
 
 fn layer((source, text): Text, schema: &Shape, found: &mut Errors) -> Option<Value> {
-    let at = Place::top(source);
+    let at = Location::top(source);
     let json = document(text, &at, found)?;
     if json.get("applicationConfig").is_some() {
         found.error(&at, "looks like the chart's values; pass what is under `applicationConfig`");
@@ -140,7 +140,7 @@ fn layer((source, text): Text, schema: &Shape, found: &mut Errors) -> Option<Val
         found.error(&at, "must be YAML or JSON with keys such as `application` at the top");
         return None;
     }
-    Some(Fitter::new(schema, found).fit(&json, schema, &at))
+    Some(Normalizer::new(schema, found).normalize(&json, schema, &at))
 }
 
 /// Maps merge deeply; lists and scalars are replaced. Each value remembers its source.
@@ -153,7 +153,7 @@ fn merge(layers: &[Value], found: &mut Errors) -> Value {
     match sources.fold(::config::Config::builder(), |all, source| all.add_source(source)).build() {
         Ok(merged) => merged.cache,
         Err(error) => {
-            found.error(&Place::default(), error);
+            found.error(&Location::default(), error);
             Table::new().into()
         }
     }

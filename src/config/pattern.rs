@@ -5,7 +5,7 @@ use ::config::Value;
 use regex::{Regex, RegexBuilder};
 
 use super::go_regexp;
-use super::problem::{Place, quoted};
+use super::problem::{Location, quoted};
 use super::read::Reader;
 use super::schema::Scalar;
 
@@ -38,7 +38,7 @@ pub enum Error {
 
 /// How much of the limits on regexps a configuration has used.
 #[derive(Default)]
-pub struct Allowance {
+pub struct Budget {
     patterns: usize,
     large: usize,
 }
@@ -46,10 +46,10 @@ pub struct Allowance {
 impl Pattern {
     #[cfg(test)]
     pub fn new(source: &str) -> Result<Self, Error> {
-        Self::within(source, &mut Allowance::default())
+        Self::within(source, &mut Budget::default())
     }
 
-    fn within(source: &str, used: &mut Allowance) -> Result<Self, Error> {
+    fn within(source: &str, used: &mut Budget) -> Result<Self, Error> {
         if source.len() > MAX_SOURCE_BYTES {
             return Err(Error::TooLong);
         }
@@ -118,11 +118,11 @@ impl fmt::Display for Pattern {
 impl Scalar for Pattern {
     const KIND: &str = "regexp";
 
-    fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self> {
+    fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self> {
         let source = reader.scalar(value, at, "a regexp (quote one that begins with [ or {)")?;
         match Self::within(&source, &mut reader.patterns) {
             Ok(pattern) => Some(pattern),
-            Err(error) => reader.refuse(at, format!("{} {error}", quoted(&source))),
+            Err(error) => reader.reject(at, format!("{} {error}", quoted(&source))),
         }
     }
 

@@ -51,14 +51,14 @@ impl fmt::Display for Errors {
     }
 }
 
-/// Where a value stands: its source and its key's path.
+/// Where a value is set: its source and its key's path.
 #[derive(Clone, Debug, Default)]
-pub struct Place {
+pub struct Location {
     pub source: String,
     pub key: String,
 }
 
-impl Place {
+impl Location {
     pub fn top(source: impl Into<String>) -> Self {
         Self { source: source.into(), key: String::new() }
     }
@@ -72,8 +72,8 @@ impl Place {
         Self { source: self.source.clone(), key: format!("{}[{index}]", self.key) }
     }
 
-    /// Whether the key is Slipway's own, and so owes nothing to Armada's leniency.
-    pub fn is_slipways(&self) -> bool {
+    /// Whether the key is Slipway's own, and so is read strictly.
+    pub fn is_under_slipway(&self) -> bool {
         self.key.starts_with("slipway.")
     }
 
@@ -89,27 +89,27 @@ pub struct Sources(pub(super) HashMap<String, String>);
 impl Sources {
     /// A key that was left out belongs to the source of the section that holds it.
     pub fn of(&self, key: &str) -> &str {
-        lineage(key).find_map(|key| self.0.get(key)).map_or("", String::as_str)
+        ancestors(key).find_map(|key| self.0.get(key)).map_or("", String::as_str)
     }
 }
 
 /// A key's path, then the paths of the sections and lists that hold it.
-pub fn lineage(key: &str) -> impl Iterator<Item = &str> {
+pub fn ancestors(key: &str) -> impl Iterator<Item = &str> {
     [key].into_iter().chain(key.rmatch_indices(['.', '[']).map(|(end, _)| &key[..end]))
 }
 
 impl Errors {
-    pub(super) fn error(&mut self, at: &Place, message: impl fmt::Display) {
+    pub(super) fn error(&mut self, at: &Location, message: impl fmt::Display) {
         self.errors.push(at.problem(message));
     }
 
-    pub(super) fn warn(&mut self, at: &Place, message: impl fmt::Display) {
+    pub(super) fn warn(&mut self, at: &Location, message: impl fmt::Display) {
         self.warnings.push(at.problem(message));
     }
 
-    /// For what is likely a mistake, but Armada's executor accepts.
-    pub(super) fn doubt(&mut self, at: &Place, message: impl fmt::Display) {
-        if at.is_slipways() { self.error(at, message) } else { self.warn(at, message) }
+    /// An error under `slipway`, and a warning for the keys where Armada's executor accepts it.
+    pub(super) fn error_or_warn(&mut self, at: &Location, message: impl fmt::Display) {
+        if at.is_under_slipway() { self.error(at, message) } else { self.warn(at, message) }
     }
 }
 
@@ -119,7 +119,10 @@ pub fn quoted(text: &str) -> String {
 }
 
 /// The candidate that `word` is most likely a misspelling of.
-pub fn nearest<T: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
+pub fn closest_match<T: AsRef<str>>(
+    word: &str,
+    candidates: impl IntoIterator<Item = T>,
+) -> Option<T> {
     let plain = |text: &str| text.replace(['_', '-'], "").to_lowercase();
     let word = plain(word);
     let distance = |candidate: &str| {

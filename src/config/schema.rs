@@ -6,7 +6,7 @@
 use ::config::Value;
 use heck::ToLowerCamelCase;
 
-use super::problem::Place;
+use super::problem::Location;
 use super::read::Reader;
 
 /// A type that a key can have.
@@ -14,8 +14,8 @@ pub trait Setting: Sized {
     fn shape() -> Shape;
     /// The value of a key that is absent or at fault: Go's zero value.
     fn unset() -> Self;
-    /// `None` after reporting why the value will not do. It is never given a null.
-    fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self>;
+    /// `None` after reporting why the value is invalid. It is never given a null.
+    fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self>;
     /// The value as it would be written, with secrets hidden and no keys that have no effect.
     fn show(&self) -> serde_json::Value;
 }
@@ -24,7 +24,7 @@ pub trait Setting: Sized {
 pub trait Scalar: Default {
     /// Its name in messages and in the reference.
     const KIND: &str;
-    fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self>;
+    fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self>;
     fn show(&self) -> serde_json::Value;
 }
 
@@ -37,7 +37,7 @@ impl<T: Scalar> Setting for T {
         T::default()
     }
 
-    fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self> {
+    fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self> {
         Scalar::read(value, at, reader)
     }
 
@@ -53,7 +53,7 @@ pub enum Shape {
     /// A map whose keys are data.
     Map,
     Section(Vec<Field>),
-    /// Accepted unread.
+    /// Accepted without being read.
     Anything,
 }
 
@@ -113,7 +113,7 @@ macro_rules! section {
         }
 
         const _: () = {
-            use $crate::config::problem::Place;
+            use $crate::config::problem::Location;
             use $crate::config::read::Reader;
             use $crate::config::schema::{Field, Setting, Shape, key_of};
 
@@ -135,7 +135,7 @@ macro_rules! section {
                     Self { $($field: <$type>::unset()),* }
                 }
 
-                fn read(value: &::config::Value, at: &Place, reader: &mut Reader) -> Option<Self> {
+                fn read(value: &::config::Value, at: &Location, reader: &mut Reader) -> Option<Self> {
                     let table = reader.table(value, at)?;
                     Some(Self { $($field: reader.field(table, &key_of(stringify!($field)), at)),* })
                 }
@@ -181,7 +181,7 @@ macro_rules! choice {
 macro_rules! one_of {
     ($name:ident: $first:ident $(, $other:ident)*) => {
         const _: () = {
-            use $crate::config::problem::Place;
+            use $crate::config::problem::Location;
             use $crate::config::read::Reader;
             use $crate::config::schema::{Setting, Shape};
 
@@ -196,7 +196,7 @@ macro_rules! one_of {
                     Self::$first
                 }
 
-                fn read(value: &::config::Value, at: &Place, reader: &mut Reader) -> Option<Self> {
+                fn read(value: &::config::Value, at: &Location, reader: &mut Reader) -> Option<Self> {
                     let index = reader.choose(value, at, NAMES)?;
                     [Self::$first $(, Self::$other)*].get(index).copied()
                 }

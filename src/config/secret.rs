@@ -5,7 +5,7 @@ use std::fmt;
 use ::config::Value;
 use serde_json::Value as Json;
 
-use super::problem::Place;
+use super::problem::Location;
 use super::read::Reader;
 use super::schema::{self, Setting, Shape};
 
@@ -36,7 +36,7 @@ impl fmt::Debug for Secret {
 impl schema::Scalar for Secret {
     const KIND: &str = "secret";
 
-    fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self> {
+    fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self> {
         <String as Setting>::read(value, at, reader).map(Self)
     }
 
@@ -45,7 +45,7 @@ impl schema::Scalar for Secret {
     }
 }
 
-/// A block that is accepted unread. It may hold secrets, so nothing of it is kept.
+/// A block that is accepted without being read. It may hold secrets, so nothing of it is kept.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Opaque;
 
@@ -58,7 +58,7 @@ impl Setting for Opaque {
         Self
     }
 
-    fn read(_: &Value, _: &Place, _: &mut Reader) -> Option<Self> {
+    fn read(_: &Value, _: &Location, _: &mut Reader) -> Option<Self> {
         Some(Self)
     }
 

@@ -18,9 +18,9 @@ const TEXT_BYTES_PER_VALUE: usize = 32;
 /// The documents of a YAML stream, or a series of JSON values. Empty documents are left out.
 /// Anchors and merge keys are expanded.
 pub fn documents(text: &str) -> Result<Vec<Value>, Error> {
-    // A short text gets less room, so that an alias bomb is refused before it has cost much.
-    let room = text.len().saturating_mul(VALUES_PER_BYTE).clamp(MIN_VALUES, MAX_VALUES);
-    documents_within(text, room)
+    // A short text gets a lower limit, so that an alias bomb is refused before it has cost much.
+    let limit = text.len().saturating_mul(VALUES_PER_BYTE).clamp(MIN_VALUES, MAX_VALUES);
+    documents_within(text, limit)
 }
 
 /// As [`documents`], with a limit on keys and values that the caller chooses.
@@ -91,7 +91,7 @@ fn yaml(text: &str, max_values: usize) -> Result<Vec<Value>, Error> {
 
 /// What copying from a web page or a chat leaves behind, and a parser describes poorly.
 fn likely_cause(text: &str) -> String {
-    let fault = |line: &str| {
+    let problem = |line: &str| {
         let start = line.trim_start_matches(' ');
         if line.starts_with("```") {
             Some("is a Markdown fence")
@@ -103,8 +103,8 @@ fn likely_cause(text: &str) -> String {
             None
         }
     };
-    let found = text.lines().zip(1..).find_map(|(line, number)| Some((number, fault(line)?)));
-    found.map(|(number, fault)| format!("; line {number} {fault}")).unwrap_or_default()
+    let found = text.lines().zip(1..).find_map(|(line, number)| Some((number, problem(line)?)));
+    found.map(|(number, problem)| format!("; line {number} {problem}")).unwrap_or_default()
 }
 
 fn too_deep() -> Error {

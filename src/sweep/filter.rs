@@ -17,25 +17,25 @@ const DEFAULT_MIN_LIFETIME_SECONDS: u32 = 3600;
 const INGESTION_MARGIN: Duration = Duration::from_secs(600);
 const MIRROR_ANNOTATION: &str = "kubernetes.io/config.mirror";
 
-/// A pod, with the little more that the sweep reads.
+/// A pod, with the extra metadata that the sweep reads.
 #[derive(Default, Deserialize)]
 #[serde(try_from = "Box<RawValue>")]
 pub struct Candidate {
     pub pod: Pod,
     owner_kinds: Vec<String>,
-    /// Its kubelet would only put it back.
+    /// The kubelet would recreate a mirror pod.
     is_mirror: bool,
 }
 
-/// Who, if anyone, may still need a pod.
+/// The Armada run, if any, that may still need a pod.
 #[derive(Debug, PartialEq)]
-pub enum Claim {
+pub enum Ownership {
     None,
-    /// `looks_over` goes by the marks; an executor knows for sure.
+    /// `finished_on_pod` is judged from the pod's annotations and finalizer. Only an executor is sure.
     Run {
         id: RunId,
         reported: bool,
-        looks_over: bool,
+        finished_on_pod: bool,
     },
 }
 
@@ -56,7 +56,7 @@ impl Candidate {
     /// Whether the pod passes every filter but `labelSelector`, which the API server applies.
     pub fn is_selected(&self, filters: &RemoveFailedPods, now: Time) -> bool {
         let pod = &self.pod;
-        let lists = |list: &[String], name: &str| list.iter().any(|listed| listed == name);
+        let contains = |list: &[String], name: &str| list.iter().any(|listed| listed == name);
         let states = || {
             pod.containers
                 .iter()
@@ -74,24 +74,25 @@ impl Candidate {
         pod.phase == Phase::Failed
             && pod.deletion.is_none()
             && !self.is_mirror
-            && (namespaces.include.is_empty() || lists(&namespaces.include, &pod.namespace))
-            && !lists(&namespaces.exclude, &pod.namespace)
+            && (namespaces.include.is_empty() || contains(&namespaces.include, &pod.namespace))
+            && !contains(&namespaces.exclude, &pod.namespace)
             && now.since(pod.created).as_secs() >= lifetime.into()
-            && !self.owner_kinds.iter().any(|kind| lists(&filters.exclude_owner_kinds, kind))
-            && (filters.reasons.is_empty() || reasons.any(|reason| lists(&filters.reasons, reason)))
+            && !self.owner_kinds.iter().any(|kind| contains(&filters.exclude_owner_kinds, kind))
+            && (filters.reasons.is_empty()
+                || reasons.any(|reason| contains(&filters.reasons, reason)))
             && (filters.exit_codes.is_empty()
                 || exit_codes.any(|code| filters.exit_codes.contains(&code)))
     }
 
     /// A run whose pod goes too soon is leased again, and its job runs twice.
-    pub fn claim(&self, now: Time) -> Claim {
-        let Some(identity) = &self.pod.identity else { return Claim::None };
+    pub fn ownership(&self, now: Time) -> Ownership {
+        let Some(identity) = &self.pod.identity else { return Ownership::None };
         let marks = &self.pod.marks;
         let is_stored = marks.end_reported_at.is_some_and(|at| at + INGESTION_MARGIN <= now);
-        Claim::Run {
+        Ownership::Run {
             id: identity.run.clone(),
             reported: marks.end_reported(),
-            looks_over: is_stored && !marks.held,
+            finished_on_pod: is_stored && !marks.held,
         }
     }
 }

@@ -11,27 +11,27 @@ use serde::Serialize;
 use tokio::time::{MissedTickBehavior, interval, sleep};
 use tracing::{info, warn};
 
-use self::filter::{Candidate, Claim, label_query};
+use self::filter::{Candidate, Ownership, label_query};
 use crate::cluster::{Cluster, Query};
 use crate::config::RemoveFailedPods;
 use crate::core::io::{ApiError, PodRef};
 use crate::executor::Handle;
 use crate::model::{Text, Time};
 
-const BETWEEN_PASSES: Duration = Duration::from_secs(60);
-const BETWEEN_DELETIONS: Duration = Duration::from_millis(50);
+const PASS_INTERVAL: Duration = Duration::from_secs(60);
+const DELETE_INTERVAL: Duration = Duration::from_millis(50);
 /// After this many in a row the cause is not the pods, and the pass gives up.
 const MAX_ERRORS: usize = 20;
 
 pub struct Sweep {
     pub cluster: Cluster,
     pub filters: RemoveFailedPods,
-    /// The executor to ask whether a run is over. Without one, the pod's marks decide.
+    /// The executor to ask whether a run is over. Without one, the pod's annotations decide.
     pub executor: Option<Handle>,
     pub dry_run: bool,
 }
 
-/// What became of a pod that passed the filters.
+/// The outcome for a pod that passed the filters.
 #[derive(Serialize)]
 pub struct Swept {
     pub namespace: Text,
@@ -53,11 +53,11 @@ pub enum Outcome {
 struct Target {
     pod: PodRef,
     version: u64,
-    claim: Claim,
+    ownership: Ownership,
 }
 
 impl Sweep {
-    /// The executor's side job.
+    /// The executor's background task.
     pub async fn repeat(self) {
         while !self.executor_is_ready().await {
             sleep(Duration::from_secs(1)).await;
@@ -78,21 +78,21 @@ impl Sweep {
             if deleted > 0 {
                 info!(deleted, "Swept failed pods");
             }
-            sleep(BETWEEN_PASSES).await;
+            sleep(PASS_INTERVAL).await;
         }
     }
 
-    pub async fn pass(&self, mut tell: impl FnMut(Swept)) -> anyhow::Result<()> {
+    pub async fn pass(&self, mut report: impl FnMut(Swept)) -> anyhow::Result<()> {
         // The list is finished first: its continuation would expire during slow deletions.
         let targets = self
             .targets()
             .await
             .map_err(|error| anyhow::anyhow!("cannot list failed pods: {error}"))?;
-        let mut pace = interval(BETWEEN_DELETIONS);
+        let mut pace = interval(DELETE_INTERVAL);
         pace.set_missed_tick_behavior(MissedTickBehavior::Delay);
         let mut errors = 0;
         for target in targets {
-            let outcome = if !self.is_free(&target.claim).await {
+            let outcome = if !self.may_delete(&target.ownership).await {
                 Outcome::Spared("its Armada run may not be over")
             } else if self.dry_run {
                 Outcome::WouldDelete
@@ -105,7 +105,7 @@ impl Sweep {
                 Outcome::Deleted => errors = 0,
                 Outcome::WouldDelete | Outcome::Spared(_) => {}
             }
-            tell(Swept { namespace: target.pod.namespace, pod: target.pod.name, outcome });
+            report(Swept { namespace: target.pod.namespace, pod: target.pod.name, outcome });
             anyhow::ensure!(errors < MAX_ERRORS, "{MAX_ERRORS} deletions in a row failed");
         }
         Ok(())
@@ -127,10 +127,10 @@ impl Sweep {
             while let Some(page) = pages.next().await? {
                 for candidate in page.into_iter().filter(|pod| pod.is_selected(&self.filters, now))
                 {
-                    let (claim, pod) = (candidate.claim(now), candidate.pod);
+                    let (ownership, pod) = (candidate.ownership(now), candidate.pod);
                     let version = pod.version;
                     let pod = PodRef { namespace: pod.namespace, name: pod.name, uid: pod.uid };
-                    targets.push(Target { pod, version, claim });
+                    targets.push(Target { pod, version, ownership });
                 }
             }
         }
@@ -148,12 +148,12 @@ impl Sweep {
         }
     }
 
-    async fn is_free(&self, claim: &Claim) -> bool {
-        match (claim, &self.executor) {
-            (Claim::None, _) => true,
-            (Claim::Run { looks_over, .. }, None) => *looks_over,
-            // The mark covers a pod so new that the core has not heard of its run.
-            (Claim::Run { id, reported, .. }, Some(executor)) => {
+    async fn may_delete(&self, ownership: &Ownership) -> bool {
+        match (ownership, &self.executor) {
+            (Ownership::None, _) => true,
+            (Ownership::Run { finished_on_pod, .. }, None) => *finished_on_pod,
+            // The annotation covers a pod so new that the core has not heard of its run.
+            (Ownership::Run { id, reported, .. }, Some(executor)) => {
                 let id = id.clone();
                 *reported && executor.read(move |core| core.holds_run(&id)).await == Some(false)
             }

@@ -64,19 +64,19 @@ fn live_terminating_and_mirror_pods_are_never_selected() {
 }
 
 #[test]
-fn by_its_marks_a_run_is_over_ten_minutes_after_its_report_if_nothing_holds_it() {
-    let looks_over = |annotations: Value, finalizers: Value| {
+fn by_its_annotations_a_run_is_over_ten_minutes_after_its_report_if_nothing_holds_it() {
+    let finished_on_pod = |annotations: Value, finalizers: Value| {
         let pod = candidate(|pod| {
             pod["metadata"]["labels"] = json!({"armada_job_id": "j", "armada_job_run_id": "r"});
             pod["metadata"]["annotations"] = annotations;
             pod["metadata"]["finalizers"] = finalizers;
         });
-        matches!(pod.claim(NOW.parse().unwrap()), Claim::Run { looks_over: true, .. })
+        matches!(pod.ownership(NOW.parse().unwrap()), Ownership::Run { finished_on_pod: true, .. })
     };
     let (old, free) = (json!({"Failed": "2025-01-01T11:50:00Z"}), || json!([]));
-    assert!(looks_over(old.clone(), free()));
-    assert!(!looks_over(old, json!([crate::model::keys::FINALIZER])));
-    assert!(!looks_over(json!({"Failed": "2025-01-01T11:50:01Z"}), free()));
-    assert!(!looks_over(json!({"Failed": "some time"}), free()));
-    assert!(!looks_over(json!({}), free()));
+    assert!(finished_on_pod(old.clone(), free()));
+    assert!(!finished_on_pod(old, json!([crate::model::keys::FINALIZER])));
+    assert!(!finished_on_pod(json!({"Failed": "2025-01-01T11:50:01Z"}), free()));
+    assert!(!finished_on_pod(json!({"Failed": "some time"}), free()));
+    assert!(!finished_on_pod(json!({}), free()));
 }

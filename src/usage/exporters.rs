@@ -1,4 +1,4 @@
-//! `customUsageMetrics`: figures from Prometheus exporters on the nodes.
+//! `customUsageMetrics`: values from Prometheus exporters on the nodes.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -20,7 +20,7 @@ pub async fn scrape(
     cluster: &Cluster,
     http: &reqwest::Client,
     nodes: &BTreeSet<Text>,
-    faults: &mut Vec<anyhow::Error>,
+    errors: &mut Vec<anyhow::Error>,
 ) -> ByPodName {
     let selector = Expression::Equal(
         source.endpoint_selector_label_name.clone(),
@@ -32,7 +32,7 @@ pub async fn scrape(
         query = query.within(&source.namespace);
     }
     let slices = cluster.list(&query).await.context("cannot list the exporter's EndpointSlices");
-    let slices = slices.map_err(|fault| faults.push(fault)).unwrap_or_default();
+    let slices = slices.map_err(|error| errors.push(error)).unwrap_or_default();
     let mut pages = stream::iter(urls(&slices, nodes))
         .map(|url| async move { web::get(http, &url, MAX_PAGE_BYTES).await })
         .buffer_unordered(CONCURRENT_SCRAPES);
@@ -40,7 +40,7 @@ pub async fn scrape(
     while let Some(page) = pages.next().await {
         match page {
             Ok(page) => sums.add(&String::from_utf8_lossy(&page)),
-            Err(fault) => faults.push(fault),
+            Err(error) => errors.push(error),
         }
     }
     sums.finish()

@@ -1,4 +1,4 @@
-//! Reads Prometheus's text format. A line that makes no sense costs only itself.
+//! Reads Prometheus's text format. A malformed line is skipped.
 
 use std::borrow::Cow;
 

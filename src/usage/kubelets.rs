@@ -8,7 +8,7 @@ use http::Request;
 use http_body_util::{BodyExt, Limited};
 use serde::Deserialize;
 
-use super::{CONCURRENT_SCRAPES, MAX_PAGE_BYTES, SCRAPE_DEADLINE, Sample};
+use super::{CONCURRENT_SCRAPES, MAX_PAGE_BYTES, SCRAPE_TIMEOUT, Sample};
 use crate::model::{Quantity, Resources, Text};
 
 #[derive(Deserialize)]
@@ -20,10 +20,10 @@ struct Summary {
 #[serde(default, rename_all = "camelCase")]
 struct PodStats {
     pod_ref: Reference,
-    cpu: Figures,
-    memory: Figures,
+    cpu: Stats,
+    memory: Stats,
     #[serde(rename = "ephemeral-storage")]
-    storage: Figures,
+    storage: Stats,
 }
 
 #[derive(Default, Deserialize)]
@@ -34,7 +34,7 @@ struct Reference {
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Figures {
+struct Stats {
     usage_nano_cores: Option<u64>,
     usage_core_nano_seconds: Option<u64>,
     working_set_bytes: Option<u64>,
@@ -43,8 +43,8 @@ struct Figures {
 
 impl PodStats {
     fn sample(&self) -> Sample {
-        let nanos = |figure: Option<u64>| figure.map(|nanos| Quantity::from_nanos(nanos.into()));
-        let bytes = |figure: Option<u64>| Some(Quantity::from_units(figure?.try_into().ok()?));
+        let nanos = |value: Option<u64>| value.map(|nanos| Quantity::from_nanos(nanos.into()));
+        let bytes = |value: Option<u64>| Some(Quantity::from_units(value?.try_into().ok()?));
         let known = |amounts: &[(&str, Option<Quantity>)]| -> Resources {
             amounts.iter().filter_map(|&(name, amount)| Some((name.into(), amount?))).collect()
         };
@@ -63,11 +63,11 @@ impl PodStats {
 pub async fn scrape(
     client: &kube::Client,
     nodes: &BTreeSet<Text>,
-    faults: &mut Vec<anyhow::Error>,
+    errors: &mut Vec<anyhow::Error>,
 ) -> HashMap<Text, Sample> {
     let mut summaries = stream::iter(nodes.clone())
         .map(|node| async move {
-            let summary = tokio::time::timeout(SCRAPE_DEADLINE, summary(client, &node)).await;
+            let summary = tokio::time::timeout(SCRAPE_TIMEOUT, summary(client, &node)).await;
             summary.context("no answer in time").flatten().context(format!("kubelet of {node}"))
         })
         .buffer_unordered(CONCURRENT_SCRAPES);
@@ -75,7 +75,7 @@ pub async fn scrape(
     while let Some(summary) = summaries.next().await {
         match summary {
             Ok(pods) => samples.extend(pods.iter().map(|p| (p.pod_ref.uid.clone(), p.sample()))),
-            Err(fault) => faults.push(fault),
+            Err(error) => errors.push(error),
         }
     }
     samples

@@ -1,4 +1,4 @@
-//! Side jobs that scrape: what pods use, and whether etcd has room.
+//! Background tasks that scrape the resource usage of pods and the storage of etcd.
 
 pub mod etcd;
 mod exporters;
@@ -26,11 +26,11 @@ use crate::proto::{EventList, EventSequence};
 use crate::telemetry::Outage;
 use crate::telemetry::metrics::{UNLABELLED, USAGE_EVENT_SECONDS, USAGE_SCRAPE_SECONDS};
 
-const SCRAPE_DEADLINE: Duration = Duration::from_secs(15);
+const SCRAPE_TIMEOUT: Duration = Duration::from_secs(15);
 const CONCURRENT_SCRAPES: usize = 32;
 const MAX_PAGE_BYTES: usize = 16 << 20;
 /// Utilisation events that may wait for the scheduler. Later ones are dropped.
-const EVENT_BACKLOG: usize = 20_000;
+const MAX_QUEUED_EVENTS: usize = 20_000;
 const EVENT_ATTEMPTS: u32 = 3;
 const NOT_READY_TAINTS: [&str; 2] =
     ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"];
@@ -40,7 +40,7 @@ pub type Latest = HashMap<RunId, Resources>;
 
 /// A live pod on a node.
 #[derive(Clone, Debug)]
-struct Subject {
+struct LivePod {
     identity: Identity,
     pod: PodRef,
     node: Text,
@@ -54,14 +54,14 @@ struct Sample {
     cumulative: Resources,
 }
 
-/// Starts those of the side jobs that the configuration asks for.
+/// Starts those of the background tasks that the configuration asks for.
 pub fn start(
     executor: &mut Executor,
     config: &Arc<Config>,
     cluster: &Cluster,
     latest: watch::Sender<Latest>,
 ) -> anyhow::Result<()> {
-    let http = || crate::web::client(SCRAPE_DEADLINE);
+    let http = || crate::web::client(SCRAPE_TIMEOUT);
     if config.metric.expose_queue_usage_metrics {
         let (scheduler, core) = (executor.scheduler(), executor.handle());
         let job = run(config.clone(), cluster.clone(), http()?, scheduler, core, latest);
@@ -81,17 +81,17 @@ async fn run(
     core: Handle,
     latest: watch::Sender<Latest>,
 ) {
-    let (events, backlog) = mpsc::channel(EVENT_BACKLOG);
+    let (events, backlog) = mpsc::channel(MAX_QUEUED_EVENTS);
     let scraping = async {
         let mut periods = Periods::new(&config);
         let scraper = Scraper { config: &config, cluster, http, outage: Outage::default() };
-        while let Some((subjects, nodes)) = core.read(subjects).await {
-            let samples = scraper.scrape(&subjects, &nodes).await;
+        while let Some((pods, nodes)) = core.read(live_pods).await {
+            let samples = scraper.scrape(&pods, &nodes).await;
             let usage: Latest =
                 samples.iter().map(|(run, sample)| (run.clone(), sample.current.clone())).collect();
             core.send(Input::Usage(usage.clone())).await;
             latest.send_replace(usage);
-            for event in periods.advance(subjects, &samples, SystemTime::now().into()) {
+            for event in periods.advance(pods, &samples, SystemTime::now().into()) {
                 let _ = events.try_send(event);
             }
             tokio::time::sleep(config.task.queue_usage_data_refresh_interval).await;
@@ -104,10 +104,10 @@ async fn run(
 }
 
 /// The pods to measure, and those of their nodes whose kubelet is likely to answer.
-fn subjects(core: &Core) -> (Vec<Subject>, BTreeSet<Text>) {
-    let subject = |pod: &crate::model::Pod| {
+fn live_pods(core: &Core) -> (Vec<LivePod>, BTreeSet<Text>) {
+    let live_pod = |pod: &crate::model::Pod| {
         let (namespace, name, uid) = (pod.namespace.clone(), pod.name.clone(), pod.uid.clone());
-        Some(Subject {
+        Some(LivePod {
             identity: pod.identity.clone()?,
             pod: PodRef { namespace, name, uid },
             node: pod.node.clone()?,
@@ -115,14 +115,14 @@ fn subjects(core: &Core) -> (Vec<Subject>, BTreeSet<Text>) {
         })
     };
     let live = core.runs().filter_map(|run| run.pod).filter(|pod| !pod.phase.is_terminal());
-    let subjects: Vec<_> = live.filter_map(subject).collect();
-    let hosts: HashSet<_> = subjects.iter().map(|subject| &subject.node).collect();
+    let pods: Vec<_> = live.filter_map(live_pod).collect();
+    let hosts: HashSet<_> = pods.iter().map(|live_pod| &live_pod.node).collect();
     let nodes = core.nodes().map(|view| view.node).filter(|node| {
         let is_down = node.taints.iter().any(|taint| NOT_READY_TAINTS.contains(&&*taint.key));
         !is_down && hosts.contains(&node.name)
     });
     let nodes = nodes.map(|node| node.name.clone()).collect();
-    (subjects, nodes)
+    (pods, nodes)
 }
 
 struct Scraper<'a> {
@@ -133,38 +133,38 @@ struct Scraper<'a> {
 }
 
 impl Scraper<'_> {
-    /// A source that fails leaves out only its own figures.
-    async fn scrape(&self, subjects: &[Subject], nodes: &BTreeSet<Text>) -> HashMap<RunId, Sample> {
+    /// A source that fails leaves out only its own values.
+    async fn scrape(&self, pods: &[LivePod], nodes: &BTreeSet<Text>) -> HashMap<RunId, Sample> {
         let _timer = USAGE_SCRAPE_SECONDS.with_label_values(UNLABELLED).start_timer();
         if nodes.is_empty() {
             return HashMap::new();
         }
-        let mut faults = Vec::new();
-        let mut by_uid = kubelets::scrape(&self.cluster.client(), nodes, &mut faults).await;
+        let mut errors = Vec::new();
+        let mut by_uid = kubelets::scrape(&self.cluster.client(), nodes, &mut errors).await;
         let mut by_name = exporters::ByPodName::new();
         for source in &self.config.metric.custom_usage_metrics {
-            let found = exporters::scrape(source, &self.cluster, &self.http, nodes, &mut faults);
+            let found = exporters::scrape(source, &self.cluster, &self.http, nodes, &mut errors);
             for (name, amounts) in found.await {
                 by_name.entry(name).or_default().extend(amounts);
             }
         }
-        self.log(&faults);
-        let sample = |subject: &Subject| {
-            let mut sample = by_uid.remove(&subject.pod.uid).unwrap_or_default();
-            // An exporter's figure replaces the kubelet's of the same name.
-            let mut amounts = by_name.remove(&subject.pod.name).unwrap_or_default();
+        self.log(&errors);
+        let sample = |live_pod: &LivePod| {
+            let mut sample = by_uid.remove(&live_pod.pod.uid).unwrap_or_default();
+            // An exporter's value replaces the kubelet's of the same name.
+            let mut amounts = by_name.remove(&live_pod.pod.name).unwrap_or_default();
             for (name, amount) in sample.current.iter() {
                 amounts.entry(name.clone()).or_insert(amount);
             }
             sample.current = amounts.into_iter().collect();
-            (sample != Sample::default()).then(|| (subject.identity.run.clone(), sample))
+            (sample != Sample::default()).then(|| (live_pod.identity.run.clone(), sample))
         };
-        subjects.iter().filter_map(sample).collect()
+        pods.iter().filter_map(sample).collect()
     }
 
-    fn log(&self, faults: &[anyhow::Error]) {
+    fn log(&self, errors: &[anyhow::Error]) {
         const WHAT: &str = "Cannot read the usage of some pods";
-        let (sources, first) = (faults.len(), faults.first().map(|fault| format!("{fault:#}")));
+        let (sources, first) = (errors.len(), errors.first().map(|error| format!("{error:#}")));
         match first {
             Some(first) if self.outage.begin(WHAT) => warn!(sources, first, "{WHAT}"),
             Some(first) => debug!(sources, first, "{WHAT}"),
@@ -174,7 +174,7 @@ impl Scraper<'_> {
     }
 }
 
-/// Best effort, and apart from the core's outbox, so that figures never hold up an outcome.
+/// Best effort, and apart from the core's outbox, so that values never hold up an outcome.
 async fn report(
     scheduler: &armada::Client,
     mut backlog: mpsc::Receiver<EventSequence>,
@@ -197,17 +197,17 @@ async fn report(
 fn batches(events: impl Iterator<Item = EventSequence>, max_bytes: usize) -> Vec<EventList> {
     /// A field's tag and length.
     const FRAMING: usize = 6;
-    let (mut batches, mut room) = (Vec::<EventList>::new(), 0);
+    let (mut batches, mut free_bytes) = (Vec::<EventList>::new(), 0);
     for event in events {
         let size = event.encoded_len() + FRAMING;
-        match batches.last_mut().filter(|_| size <= room) {
+        match batches.last_mut().filter(|_| size <= free_bytes) {
             Some(batch) => batch.events.push(event),
             None => {
                 batches.push(EventList { events: vec![event] });
-                room = max_bytes;
+                free_bytes = max_bytes;
             }
         }
-        room = room.saturating_sub(size);
+        free_bytes = free_bytes.saturating_sub(size);
     }
     batches
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
-use super::{Sample, Subject};
+use super::{LivePod, Sample};
 use crate::config::Config;
 use crate::model::{Quantity, Resources, RunId, Text, Time};
 use crate::proto::{self, EventSequence, event_sequence};
@@ -16,7 +16,7 @@ pub struct Periods {
 }
 
 struct Period {
-    subject: Subject,
+    live_pod: LivePod,
     start: Time,
     peak: Resources,
     sums: BTreeMap<Text, (Quantity, i128)>,
@@ -35,7 +35,7 @@ impl Periods {
     /// The events of the periods that are over, and of the pods that are no longer live.
     pub fn advance(
         &mut self,
-        live: Vec<Subject>,
+        live: Vec<LivePod>,
         samples: &HashMap<RunId, Sample>,
         now: Time,
     ) -> Vec<EventSequence> {
@@ -43,14 +43,14 @@ impl Periods {
             return Vec::new();
         }
         let (mut earlier, mut over) = (std::mem::take(&mut self.open), Vec::new());
-        for subject in live.into_iter().filter(|subject| subject.running) {
-            let uid = subject.pod.uid.clone();
-            let mut period = earlier.remove(&uid).unwrap_or_else(|| Period::new(subject, now));
-            if let Some(sample) = samples.get(&period.subject.identity.run) {
+        for live_pod in live.into_iter().filter(|live_pod| live_pod.running) {
+            let uid = live_pod.pod.uid.clone();
+            let mut period = earlier.remove(&uid).unwrap_or_else(|| Period::new(live_pod, now));
+            if let Some(sample) = samples.get(&period.live_pod.identity.run) {
                 period.add(sample);
             }
             if now.since(period.start) >= self.length && !period.peak.is_empty() {
-                let next = Period::new(period.subject.clone(), now);
+                let next = Period::new(period.live_pod.clone(), now);
                 over.push(std::mem::replace(&mut period, next));
             }
             self.open.insert(uid, period);
@@ -61,9 +61,9 @@ impl Periods {
 }
 
 impl Period {
-    fn new(subject: Subject, start: Time) -> Self {
+    fn new(live_pod: LivePod, start: Time) -> Self {
         let (peak, sums, cumulative) = Default::default();
-        Self { subject, start, peak, sums, cumulative }
+        Self { live_pod, start, peak, sums, cumulative }
     }
 
     fn add(&mut self, sample: &Sample) {
@@ -86,7 +86,7 @@ impl Period {
     }
 
     fn event(&self, executor: &str, now: Time) -> EventSequence {
-        let Subject { identity, pod, node, .. } = &self.subject;
+        let LivePod { identity, pod, node, .. } = &self.live_pod;
         let on_wire = |resources: &Resources| {
             let entry = |(name, amount): (&Text, Quantity)| {
                 (name.to_string(), proto::Quantity { string: Some(amount.to_string()) })
@@ -137,7 +137,7 @@ mod tests {
         let (mut live, mut samples) = (Vec::new(), HashMap::new());
         if let Some((uid, cpu)) = pod {
             let pod = PodRef { namespace: "n".into(), name: "p".into(), uid: uid.into() };
-            live.push(Subject {
+            live.push(LivePod {
                 identity: Identity::default(),
                 pod,
                 node: "a".into(),
@@ -149,7 +149,7 @@ mod tests {
                 samples.insert(RunId::default(), Sample { current, cumulative: total });
             }
         }
-        let figures = |sequence: &EventSequence| match &sequence.events[0].event {
+        let values = |sequence: &EventSequence| match &sequence.events[0].event {
             Some(event_sequence::event::Event::ResourceUtilisation(used)) => [
                 &used.max_resources_for_period,
                 &used.avg_resources_for_period,
@@ -159,7 +159,7 @@ mod tests {
             other => panic!("{other:?}"),
         };
         let events = periods.advance(live, &samples, Time::from_micros(second * 1_000_000));
-        events.iter().map(figures).collect()
+        events.iter().map(values).collect()
     }
 
     #[test]

@@ -22,11 +22,11 @@ use self::token::Token;
 use super::Error;
 use crate::config::{ApiConnection, ExecAuth};
 
-/// For one sign-in, whatever its steps.
+/// For getting one token, however many requests that takes.
 const DEADLINE: Duration = Duration::from_secs(20);
 const MAX_REPLY_BYTES: usize = 1 << 20;
 
-/// What a pod is told about itself.
+/// The pod's environment variables and service account.
 pub struct Environment {
     pub variables: HashMap<&'static str, String>,
     /// Holds `token` and `ca.crt`.
@@ -112,7 +112,7 @@ impl Source {
 
 pub struct SignIn {
     source: Source,
-    /// Held while fetching, so that concurrent calls share one sign-in.
+    /// Held while fetching, so that concurrent calls share one token request.
     token: Mutex<Option<Token>>,
     rejected: AtomicBool,
 }

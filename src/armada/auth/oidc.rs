@@ -69,13 +69,14 @@ impl Provider {
             self.issuer
         );
         let in_form = self.wants_form.load(Ordering::Relaxed);
-        let first = match redeem(self.request(&token_endpoint, in_form)).await {
+        let first = match request_token(self.request(&token_endpoint, in_form)).await {
             Ok(token) => return Ok(token),
             Err(error) => error,
         };
-        let token = redeem(self.request(&token_endpoint, !in_form)).await.map_err(|second| {
-            if first.to_string() == second.to_string() { first } else { second.context(first) }
-        })?;
+        let token =
+            request_token(self.request(&token_endpoint, !in_form)).await.map_err(|second| {
+                if first.to_string() == second.to_string() { first } else { second.context(first) }
+            })?;
         self.wants_form.store(!in_form, Ordering::Relaxed);
         Ok(token)
     }
@@ -126,7 +127,7 @@ impl Exchange {
         };
         let mut form = self.grant.clone();
         form.push(("client_assertion", assertion));
-        redeem(self.http.post(&self.url).form(&form)).await
+        request_token(self.http.post(&self.url).form(&form)).await
     }
 }
 
@@ -141,7 +142,7 @@ fn base_url(url: &str) -> anyhow::Result<String> {
     Ok(url.trim_end_matches('/').to_owned())
 }
 
-async fn redeem(request: RequestBuilder) -> anyhow::Result<Token> {
+async fn request_token(request: RequestBuilder) -> anyhow::Result<Token> {
     let response = request.send().await?;
     let status = response.status();
     let reply = web::body(response, MAX_REPLY_BYTES).await?;

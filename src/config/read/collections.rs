@@ -4,7 +4,7 @@ use ::config::{Value, ValueKind};
 use serde_json::Value as Json;
 
 use super::Reader;
-use crate::config::problem::Place;
+use crate::config::problem::Location;
 use crate::config::schema::{Setting, Shape};
 use crate::model::{Quantity, Resources};
 
@@ -20,7 +20,7 @@ impl<T: Setting> Setting for Option<T> {
         None
     }
 
-    fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self> {
+    fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self> {
         T::read(value, at, reader).map(Some)
     }
 
@@ -38,19 +38,19 @@ impl<T: Setting> Setting for Vec<T> {
         Self::new()
     }
 
-    fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self> {
+    fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self> {
         let items = match &value.kind {
             ValueKind::Array(items) => items.clone(),
             ValueKind::String(text) if text.is_empty() => Vec::new(),
             ValueKind::String(text) if !matches!(T::shape(), Shape::Section(_)) => {
                 if text.matches(',').count() >= MAX_SPLIT_ITEMS {
-                    return reader.refuse(
+                    return reader.reject(
                         at,
                         format!("splits into more than the limit of {MAX_SPLIT_ITEMS} items"),
                     );
                 }
                 if text.contains(", ") {
-                    reader.found.doubt(
+                    reader.found.error_or_warn(
                         at,
                         "is split at commas, and keeps the spaces after them; write it as a list",
                     );
@@ -84,7 +84,7 @@ impl<T: Setting> Setting for BTreeMap<String, T> {
     }
 
     /// A null entry removes the one that an earlier layer gave.
-    fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self> {
+    fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self> {
         let sorted = BTreeMap::from_iter(reader.table(value, at)?);
         let entries = sorted
             .into_iter()
@@ -106,7 +106,7 @@ impl Setting for Resources {
         Self::default()
     }
 
-    fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self> {
+    fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self> {
         let quantities = BTreeMap::<String, Quantity>::read(value, at, reader)?;
         Some(quantities.into_iter().map(|(name, amount)| (name.as_str().into(), amount)).collect())
     }

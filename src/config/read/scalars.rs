@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 
 use super::Reader;
 use crate::config::duration::{self, format_duration, parse_duration};
-use crate::config::problem::{Place, quoted};
+use crate::config::problem::{Location, quoted};
 use crate::config::schema::{Scalar, one_of};
 use crate::config::secret::hide_url_password;
 use crate::model::{Blame, Phase, Quantity, Ran};
@@ -17,9 +17,9 @@ one_of!(Blame: Cluster, Node, Job);
 impl Scalar for String {
     const KIND: &str = "text";
 
-    fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self> {
+    fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self> {
         match value.kind {
-            ValueKind::Boolean(truth) if !at.is_slipways() => {
+            ValueKind::Boolean(truth) if !at.is_under_slipway() => {
                 let digit = u8::from(truth);
                 let message =
                     format!("is read as \"{digit}\", as by Armada; quote it to keep the word");
@@ -30,7 +30,7 @@ impl Scalar for String {
             ValueKind::String(ref text)
                 if text.chars().any(|c| c.is_control() && !c.is_whitespace()) =>
             {
-                reader.refuse(at, "holds a control character")
+                reader.reject(at, "holds a control character")
             }
             _ => reader.scalar(value, at, "text"),
         }
@@ -44,7 +44,7 @@ impl Scalar for String {
 impl Scalar for bool {
     const KIND: &str = "boolean";
 
-    fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self> {
+    fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self> {
         reader.parse(value, at, "true or false", |text| match text {
             "t" | "T" => Some(true),
             "f" | "F" => Some(false),
@@ -60,7 +60,7 @@ impl Scalar for bool {
 impl Scalar for f64 {
     const KIND: &str = "number";
 
-    fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self> {
+    fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self> {
         reader
             .parse(value, at, "a number", |text| text.parse().ok().filter(|n: &f64| n.is_finite()))
     }
@@ -82,13 +82,19 @@ fn go_integer(text: &str) -> Option<i128> {
     Some(if text.starts_with('-') { -magnitude } else { magnitude })
 }
 
-fn integer(value: &Value, at: &Place, reader: &mut Reader, min: i128, max: i128) -> Option<i128> {
+fn integer(
+    value: &Value,
+    at: &Location,
+    reader: &mut Reader,
+    min: i128,
+    max: i128,
+) -> Option<i128> {
     let expected = format!("a whole number from {min} to {max}");
     let whole = match value.kind {
         // Helm writes large whole numbers in this form too.
         ValueKind::Float(number) => {
             if number.fract() != 0.0 {
-                reader.found.doubt(at, format!("should be a whole number, not {number}"));
+                reader.found.error_or_warn(at, format!("should be a whole number, not {number}"));
             }
             Some(number as i128)
         }
@@ -104,7 +110,7 @@ macro_rules! integers {
         impl Scalar for $type {
             const KIND: &str = "integer";
 
-            fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self> {
+            fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self> {
                 integer(value, at, reader, $min.into(), $max.into())?.try_into().ok()
             }
 
@@ -127,21 +133,21 @@ integers! {
 impl Scalar for Duration {
     const KIND: &str = "duration";
 
-    fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self> {
+    fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self> {
         let mut text = reader.scalar(value, at, "a duration such as 90s")?;
         if matches!(value.kind, ValueKind::I128(_) | ValueKind::Float(_)) && text != "0" {
             let message =
                 format!("has no unit, which Armada takes for nanoseconds; did you mean `{text}s`?");
-            reader.found.doubt(at, message);
+            reader.found.error_or_warn(at, message);
             text += "ns";
         }
         match parse_duration(&text) {
             Ok(duration) => Some(duration),
             Err(duration::Error::Negative) => {
-                reader.found.doubt(at, "is negative; write `0s` for no time at all");
+                reader.found.error_or_warn(at, "is negative; write `0s` for no time at all");
                 Some(Self::ZERO)
             }
-            Err(error) => reader.refuse(at, format!("{} is {error}", quoted(&text))),
+            Err(error) => reader.reject(at, format!("{} is {error}", quoted(&text))),
         }
     }
 
@@ -153,7 +159,7 @@ impl Scalar for Duration {
 impl Scalar for Quantity {
     const KIND: &str = "quantity";
 
-    fn read(value: &Value, at: &Place, reader: &mut Reader) -> Option<Self> {
+    fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self> {
         reader.parse(value, at, "a quantity such as 500m or 2Gi", |text| text.parse().ok())
     }
 

@@ -72,12 +72,12 @@ section! {
     }
 
     pub struct MessagePattern {
-        /// Sought in the text.
+        /// Matched against the text.
         pub pattern: Pattern,
     }
 
     pub struct PodEventCheck {
-        /// Sought in the event's message.
+        /// Matched against the event's message.
         pub regexp: Pattern,
         /// The event's exact reason; empty matches any.
         pub reason: String,

@@ -15,16 +15,16 @@ section! {
     }
 
     pub struct PodStatusCheck {
-        /// Sought in the pod's status message.
+        /// Matched against the pod's status message.
         pub regexp: Pattern,
         /// The pod's exact status reason; empty matches any.
         pub reason: String,
     }
 
     pub struct FailedContainerCheck {
-        /// Sought in the container's name.
+        /// Matched against the container's name.
         pub container_name_regexp: Pattern,
-        /// Sought in the container's termination message.
+        /// Matched against the container's termination message.
         pub message_regexp: Pattern,
     }
 
@@ -44,7 +44,7 @@ section! {
     pub struct PendingEventCheck {
         /// Names the check in verdicts.
         pub name: String,
-        /// Sought in the event's message.
+        /// Matched against the event's message.
         pub regexp: Pattern,
         /// Matches the events in which `regexp` is not found.
         pub inverse: bool,
@@ -61,7 +61,7 @@ section! {
         pub name: String,
         /// The container's state.
         pub state: CheckedState = required,
-        /// Sought in the reason for waiting.
+        /// Matched against the reason for waiting.
         pub reason_regexp: Pattern,
         /// Matches the reasons in which `reasonRegexp` is not found.
         pub inverse: bool,

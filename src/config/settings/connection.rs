@@ -4,13 +4,13 @@ use crate::config::Secret;
 use crate::config::schema::section;
 
 section! {
-    /// As in Armada, a sign-in block counts as set when its first field is.
+    /// As in Armada, an authentication block counts as set when its first field is.
     pub struct ApiConnection {
         /// The scheduler's `host:port`.
         pub armada_url: String,
         /// Turns TLS off. Otherwise it is off only when the host is exactly `localhost`.
         pub force_no_tls: bool,
-        /// Silence after which the connection is pinged, at least 10s. Outranks `grpc`.
+        /// Idle time after which the connection is pinged, at least 10s. Overrides `grpc`.
         pub grpc_keep_alive_time: Duration,
         /// How long a ping may go unanswered.
         pub grpc_keep_alive_timeout: Duration,
@@ -33,21 +33,21 @@ section! {
     }
 
     pub struct BasicAuth {
-        /// Signs in with this name and `password`.
+        /// Authenticates with this name and `password`.
         pub username: String,
         /// The user's password.
         pub password: Secret,
     }
 
     pub struct KubernetesNativeAuth {
-        /// Signs in with a token of the service account `$SERVICE_ACCOUNT` in `$POD_NAMESPACE`.
+        /// Authenticates with a token of the service account `$SERVICE_ACCOUNT` in `$POD_NAMESPACE`.
         pub enabled: bool,
         /// The token's lifetime in seconds.
         pub expiry: i64,
     }
 
     pub struct OpenIdClientCredentialsAuth {
-        /// The OpenID Connect issuer. Setting it selects this way to sign in.
+        /// The OpenID Connect issuer. Setting it selects this authentication method.
         pub provider_url: String,
         /// The OAuth client.
         pub client_id: String,
@@ -58,20 +58,20 @@ section! {
     }
 
     pub struct OpenIdPasswordAuth {
-        /// The OpenID Connect issuer. Setting it selects this way to sign in.
+        /// The OpenID Connect issuer. Setting it selects this authentication method.
         pub provider_url: String,
         /// The OAuth client.
         pub client_id: String,
         /// Scopes to ask for.
         pub scopes: Vec<String>,
-        /// The user to sign in as.
+        /// The user to authenticate as.
         pub username: String,
         /// The user's password.
         pub password: Secret,
     }
 
     pub struct OpenIdClient {
-        /// The OpenID Connect issuer. Setting it selects this way to sign in.
+        /// The OpenID Connect issuer. Setting it selects this authentication method.
         pub provider_url: String,
         /// The OAuth client.
         pub client_id: String,
@@ -80,7 +80,7 @@ section! {
     }
 
     pub struct OpenIdBrowserAuth {
-        /// The OpenID Connect issuer. Setting it selects this way to sign in.
+        /// The OpenID Connect issuer. Setting it selects this authentication method.
         pub provider_url: String,
         /// The OAuth client.
         pub client_id: String,
@@ -91,7 +91,7 @@ section! {
     }
 
     pub struct ExecAuth {
-        /// Signs in with the token that this program prints.
+        /// Authenticates with the token that this program prints.
         pub cmd: String,
         /// Its arguments.
         pub args: Vec<Secret>,
@@ -114,7 +114,7 @@ section! {
     }
 
     pub struct Grpc {
-        /// Silence after which the connection is pinged, at least 10s. Unset, it never is.
+        /// Idle time after which the connection is pinged, at least 10s. Unset, it never is.
         pub time: Duration,
         /// How long a ping may go unanswered.
         pub timeout: Duration,

@@ -32,31 +32,31 @@ section! {
     }
 
     pub struct ContainerMatcher {
-        /// Sought in the container's name.
+        /// Matched against the container's name.
         pub name: Option<Pattern>,
         /// The container ended with one of these.
         pub exit_codes: Vec<i32>,
-        /// Sought in the reason why it waits or ended.
+        /// Matched against the reason why it waits or ended.
         pub reason: Option<Pattern>,
-        /// Sought in the message that goes with that reason.
+        /// Matched against the message that goes with that reason.
         pub message: Option<Pattern>,
-        /// What the trouble concerns, where the message alone cannot tell.
+        /// What the error is about, where the message alone cannot tell.
         pub about: Option<Subject>,
     }
 
     pub struct PodMatcher {
-        /// Sought in the pod's status reason.
+        /// Matched against the pod's status reason.
         pub reason: Option<Pattern>,
-        /// Sought in the pod's status message.
+        /// Matched against the pod's status message.
         pub message: Option<Pattern>,
     }
 
     pub struct EventMatcher {
         /// The event's type.
         pub r#type: Option<EventType>,
-        /// Sought in its reason.
+        /// Matched against its reason.
         pub reason: Option<Pattern>,
-        /// Sought in its message.
+        /// Matched against its message.
         pub message: Option<Pattern>,
     }
 
@@ -65,7 +65,7 @@ section! {
         pub r#type: Option<String>,
         /// Its status.
         pub status: Option<ConditionStatus>,
-        /// Sought in its reason.
+        /// Matched against its reason.
         pub reason: Option<Pattern>,
     }
 }

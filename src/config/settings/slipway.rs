@@ -28,7 +28,7 @@ section! {
         /// Caps backoff and the job annotation `slipway/min-retry-interval`.
         pub max_interval: Duration,
         pub in_place: InPlace,
-        /// A pod's trail holds the job's first attempt and this many of the latest.
+        /// A pod's attempt history holds the job's first attempt and this many of the latest.
         pub keep_attempts: usize,
     }
 
@@ -50,7 +50,7 @@ section! {
         pub duration: Duration,
         /// The longest quarantine.
         pub max_duration: Duration,
-        /// The largest share of the nodes to hold. One is always allowed, but never the last.
+        /// The largest share of the nodes to quarantine. One is always allowed, but never the last.
         pub max_fraction: f64,
     }
 

@@ -24,7 +24,7 @@ pub fn check(config: &Config, checks: &mut Checks) {
             usage_source(source, &format!("metric.customUsageMetrics[{i}]"), checks);
         }
     }
-    checks.advise(
+    checks.warn_unless(
         config.metric.expose_queue_usage_metrics || config.metric.custom_usage_metrics.is_empty(),
         "metric.customUsageMetrics",
         "has no effect unless `metric.exposeQueueUsageMetrics` is true",
@@ -48,7 +48,7 @@ fn usage_source(source: &CustomUsageMetrics, key: &str, checks: &mut Checks) {
 }
 
 fn application(application: &Application, checks: &mut Checks) {
-    checks.given(&application.cluster_id, "application.clusterId");
+    checks.not_empty(&application.cluster_id, "application.clusterId");
     checks.interval(application.job_lease_request_timeout, "application.jobLeaseRequestTimeout");
     for (limit, key) in [
         (application.submit_concurrency_limit, "application.submitConcurrencyLimit"),
@@ -58,7 +58,7 @@ fn application(application: &Application, checks: &mut Checks) {
         checks.count(limit.unwrap_or(1), key);
     }
     let leases = application.max_leased_jobs > 0;
-    checks.advise(leases, "application.maxLeasedJobs", "is 0, so no job will be leased");
+    checks.warn_unless(leases, "application.maxLeasedJobs", "is 0, so no job will be leased");
     categories(&application.error_categories, checks);
     let node = &application.debug_events.node;
     checks.node_keys(LabelKey, &node.labels, "application.debugEvents.node.labels");
@@ -69,7 +69,11 @@ fn categories(config: &ErrorCategories, checks: &mut Checks) {
     const KEY: &str = "application.errorCategories";
     if !config.enabled {
         let message = format!("has no effect unless `{KEY}.enabled` is true");
-        return checks.advise(config.categories.is_empty(), format!("{KEY}.categories"), message);
+        return checks.warn_unless(
+            config.categories.is_empty(),
+            format!("{KEY}.categories"),
+            message,
+        );
     }
     let fits = |checks: &mut Checks, name: &str, key: String| {
         let message = format!("must be at most {MAX_CATEGORY_BYTES} bytes long");
@@ -95,7 +99,7 @@ fn categories(config: &ErrorCategories, checks: &mut Checks) {
                 "needs exactly one of onConditions, onExitCodes, onTerminationMessage, onPodError \
                  and onPodEvents",
             );
-            checks.advise(
+            checks.warn_unless(
                 rule.container_name.is_empty() || !whole_pod.contains(&true),
                 format!("{key}.containerName"),
                 "has no effect with onPodError or onPodEvents",
@@ -106,9 +110,9 @@ fn categories(config: &ErrorCategories, checks: &mut Checks) {
 
 fn connection(connection: &ApiConnection, checks: &mut Checks) {
     const KEY: &str = "executorApiConnection";
-    checks.given(&connection.armada_url, format!("{KEY}.armadaUrl"));
+    checks.not_empty(&connection.armada_url, format!("{KEY}.armadaUrl"));
     // In Armada's order of preference.
-    let ways = [
+    let methods = [
         ("basicAuth.username", !connection.basic_auth.username.is_empty()),
         ("kubernetesNativeAuth.enabled", connection.kubernetes_native_auth.enabled),
         ("openIdAuth.providerUrl", !connection.open_id_auth.provider_url.is_empty()),
@@ -127,7 +131,7 @@ fn connection(connection: &ApiConnection, checks: &mut Checks) {
         ),
         ("execAuth.cmd", !connection.exec_auth.cmd.is_empty()),
     ];
-    let mut chosen = ways.into_iter().filter(|(_, set)| *set).map(|(key, _)| key);
+    let mut chosen = methods.into_iter().filter(|(_, set)| *set).map(|(key, _)| key);
     let Some(first) = chosen.next() else { return };
     checks.require(
         !matches!(first, "openIdAuth.providerUrl" | "openIdDeviceAuth.providerUrl"),
@@ -135,7 +139,7 @@ fn connection(connection: &ApiConnection, checks: &mut Checks) {
         "this way to sign in needs a person with a browser; use openIdClientCredentialsAuth",
     );
     for other in chosen {
-        checks.advise(
+        checks.warn_unless(
             false,
             format!("{KEY}.{other}"),
             format!("has no effect: `{first}` comes first"),
@@ -146,9 +150,9 @@ fn connection(connection: &ApiConnection, checks: &mut Checks) {
 fn kubernetes(kubernetes: &Kubernetes, checks: &mut Checks) {
     checks.require(kubernetes.qps >= 0.001, "kubernetes.qps", "must be at least 0.001");
     checks.count(kubernetes.burst, "kubernetes.burst");
-    checks.given(&kubernetes.node_id_label, "kubernetes.nodeIdLabel");
+    checks.not_empty(&kubernetes.node_id_label, "kubernetes.nodeIdLabel");
     let id_label = &kubernetes.node_id_label;
-    checks.advise(
+    checks.warn_unless(
         id_label.is_empty() || kubernetes.tracked_node_labels.contains(id_label),
         "kubernetes.trackedNodeLabels",
         format!("lacks `{id_label}`, so the scheduler may retry a job on the node that failed it"),
@@ -156,7 +160,11 @@ fn kubernetes(kubernetes: &Kubernetes, checks: &mut Checks) {
     labels(kubernetes, checks);
     for (i, pattern) in kubernetes.fatal_pod_submission_errors.iter().enumerate() {
         let key = format!("kubernetes.fatalPodSubmissionErrors[{i}]");
-        checks.advise(!pattern.is_match(""), key, "matches every error, so each fails its job");
+        checks.warn_unless(
+            !pattern.is_match(""),
+            key,
+            "matches every error, so each fails its job",
+        );
     }
     let key = "kubernetes.etcd.etcdClustersHealthMonitoring";
     let clusters = &kubernetes.etcd.etcd_clusters_health_monitoring;
@@ -208,8 +216,8 @@ fn observability(config: &Observability, checks: &mut Checks) {
         ["always_on", "always_off", "trace_id_ratio", "parent_based_trace_id_ratio"];
     checks.url(&config.exporter.endpoint, "observability.exporter.endpoint");
     let protocols = ["http/protobuf", "grpc"];
-    checks.among(&config.exporter.protocol, &protocols, "observability.exporter.protocol");
-    checks.among(&config.traces.sampler, &SAMPLERS, "observability.traces.sampler");
+    checks.one_of(&config.exporter.protocol, &protocols, "observability.exporter.protocol");
+    checks.one_of(&config.traces.sampler, &SAMPLERS, "observability.traces.sampler");
     checks.require(
         !config.traces.sampler.ends_with("ratio")
             || (0.0..=1.0).contains(&config.traces.sampler_arg),

@@ -9,7 +9,7 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use self::names::Syntax;
-use super::problem::{Place, lineage, quoted};
+use super::problem::{Location, ancestors, quoted};
 use super::read::Reader;
 use super::{Config, Rule};
 
@@ -25,53 +25,53 @@ pub fn rules(rules: &[Rule], reader: &mut Reader) {
 
 struct Checks<'a> {
     reader: &'a mut Reader,
-    /// Keys that could not be read. They hold stand-in values, which are not worth checking.
-    unread: HashSet<String>,
+    /// Keys that could not be read. They hold placeholder values, which are not worth checking.
+    invalid: HashSet<String>,
     /// The sections and list items that hold those keys.
     incomplete: HashSet<String>,
 }
 
 impl<'a> Checks<'a> {
     fn new(reader: &'a mut Reader) -> Self {
-        let unread: HashSet<_> =
+        let invalid: HashSet<_> =
             reader.found.errors.iter().map(|error| error.key.clone()).collect();
-        let incomplete = unread.iter().flat_map(|key| lineage(key)).map(String::from).collect();
-        Self { reader, unread, incomplete }
+        let incomplete = invalid.iter().flat_map(|key| ancestors(key)).map(String::from).collect();
+        Self { reader, invalid, incomplete }
     }
 
-    fn place(&self, key: &str) -> Place {
-        Place { source: self.reader.sources.of(key).into(), key: key.into() }
+    fn location(&self, key: &str) -> Location {
+        Location { source: self.reader.sources.of(key).into(), key: key.into() }
     }
 
-    fn was_read(&self, key: &str) -> bool {
-        !self.incomplete.contains(key) && !lineage(key).any(|key| self.unread.contains(key))
+    fn is_readable(&self, key: &str) -> bool {
+        !self.incomplete.contains(key) && !ancestors(key).any(|key| self.invalid.contains(key))
     }
 
     fn require(&mut self, holds: bool, key: impl Display, message: impl Display) {
-        if !holds && self.was_read(&key.to_string()) {
-            let at = self.place(&key.to_string());
+        if !holds && self.is_readable(&key.to_string()) {
+            let at = self.location(&key.to_string());
             self.reader.found.error(&at, message);
         }
     }
 
-    fn advise(&mut self, holds: bool, key: impl Display, message: impl Display) {
-        if !holds && self.was_read(&key.to_string()) {
-            let at = self.place(&key.to_string());
+    fn warn_unless(&mut self, holds: bool, key: impl Display, message: impl Display) {
+        if !holds && self.is_readable(&key.to_string()) {
+            let at = self.location(&key.to_string());
             self.reader.found.warn(&at, message);
         }
     }
 
     /// For a name without which a feature fails, while the rest of the executor works.
     fn needed_name(&mut self, syntax: Syntax, text: &str, key: impl Display) {
-        if !syntax.allows(text) && self.was_read(&key.to_string()) {
-            let problem = self.place(&key.to_string()).problem(syntax.refusal(text));
+        if !syntax.allows(text) && self.is_readable(&key.to_string()) {
+            let problem = self.location(&key.to_string()).problem(syntax.error_message(text));
             self.reader.tolerated.push(problem);
         }
     }
 
     /// For a name that is only looked up on nodes, where an invalid one matches nothing.
     fn node_key(&mut self, syntax: Syntax, text: &str, key: impl Display) {
-        self.advise(syntax.allows(text), key, syntax.refusal(text));
+        self.warn_unless(syntax.allows(text), key, syntax.error_message(text));
     }
 
     fn node_keys(&mut self, syntax: Syntax, texts: &[String], list: &str) {
@@ -80,9 +80,9 @@ impl<'a> Checks<'a> {
         }
     }
 
-    fn given(&mut self, text: &str, key: impl Display) {
+    fn not_empty(&mut self, text: &str, key: impl Display) {
         self.require(!text.trim().is_empty(), &key, "must not be empty");
-        self.advise(text.trim() == text, &key, "begins or ends with a space or a line break");
+        self.warn_unless(text.trim() == text, &key, "begins or ends with a space or a line break");
     }
 
     fn count(&mut self, count: usize, key: impl Display) {
@@ -103,15 +103,15 @@ impl<'a> Checks<'a> {
         self.require(is_url, key, "must be a URL that begins with http:// or https://");
     }
 
-    fn among(&mut self, text: &str, allowed: &[&str], key: &str) {
+    fn one_of(&mut self, text: &str, allowed: &[&str], key: &str) {
         let message = format!("must be {}, not {}", allowed.join(" or "), quoted(text));
         self.require(allowed.contains(&text), key, message);
     }
 
     /// Two keys of which the first must not exceed the second. The one that a user set is blamed.
     fn ordered(&mut self, (low, low_key): (Duration, &str), (high, high_key): (Duration, &str)) {
-        if low > high && self.was_read(low_key) && self.was_read(high_key) {
-            if self.place(low_key).source == super::load::DEFAULTS_NAME {
+        if low > high && self.is_readable(low_key) && self.is_readable(high_key) {
+            if self.location(low_key).source == super::load::DEFAULTS_NAME {
                 let low = super::format_duration(low);
                 self.require(false, high_key, format!("must be at least `{low_key}`, {low}"));
             } else {

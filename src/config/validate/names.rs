@@ -23,7 +23,7 @@ impl Syntax {
     }
 
     /// The message for a text that is not allowed.
-    pub fn refusal(self, text: &str) -> String {
+    pub fn error_message(self, text: &str) -> String {
         const NAME: &str =
             "at most 63 letters, digits, `-`, `_` and `.`, with a letter or digit at each end";
         let key = |prefix| format!("an optional {prefix} and `/`, then {NAME}");

@@ -3,7 +3,7 @@ use super::names::Syntax::{LabelKey, LabelValue, Namespace};
 use super::names::is_name;
 use crate::config::{LabelOperator, RemoveFailedPods, Rule, Slipway};
 
-/// The trail is an annotation, and a pod's annotations must fit in 256 KiB.
+/// The attempt history is an annotation, and a pod's annotations must fit in 256 KiB.
 const MAX_KEPT_ATTEMPTS: usize = 100;
 const MAX_HINT_BYTES: usize = 1024;
 
@@ -71,10 +71,10 @@ fn remove_failed_pods(sweep: &RemoveFailedPods, checks: &mut Checks) {
     for (list, names) in [("include", &namespaces.include), ("exclude", &namespaces.exclude)] {
         for (i, name) in names.iter().enumerate() {
             let key = format!("{KEY}.namespaces.{list}[{i}]");
-            checks.require(Namespace.allows(name), key, Namespace.refusal(name));
+            checks.require(Namespace.allows(name), key, Namespace.error_message(name));
         }
     }
-    checks.advise(
+    checks.warn_unless(
         !sweep.including_init_containers
             || !sweep.reasons.is_empty()
             || !sweep.exit_codes.is_empty(),
@@ -86,7 +86,7 @@ fn remove_failed_pods(sweep: &RemoveFailedPods, checks: &mut Checks) {
     for (label, value) in &selector.match_labels {
         let key = format!("{KEY}.labelSelector.matchLabels.{label}");
         selector_key(label, &key, checks);
-        checks.require(LabelValue.allows(value), &key, LabelValue.refusal(value));
+        checks.require(LabelValue.allows(value), &key, LabelValue.error_message(value));
     }
     for (i, requirement) in selector.match_expressions.iter().enumerate() {
         let key = format!("{KEY}.labelSelector.matchExpressions[{i}]");
@@ -99,7 +99,7 @@ fn remove_failed_pods(sweep: &RemoveFailedPods, checks: &mut Checks) {
         checks.require(holds, format!("{key}.operator"), format!("{operator} {message}"));
         for value in values {
             let key = format!("{key}.values");
-            checks.require(LabelValue.allows(value), key, LabelValue.refusal(value));
+            checks.require(LabelValue.allows(value), key, LabelValue.error_message(value));
         }
     }
 }
@@ -110,6 +110,6 @@ fn selector_key(label: &str, key: &str, checks: &mut Checks) {
     if LabelKey.allows(&label.to_ascii_lowercase().replace('_', "-")) {
         checks.needed_name(LabelKey, label, key);
     } else {
-        checks.require(false, key, LabelKey.refusal(label));
+        checks.require(false, key, LabelKey.error_message(label));
     }
 }

@@ -67,7 +67,7 @@ pub fn show(registry: &Registry) {
 }
 
 #[test]
-fn libraries_are_heard_only_when_debugging_and_never_below_warnings() {
+fn libraries_are_logged_only_when_debugging_and_never_below_warnings() {
     let logs = |level, target, record| targets(level).would_enable(target, &record);
     assert!(logs(LevelFilter::INFO, "slipway::sweep", Level::INFO));
     assert!(!logs(LevelFilter::INFO, "slipway::sweep", Level::DEBUG));

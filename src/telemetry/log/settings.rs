@@ -21,7 +21,7 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// As in Armada, a bad file is an error and a bad variable is passed over.
+    /// As in Armada, a bad file is an error and a bad variable is ignored.
     pub fn read(level: Level, variable: impl Fn(&str) -> Option<String>) -> anyhow::Result<Self> {
         let variable = |name| variable(name).filter(|value| !value.is_empty());
         let mut settings = Self { level: level.into(), format: Format::Text, warnings: Vec::new() };

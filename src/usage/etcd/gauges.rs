@@ -12,8 +12,8 @@ pub struct Gauges {
     overall: GaugeVec,
     cluster: GaugeVec,
     health: GaugeVec,
-    tried: GaugeVec,
-    read: GaugeVec,
+    last_attempt: GaugeVec,
+    last_success: GaugeVec,
     in_use: GaugeVec,
     size: GaugeVec,
 }
@@ -29,11 +29,11 @@ impl Gauges {
             overall: group("armada_executor_overall_etcd_health", "1 if all of etcd is healthy."),
             cluster: group("armada_executor_etcd_cluster_health", "1 if the cluster is healthy."),
             health: replica("health", "1 if the replica answers and is within its limits."),
-            tried: replica(
+            last_attempt: replica(
                 "time_of_most_recent_metrics_collection_attempt",
                 "Unix time of the last scrape.",
             ),
-            read: replica(
+            last_success: replica(
                 "time_of_most_recent_successful_metrics_collection",
                 "Unix time of the last scrape that worked.",
             ),
@@ -76,15 +76,15 @@ impl Gauges {
         let unix_now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         let unix = |at: Instant| unix_now.saturating_sub(now.duration_since(at)).as_secs() as f64;
         for replica in replicas {
-            let (labels, reading) =
-                ([&replica.url, &settings.name], replica.reading(settings, now));
-            let healthy = reading.is_some_and(|reading| reading.excess(settings).is_none());
+            let (labels, storage) =
+                ([&replica.url, &settings.name], replica.storage(settings, now));
+            let healthy = storage.is_some_and(|storage| storage.exceeded_limit(settings).is_none());
             for (gauge, value) in [
                 (&self.health, Some(healthy.into())),
-                (&self.tried, Some(replica.tried.map_or(0.0, unix))),
-                (&self.read, Some(replica.read.map_or(0.0, |(at, _)| unix(at)))),
-                (&self.in_use, reading.map(|reading| reading.in_use)),
-                (&self.size, reading.map(|reading| reading.size)),
+                (&self.last_attempt, Some(replica.last_attempt.map_or(0.0, unix))),
+                (&self.last_success, Some(replica.last_success.map_or(0.0, |(at, _)| unix(at)))),
+                (&self.in_use, storage.map(|storage| storage.in_use)),
+                (&self.size, storage.map(|storage| storage.size)),
             ] {
                 match value {
                     Some(value) => gauge.with_label_values(&labels).set(value),
@@ -99,7 +99,7 @@ impl Gauges {
     pub fn show_example(registry: &Registry) {
         let (settings, now) = (super::judge::tests::settings(), Instant::now());
         let mut replica = Replica::new("r".into());
-        replica.record(Some(super::judge::Reading { in_use: 0.0, size: 0.0 }), now);
+        replica.record(Some(super::judge::Storage { in_use: 0.0, size: 0.0 }), now);
         let gauges = Self::new(registry);
         gauges.show_cluster(&settings, &[replica], true, now);
         gauges.show_overall(true);

@@ -9,13 +9,13 @@ use crate::usage::exposition;
 
 /// Shares of the replica's quota.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Reading {
+pub struct Storage {
     pub in_use: f64,
     pub size: f64,
 }
 
-impl Reading {
-    pub fn of(page: &str) -> anyhow::Result<Self> {
+impl Storage {
+    pub fn parse(page: &str) -> anyhow::Result<Self> {
         let value = |name| {
             let sample = exposition::samples(page).find(|sample| sample.name == name);
             let value = sample.map(|sample| sample.value).filter(|value| value.is_finite());
@@ -29,7 +29,7 @@ impl Reading {
         })
     }
 
-    pub fn excess(self, settings: &EtcdCluster) -> Option<String> {
+    pub fn exceeded_limit(self, settings: &EtcdCluster) -> Option<String> {
         let limits = [
             ("data in use", self.in_use, settings.fraction_of_storage_in_use_limit),
             ("database", self.size, settings.fraction_of_storage_limit),
@@ -41,33 +41,37 @@ impl Reading {
 
 pub struct Replica {
     pub url: String,
-    pub tried: Option<Instant>,
-    pub read: Option<(Instant, Reading)>,
+    pub last_attempt: Option<Instant>,
+    pub last_success: Option<(Instant, Storage)>,
 }
 
 impl Replica {
     pub fn new(url: String) -> Self {
-        Self { url, tried: None, read: None }
+        Self { url, last_attempt: None, last_success: None }
     }
 
-    pub fn record(&mut self, reading: Option<Reading>, now: Instant) {
-        self.tried = Some(now);
-        self.read = reading.map(|reading| (now, reading)).or(self.read);
+    pub fn record(&mut self, storage: Option<Storage>, now: Instant) {
+        self.last_attempt = Some(now);
+        self.last_success = storage.map(|storage| (now, storage)).or(self.last_success);
     }
 
     /// `None` while the replica is unavailable.
-    pub fn reading(&self, settings: &EtcdCluster, now: Instant) -> Option<Reading> {
-        let (at, reading) = self.read?;
-        (now.saturating_duration_since(at) <= settings.replica_timeout).then_some(reading)
+    pub fn storage(&self, settings: &EtcdCluster, now: Instant) -> Option<Storage> {
+        let (at, storage) = self.last_success?;
+        (now.saturating_duration_since(at) <= settings.replica_timeout).then_some(storage)
     }
 }
 
-pub fn fault(settings: &EtcdCluster, replicas: &[Replica], now: Instant) -> Option<String> {
+pub fn unhealthy_reason(
+    settings: &EtcdCluster,
+    replicas: &[Replica],
+    now: Instant,
+) -> Option<String> {
     let mut available = 0;
     for replica in replicas {
-        let Some(reading) = replica.reading(settings, now) else { continue };
-        if let Some(excess) = reading.excess(settings) {
-            return Some(format!("replica {}: {excess}", replica.url));
+        let Some(storage) = replica.storage(settings, now) else { continue };
+        if let Some(exceeded_limit) = storage.exceeded_limit(settings) {
+            return Some(format!("replica {}: {exceeded_limit}", replica.url));
         }
         available += 1;
     }
@@ -101,11 +105,11 @@ pub mod tests {
         let now = Instant::now() + Duration::from_secs(1000);
         let replicas = replicas.map(|(in_use, size, age)| {
             let mut replica = Replica::new("r".into());
-            replica.record(Some(Reading { in_use, size }), now - Duration::from_secs(age));
+            replica.record(Some(Storage { in_use, size }), now - Duration::from_secs(age));
             replica.record(None, now);
             replica
         });
-        fault(&settings(), &replicas, now)
+        unhealthy_reason(&settings(), &replicas, now)
     }
 
     #[test]
@@ -118,12 +122,12 @@ pub mod tests {
     }
 
     #[test]
-    fn a_page_without_all_three_figures_is_no_reading() {
+    fn a_page_without_all_three_values_is_an_error() {
         let page =
             "etcd_server_quota_backend_bytes 8e+09\netcd_mvcc_db_total_size_in_bytes 4e+09\n";
-        let error = Reading::of(page).unwrap_err().to_string();
+        let error = Storage::parse(page).unwrap_err().to_string();
         assert_eq!(error, "etcd_mvcc_db_total_size_in_use_in_bytes is missing");
         let whole = format!("{page}etcd_mvcc_db_total_size_in_use_in_bytes 2e+09\n");
-        assert_eq!(Reading::of(&whole).unwrap(), Reading { in_use: 0.25, size: 0.5 });
+        assert_eq!(Storage::parse(&whole).unwrap(), Storage { in_use: 0.25, size: 0.5 });
     }
 }

@@ -11,7 +11,7 @@ use tokio::sync::Notify;
 use tracing::{info, warn};
 
 pub use self::gauges::Gauges;
-use self::judge::{Reading, Replica, fault};
+use self::judge::{Replica, Storage, unhealthy_reason};
 use super::MAX_PAGE_BYTES;
 use crate::config::{Config, EtcdCluster};
 use crate::core::io::Input;
@@ -20,17 +20,17 @@ use crate::telemetry::Outage;
 use crate::telemetry::metrics::REGISTRY;
 use crate::web;
 
-struct Watched<'a> {
+struct MonitoredCluster<'a> {
     settings: &'a EtcdCluster,
     /// In the order of `metricUrls`.
     replicas: Mutex<Vec<Replica>>,
 }
 
-/// The core begins by taking a monitored etcd for unhealthy, and waits for the first word.
+/// The core treats a monitored etcd as unhealthy until this reports otherwise.
 pub async fn monitor(config: Arc<Config>, http: reqwest::Client, core: Handle) {
     let clusters = config.kubernetes.etcd.etcd_clusters_health_monitoring.iter().map(|settings| {
         let replicas = settings.metric_urls.iter().map(|url| Replica::new(without_password(url)));
-        Watched { settings, replicas: Mutex::new(replicas.collect()) }
+        MonitoredCluster { settings, replicas: Mutex::new(replicas.collect()) }
     });
     let clusters: Vec<_> = clusters.collect();
     let scraped = Notify::new();
@@ -40,11 +40,11 @@ pub async fn monitor(config: Arc<Config>, http: reqwest::Client, core: Handle) {
             scrapers.push(scrape(cluster, index, url, &http, &scraped));
         }
     }
-    tokio::join!(join_all(scrapers), announce(&clusters, &scraped, &core));
+    tokio::join!(join_all(scrapers), report_health(&clusters, &scraped, &core));
 }
 
 async fn scrape(
-    cluster: &Watched<'_>,
+    cluster: &MonitoredCluster<'_>,
     index: usize,
     url: &str,
     http: &reqwest::Client,
@@ -55,8 +55,8 @@ async fn scrape(
     loop {
         let started = Instant::now();
         let page = web::get(http, url, MAX_PAGE_BYTES).await;
-        let reading = page.and_then(|page| Reading::of(&String::from_utf8_lossy(&page)));
-        match &reading {
+        let storage = page.and_then(|page| Storage::parse(&String::from_utf8_lossy(&page)));
+        match &storage {
             Ok(_) => {
                 delays.observe(started.elapsed().as_secs_f64());
                 if let Some(after) = outage.end() {
@@ -73,33 +73,33 @@ async fn scrape(
             Err(_) => {}
         }
         cluster.replicas.lock().unwrap_or_else(PoisonError::into_inner)[index]
-            .record(reading.ok(), Instant::now());
+            .record(storage.ok(), Instant::now());
         scraped.notify_one();
         tokio::time::sleep(cluster.settings.scrape_interval.saturating_sub(started.elapsed()))
             .await;
     }
 }
 
-async fn announce(clusters: &[Watched<'_>], scraped: &Notify, core: &Handle) {
-    let (gauges, mut announced) = (Gauges::new(&REGISTRY), None);
+async fn report_health(clusters: &[MonitoredCluster<'_>], scraped: &Notify, core: &Handle) {
+    let (gauges, mut reported) = (Gauges::new(&REGISTRY), None);
     loop {
-        let (now, mut reason, mut all_tried) = (Instant::now(), None, true);
-        for Watched { settings, replicas } in clusters {
+        let (now, mut reason, mut all_attempted) = (Instant::now(), None, true);
+        for MonitoredCluster { settings, replicas } in clusters {
             let replicas = replicas.lock().unwrap_or_else(PoisonError::into_inner);
-            let fault = fault(settings, &replicas, now);
-            gauges.show_cluster(settings, &replicas, fault.is_none(), now);
-            all_tried &= replicas.iter().all(|replica| replica.tried.is_some());
-            reason = reason.or(fault.map(|fault| format!("{}: {fault}", settings.name)));
+            let error = unhealthy_reason(settings, &replicas, now);
+            gauges.show_cluster(settings, &replicas, error.is_none(), now);
+            all_attempted &= replicas.iter().all(|replica| replica.last_attempt.is_some());
+            reason = reason.or(error.map(|error| format!("{}: {error}", settings.name)));
         }
         let healthy = reason.is_none();
         gauges.show_overall(healthy);
-        if announced != Some(healthy) && (healthy || all_tried) {
+        if reported != Some(healthy) && (healthy || all_attempted) {
             match reason {
                 Some(reason) => warn!(reason, "etcd is unhealthy; no jobs are leased or launched"),
                 None => info!("etcd is healthy"),
             }
             core.send(Input::EtcdHealthy(healthy)).await;
-            announced = Some(healthy);
+            reported = Some(healthy);
         }
         // A replica also times out while its scrape hangs.
         let _ = tokio::time::timeout(Duration::from_secs(1), scraped.notified()).await;
