@@ -1,27 +1,17 @@
-//! An executor for the Armada batch scheduler.
+//! An executor for the Armada batch scheduler. `docs/architecture.md` has a map.
 
 pub mod cli;
 #[doc(hidden)]
 pub mod harness;
 
 mod armada;
-mod cluster;
 mod config;
 mod core;
 mod executor;
-mod explain;
-#[cfg(test)]
-mod fuzz;
-mod input;
+mod kubernetes;
 mod model;
-mod proto;
-mod release;
 mod rules;
-#[cfg(test)]
-mod simulation;
-mod standalone;
-mod sweep;
 mod telemetry;
-mod usage;
+#[cfg(test)]
+mod testing;
 mod web;
-mod wire;

@@ -8,12 +8,13 @@ use tokio::sync::watch;
 use tracing::{Level, error, info, warn};
 
 use super::Global;
-use crate::cluster::Cluster;
 use crate::config::{Config, Loaded};
-use crate::executor::{Executor, Options};
+use crate::executor::tasks::sweep::Sweep;
+use crate::executor::tasks::usage;
+use crate::executor::{Executor, Options, admin};
+use crate::kubernetes::client::Cluster;
 use crate::model::Scope;
-use crate::sweep::Sweep;
-use crate::{telemetry, usage};
+use crate::telemetry;
 
 pub async fn run(global: &Global) -> anyhow::Result<ExitCode> {
     // First of all: as a container's first process, it would otherwise ignore these signals.
@@ -41,7 +42,7 @@ pub async fn run(global: &Global) -> anyhow::Result<ExitCode> {
 }
 
 async fn serve(config: Arc<Config>, stop: impl Future<Output = ()>) -> anyhow::Result<()> {
-    let server = telemetry::Server::bind(&config).await?;
+    let server = admin::Server::bind(&config).await?;
     let cluster = Cluster::connect(&config.kubernetes).await?;
     let mut executor = Executor::new(config.clone(), Scope::Armada, Options::new(cluster.clone()))?;
     let (latest_usage, usage_reader) = watch::channel(usage::Latest::new());

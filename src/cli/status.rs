@@ -9,9 +9,9 @@ use anyhow::Context;
 use super::{Global, Output};
 use crate::config::format_duration;
 use crate::core::status::Fit;
+use crate::executor::admin::{RUN_STATES, Report};
 use crate::model::Time;
 use crate::model::text::one_line;
-use crate::telemetry::{RUN_STATES, Report};
 use crate::web;
 
 const DEADLINE: Duration = Duration::from_secs(15);

@@ -8,9 +8,9 @@ use serde_json::json;
 use tracing::Level;
 
 use super::{Global, Output};
-use crate::cluster::Cluster;
+use crate::executor::tasks::sweep::{Outcome, Sweep, Swept};
+use crate::kubernetes::client::Cluster;
 use crate::model::text::one_line;
-use crate::sweep::{Outcome, Sweep, Swept};
 use crate::telemetry;
 
 #[derive(clap::Args)]

@@ -10,7 +10,7 @@ use super::problem::{Errors, Location, Problem, Sources};
 use super::read::Reader;
 use super::schema::{Setting, Shape};
 use super::{Config, Rule, environment, validate};
-use crate::input;
+use crate::config::input;
 
 const DEFAULTS: &str = include_str!("../../config/defaults.yaml");
 pub(super) const DEFAULTS_NAME: &str = "the defaults";

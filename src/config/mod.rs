@@ -7,6 +7,7 @@
 mod duration;
 mod environment;
 mod go_regexp;
+pub mod input;
 mod layer;
 mod load;
 mod pattern;

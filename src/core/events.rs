@@ -4,33 +4,33 @@ use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
 
 use crate::model::text::clip;
-use crate::model::{Event, Text, Time};
+use crate::model::{Event, NodeName, Time, Uid};
 
-const MOST_FOR_A_POD: usize = 40;
-const LONGEST_MESSAGE: usize = 4096;
+const MAX_PER_POD: usize = 40;
+const MAX_MESSAGE: usize = 4096;
 /// How far the pod watch may trail the event watch without any evidence being lost.
 const STRAY_LIFETIME: Duration = Duration::from_secs(600);
 /// The pods of a deleted node fail within minutes, and its last events say why.
 const DEPARTED_LIFETIME: Duration = Duration::from_secs(600);
-const MOST_STRAYS: usize = 50_000;
+const MAX_STRAYS: usize = 50_000;
 
 /// An event is kept for as long as its pod, also after it expires: it may prove that the pod ran.
 #[derive(Default)]
 pub struct Events {
-    by_pod: HashMap<Text, Vec<Event>>,
+    by_pod: HashMap<Uid, Vec<Event>>,
     /// UIDs of pods that had events before they were seen themselves, and when to give up on them.
-    strays: VecDeque<(Time, Text)>,
-    by_node: HashMap<Text, Vec<Event>>,
+    strays: VecDeque<(Time, Uid)>,
+    by_node: HashMap<NodeName, Vec<Event>>,
     /// Nodes that were deleted, and when to forget their events.
-    departed: VecDeque<(Time, Text)>,
+    departed: VecDeque<(Time, NodeName)>,
 }
 
 impl Events {
-    pub fn of_pod(&self, uid: &str) -> &[Event] {
+    pub fn of_pod(&self, uid: &Uid) -> &[Event] {
         self.by_pod.get(uid).map_or(&[], Vec::as_slice)
     }
 
-    pub fn of_node(&self, name: &str) -> &[Event] {
+    pub fn of_node(&self, name: &NodeName) -> &[Event] {
         self.by_node.get(name).map_or(&[], Vec::as_slice)
     }
 
@@ -39,26 +39,26 @@ impl Events {
         if events.is_empty() && !is_known {
             self.strays.push_back((now + STRAY_LIFETIME, event.subject.uid.clone()));
         }
-        add(events, event, MOST_FOR_A_POD);
+        add(events, event, MAX_PER_POD);
     }
 
-    pub fn add_for_node(&mut self, event: Event, most: usize) {
-        add(self.by_node.entry(event.subject.name.clone()).or_default(), event, most);
+    pub fn add_for_node(&mut self, name: NodeName, event: Event, most: usize) {
+        add(self.by_node.entry(name).or_default(), event, most);
     }
 
-    pub fn forget_pod(&mut self, uid: &str) {
+    pub fn forget_pod(&mut self, uid: &Uid) {
         self.by_pod.remove(uid);
     }
 
-    pub fn see_departure(&mut self, node: &Text, now: Time) {
+    pub fn see_departure(&mut self, node: &NodeName, now: Time) {
         self.departed.push_back((now + DEPARTED_LIFETIME, node.clone()));
     }
 
-    pub fn see_return(&mut self, node: &str) {
+    pub fn see_return(&mut self, node: &NodeName) {
         self.departed.retain(|(_, name)| name != node);
     }
 
-    pub fn has_departed(&self, node: &str) -> bool {
+    pub fn has_departed(&self, node: &NodeName) -> bool {
         self.departed.iter().any(|(_, name)| name == node)
     }
 
@@ -68,20 +68,16 @@ impl Events {
     }
 
     pub fn deadline(&self) -> Option<Time> {
-        self.strays
-            .front()
-            .into_iter()
-            .chain(self.departed.front())
-            .map(|(expiry, _)| *expiry)
-            .min()
+        let strays = self.strays.front().map(|(expiry, _)| *expiry);
+        strays.into_iter().chain(self.departed.front().map(|(expiry, _)| *expiry)).min()
     }
 
-    pub fn expire(&mut self, is_known: impl Fn(&Text) -> bool, now: Time) {
+    pub fn expire(&mut self, is_known: impl Fn(&Uid) -> bool, now: Time) {
         while let Some((_, node)) = self.departed.pop_front_if(|(expiry, _)| *expiry <= now) {
             self.by_node.remove(&node);
         }
         while (self.strays.front())
-            .is_some_and(|(expiry, _)| *expiry <= now || self.strays.len() > MOST_STRAYS)
+            .is_some_and(|(expiry, _)| *expiry <= now || self.strays.len() > MAX_STRAYS)
         {
             if let Some((_, uid)) = self.strays.pop_front().filter(|(_, uid)| !is_known(uid)) {
                 self.by_pod.remove(&uid);
@@ -91,8 +87,8 @@ impl Events {
 }
 
 fn add(events: &mut Vec<Event>, mut event: Event, most: usize) {
-    if event.message.len() > LONGEST_MESSAGE {
-        event.message = clip(&event.message, LONGEST_MESSAGE).into();
+    if event.message.len() > MAX_MESSAGE {
+        event.message = clip(&event.message, MAX_MESSAGE).into();
     }
     events.retain(|held| held.uid != event.uid || event.uid.is_empty());
     let place = events.partition_point(|held| held.last_seen <= event.last_seen);

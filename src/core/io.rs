@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use bytes::Bytes;
 
-pub use crate::model::ApiError;
-use crate::model::marks::Decision;
-use crate::model::{Event, Identity, Node, Phase, Pod, Resources, RunId, Text};
-use crate::proto::{EventList, JobRunLease};
-use crate::wire::launch::{Attachment, Launch, PodExtras};
-use crate::wire::lease_request::RequestSize;
-use crate::wire::patch::Patch;
+use crate::armada::messages::lease_request::RequestSize;
+use crate::armada::messages::proto::EventList;
+use crate::armada::messages::{LeaseReply, ReportError};
+use crate::kubernetes::codec::call::{Call, Reply};
+use crate::model::annotations::Decision;
+use crate::model::{
+    ApiError, Event, Identity, Node, NodeName, Phase, Pod, Resources, RunId, Text, Uid,
+};
 
 #[derive(Debug)]
 pub enum Input {
@@ -27,15 +28,15 @@ pub enum Input {
     /// It includes the UIDs of pods that did not decode.
     PodsListed {
         version: u64,
-        uids: HashSet<Text>,
+        uids: HashSet<Uid>,
     },
     /// An event about a pod or, if debug events are on, a node.
     Event(Box<Event>),
     EventsListed,
     Node(Box<Node>),
-    NodeDeleted(Text),
+    NodeDeleted(NodeName),
     NodesListed {
-        names: HashSet<Text>,
+        names: HashSet<NodeName>,
     },
     /// The outcome of [`Action::Lease`].
     Leased(LeaseReply),
@@ -52,26 +53,6 @@ pub enum Input {
     EtcdHealthy(bool),
     /// The namespaces in which creates are slow, most often because of a webhook.
     SlowNamespaces(BTreeSet<Text>),
-}
-
-/// What one `LeaseJobRuns` call brought, also if it broke off.
-#[derive(Debug, Default)]
-pub struct LeaseReply {
-    pub cancelled: Vec<String>,
-    pub preempted: Vec<String>,
-    pub leases: Vec<JobRunLease>,
-    /// The end marker arrived.
-    pub complete: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ReportError {
-    /// No connection, no answer in time, or no sign-in: nothing to do with these events.
-    Away,
-    /// The scheduler will not take these events as they are, for their size or their content.
-    Refused,
-    /// Any other error, which may or may not be due to these events.
-    Failed,
 }
 
 /// Each but a note is answered by exactly one input, within a deadline. At most one lease call,
@@ -99,60 +80,6 @@ pub enum Urgency {
     Upkeep,
 }
 
-#[derive(Clone, Debug)]
-pub enum Call {
-    /// Replies with [`Reply::Pod`]: the new pod, or whichever pod holds its name. After any
-    /// error but pushback the name was read and found free, since a refusal (for quota, say) can
-    /// hide the pod that an earlier try created.
-    Create { launch: Arc<Launch>, extras: PodExtras },
-    /// Replies with [`Reply::Pod`].
-    Patch { pod: PodRef, patch: Patch },
-    /// Names the UID, and the version if given. Replies with [`Reply::Done`].
-    Delete { pod: PodRef, version: Option<u64>, force: bool },
-    /// Creates those of `objects` that the pod does not own yet, replacing any that an earlier pod
-    /// of the job left under the name. Replies with [`Reply::Attached`] for all that it then owns.
-    Attach { pod: PodRef, objects: Vec<Attachment> },
-    /// Deletes the Services and Ingresses that the pod owns. Replies with [`Reply::Done`].
-    Detach { pod: PodRef },
-}
-
-impl Call {
-    /// The namespace and name of the pod that it is about.
-    pub fn pod(&self) -> (&Text, &Text) {
-        match self {
-            Self::Create { launch, .. } => (&launch.namespace, &launch.pod_name),
-            Self::Patch { pod, .. }
-            | Self::Delete { pod, .. }
-            | Self::Attach { pod, .. }
-            | Self::Detach { pod } => (&pod.namespace, &pod.name),
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct PodRef {
-    pub namespace: Text,
-    pub name: Text,
-    pub uid: Text,
-}
-
-#[derive(Debug)]
-pub enum Reply {
-    Pod(Box<Pod>),
-    Attached(Attached),
-    Done,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Attached {
-    /// Services and Ingresses together.
-    pub count: u32,
-    /// The port and node port of each port of a `NodePort` Service.
-    pub node_ports: Vec<(i32, i32)>,
-    /// The backend port and host of each Ingress rule.
-    pub hosts: Vec<(i32, Text)>,
-}
-
 /// Something for logs, metrics and people. Nothing depends on its delivery.
 #[derive(Clone, Debug)]
 pub enum Note {
@@ -178,12 +105,12 @@ pub enum Note {
         phase: Phase,
     },
     Quarantined {
-        node: Text,
+        node: NodeName,
         duration: Duration,
         reason: String,
     },
     Released {
-        node: Text,
+        node: NodeName,
         reason: &'static str,
     },
     BreakerOpened {

@@ -2,45 +2,38 @@
 //! deadline come out. It reads no clock and opens no socket.
 
 mod backoff;
-mod breaker;
-mod capacity;
 mod events;
 mod gang;
+mod health;
+mod histories;
+mod indexes;
 pub mod io;
-mod leasing;
-#[cfg(test)]
-mod leftovers;
-mod namespaces;
 mod observe;
-mod outbox;
-mod quarantine;
 mod retention;
 mod run;
+mod scheduler;
 pub mod status;
-mod stepping;
 #[cfg(test)]
 mod tests;
-mod trails;
 mod world;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use io::{Action, Input, Note};
+pub use io::{Action, Input};
 pub use status::{NodeView, RunView, Status};
 
 use self::gang::Gangs;
-use self::io::ReportError;
-use self::leasing::Leasing;
-use self::outbox::Receipt;
+use self::histories::Histories;
+use self::indexes::Entry;
 use self::retention::Retention;
-use self::run::{Run, Standing};
-use self::trails::Trails;
+use self::run::LeaseState;
+use self::scheduler::Leasing;
 use self::world::World;
+use crate::armada::messages::ReportError;
 use crate::config::Config;
-use crate::model::marks::Stage;
-use crate::model::{RunId, Scope, Text, Time};
+use crate::model::{JobId, RunId, Scope, Time, Uid};
 use crate::rules::{Rules, Stopwatch};
 
 /// Less than this is left to pass by itself.
@@ -53,14 +46,14 @@ pub struct Core {
     leasing: Leasing,
     gangs: Gangs,
     retention: Retention,
-    trails: Trails,
+    histories: Histories,
 
-    runs: HashMap<RunId, Box<Run>>,
-    runs_by_uid: HashMap<Text, RunId>,
-    runs_by_job: BTreeSet<(Text, RunId)>,
+    runs: HashMap<RunId, Box<Entry>>,
+    runs_by_uid: HashMap<Uid, RunId>,
+    runs_by_job: BTreeSet<(JobId, RunId)>,
     wakes: BTreeSet<(Time, RunId)>,
     unconfirmed: BTreeSet<RunId>,
-    wanting_launch: BTreeSet<RunId>,
+    needing_lease: BTreeSet<RunId>,
 
     last_polled: Time,
 }
@@ -83,13 +76,13 @@ impl Core {
             leasing: Leasing::default(),
             gangs: Gangs::default(),
             retention: Retention::default(),
-            trails: Trails::default(),
+            histories: Histories::default(),
             runs: HashMap::new(),
             runs_by_uid: HashMap::new(),
             runs_by_job: BTreeSet::new(),
             wakes: BTreeSet::new(),
             unconfirmed: BTreeSet::new(),
-            wanting_launch: BTreeSet::new(),
+            needing_lease: BTreeSet::new(),
 
             last_polled: Time::EPOCH,
         })
@@ -106,8 +99,8 @@ impl Core {
             Input::Pod(pod) => self.see_pod(*pod, now),
             Input::PodDeleted(pod) => self.see_pod_deleted(*pod, now),
             Input::PodsListing => {
-                for tracked in self.runs.values_mut().filter_map(|run| run.tracked_mut()) {
-                    tracked.predates_list = true;
+                for tracked in self.runs.values_mut().filter_map(|entry| entry.run.tracked_mut()) {
+                    tracked.see_list_begin();
                 }
             }
             Input::PodsListed { version, uids } => {
@@ -146,10 +139,10 @@ impl Core {
             let world = &mut self.world;
             let released = world.quarantine.review(world.fleet(), now);
             let closed = world.breaker.review(now);
-            world.note_all(released.into_iter().chain(closed));
+            world.apply_health_changes(released.into_iter().chain(closed));
             world.events.expire(|uid| self.runs_by_uid.contains_key(uid), now);
-            self.trails.expire(now);
-            self.step_until_settled(now);
+            self.histories.expire(now);
+            self.reconcile_changed(now);
             let batch = self.world.outbox.next_batch(now);
             self.world.actions.extend(batch.map(Action::Report));
             self.request_leases(now);
@@ -161,9 +154,9 @@ impl Core {
     fn end_pauses(&mut self) {
         self.leasing.ask_at_once();
         self.world.outbox.resume();
-        for run in self.runs.values_mut() {
-            run.line.retry_at = Time::EPOCH;
-            self.world.look_again(&run.id.run);
+        for (id, entry) in &mut self.runs {
+            entry.run.end_pause();
+            self.world.requeue(id);
         }
     }
 
@@ -172,7 +165,7 @@ impl Core {
         let deadlines = [
             self.wakes.first().map(|(wake, _)| *wake),
             self.lease_deadline(),
-            self.trails.deadline(),
+            self.histories.deadline(),
             world.outbox.deadline(),
             world.quarantine.deadline(),
             world.breaker.deadline(),
@@ -183,19 +176,9 @@ impl Core {
 
     fn see_report_result(&mut self, result: Result<(), ReportError>, now: Time) {
         for (id, receipt) in self.world.outbox.settle(result, now) {
-            let Some(run) = self.runs.get_mut(&id) else { continue };
-            match receipt {
-                Receipt::Stage(stage) => run.acknowledged = run.acknowledged.max(stage),
-                Receipt::Ingress => {
-                    run.tracked_mut().into_iter().for_each(|t| t.acknowledge_addresses())
-                }
-                Receipt::Nothing => {}
-            }
-            if receipt == Receipt::Stage(Stage::Ended) {
-                let (decision, took) = (run.decision.clone(), now.since(run.noticed));
-                self.world.note(Note::Ended { run: run.id.clone(), decision, took });
-            }
-            self.world.look_again(&id);
+            let Some(entry) = self.runs.get_mut(&id) else { continue };
+            entry.run.acknowledge(receipt, now).into_iter().for_each(|note| self.world.note(note));
+            self.world.requeue(&id);
         }
     }
 
@@ -215,12 +198,12 @@ impl Core {
     }
 
     /// Whether the run is known, and the scheduler has not cancelled it.
-    pub fn holds_run(&self, id: &str) -> bool {
-        self.runs.get(id).is_some_and(|run| run.standing != Standing::Cancelled)
+    pub fn has_run(&self, id: &RunId) -> bool {
+        self.run(id).is_some_and(|run| run.lease() != LeaseState::Cancelled)
     }
 
     pub fn runs(&self) -> impl Iterator<Item = RunView<'_>> {
-        self.runs.values().map(|run| RunView {
+        self.runs.values().map(|entry| &entry.run).map(|run| RunView {
             identity: &run.id,
             pod: run.pod(),
             is_being_created: run.is_being_created(),
@@ -238,12 +221,12 @@ impl Core {
             nodes: world.capacity.node_count(),
             unsent_events: world.outbox.len(),
             lease_request: self.leasing.last_size,
-            quarantined: world.quarantine.held().collect(),
+            quarantined: world.quarantine.nodes().collect(),
             breaker: world.breaker.state(),
             recent_verdicts: world.recent_verdicts.iter().cloned().collect(),
             ..Status::default()
         };
-        self.runs.values().for_each(|run| *status.runs.entry(run.state()).or_default() += 1);
+        self.runs.values().for_each(|it| *status.runs.entry(it.run.state()).or_default() += 1);
         status
     }
 }

@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 
 use super::Core;
-use super::io::{ApiError, Note, Reply};
-use super::run::{Gone, Run, Source, Tracked};
+use super::io::Note;
+use super::run::{Gone, Run, Source, TrackedPod};
 use super::world::is_exempt;
-use crate::model::{Event, Node, Pod, RunId, Text, Time};
+use crate::kubernetes::codec::call::Reply;
+use crate::model::{ApiError, Event, Identity, Node, NodeName, Pod, RunId, Time, Uid};
 
 impl Core {
     pub(super) fn see_pod(&mut self, pod: Pod, now: Time) {
@@ -18,12 +19,12 @@ impl Core {
             return self.world.capacity.put_foreign(pod);
         };
         self.yield_to_original(&id.run, &pod);
-        match self.runs.get(&id.run) {
+        match self.run(&id.run) {
             Some(run) if run.is_copy(&pod) => return self.world.capacity.put_foreign(pod),
             Some(_) => {}
             None => {
                 self.unconfirmed.insert(id.run.clone());
-                self.add_run(Run::found(id.clone(), &pod, &self.world.config, now));
+                self.add_run(Run::found(id.clone(), &pod, &self.world.config, now), None);
             }
         }
         self.world.capacity.remove_foreign(&pod.uid);
@@ -32,12 +33,12 @@ impl Core {
 
     /// The first list may show a copy in another namespace before the run's own pod, which is older.
     fn yield_to_original(&mut self, id: &RunId, pod: &Pod) {
-        let run = self.runs.get(id).filter(|run| !self.listed.pods && run.is_copy(pod));
+        let run = self.run(id).filter(|run| !self.listed.pods && run.is_copy(pod));
         let copy = run.and_then(|run| run.pod()).filter(|seen| pod.created < seen.created).cloned();
         if let Some(copy) = copy
-            && let Some(run) = self.runs.remove(id)
+            && let Some(entry) = self.runs.remove(id)
         {
-            self.runs_by_job.remove(&(run.id.job.clone(), id.clone()));
+            self.runs_by_job.remove(&(entry.run.id.job.clone(), id.clone()));
             self.runs_by_uid.remove(&copy.uid);
             self.world.events.forget_pod(&copy.uid);
             self.world.capacity.put_foreign(copy);
@@ -45,7 +46,7 @@ impl Core {
     }
 
     fn see_own_pod(&mut self, id: &RunId, pod: Pod, source: Source, now: Time) {
-        let Some(run) = self.runs.get_mut(id) else { return };
+        let Some(run) = self.runs.get_mut(id).map(|entry| &mut entry.run) else { return };
         let uid = pod.uid.clone();
         let takes_other_room = |old: &Pod| (old.phase, &old.requests) != (pod.phase, &pod.requests);
         if let Some(node) = pod.node.as_ref().filter(|_| run.pod().is_some_and(takes_other_room)) {
@@ -53,8 +54,8 @@ impl Core {
         }
         let (phase, earlier) = (pod.phase, run.pod().map(|pod| pod.phase));
         let replaced =
-            run.tracked().map(|tracked| tracked.pod.uid.clone()).filter(|old| *old != uid);
-        if run.observe(pod, source, now) {
+            run.tracked().map(|tracked| tracked.pod().uid.clone()).filter(|old| *old != uid);
+        if run.see_pod(pod, source, now) {
             if let Some(replaced) = replaced {
                 self.runs_by_uid.remove(&replaced);
                 self.world.events.forget_pod(&replaced);
@@ -65,77 +66,68 @@ impl Core {
             // No run is stepped before the first list is complete, and that list has the most events.
             self.world.trim_events(run);
             self.runs_by_uid.insert(uid, id.clone());
-            self.world.look_again(id);
+            self.world.requeue(id);
         }
     }
 
     pub(super) fn see_pod_deleted(&mut self, pod: Pod, now: Time) {
         let uid = pod.uid.clone();
-        let awaits_it = |id: &crate::model::Identity| {
-            self.runs.get(&id.run).is_some_and(|run| run.tracked().is_none())
-        };
+        let awaits_it = |id: &Identity| self.run(&id.run).is_some_and(|it| it.tracked().is_none());
         if self.runs_by_uid.contains_key(&uid) || pod.identity.as_ref().is_some_and(awaits_it) {
             self.see_pod(pod, now);
         }
         self.world.capacity.remove_foreign(&uid);
-        self.bury(&uid, Gone::Deleted, now);
+        self.mark_gone(&uid, Gone::Deleted, now);
     }
 
-    pub(super) fn see_pods_listed(&mut self, version: u64, uids: &HashSet<Text>, now: Time) {
-        // A pod that is newer than the list is known from the answer to its create.
-        let is_missing = |tracked: &&Tracked| {
-            let Pod { uid, version: own, .. } = &tracked.pod;
-            !uids.contains(uid) && (tracked.predates_list || *own <= version)
-        };
-        let tracked = self.runs.values().filter_map(|run| run.tracked());
-        let missing: Vec<Text> = tracked.filter(is_missing).map(|it| it.pod.uid.clone()).collect();
-        self.runs.values_mut().for_each(|run| run.line.listed_version = version);
-        for uid in missing {
-            self.bury(&uid, Gone::Missing, now);
-        }
+    pub(super) fn see_pods_listed(&mut self, version: u64, uids: &HashSet<Uid>, now: Time) {
+        let is_missing =
+            |it: &&TrackedPod| !uids.contains(&it.pod().uid) && it.belongs_in_list(version);
+        let tracked = self.runs.values().filter_map(|entry| entry.run.tracked());
+        let missing: Vec<Uid> = tracked.filter(is_missing).map(|it| it.pod().uid.clone()).collect();
+        missing.iter().for_each(|uid| self.mark_gone(uid, Gone::Missing, now));
+        self.runs.values_mut().for_each(|entry| entry.run.see_list(version));
         self.world.capacity.retain_foreign(uids);
     }
 
-    fn bury(&mut self, uid: &Text, how: Gone, now: Time) {
+    fn mark_gone(&mut self, uid: &Uid, how: Gone, now: Time) {
         let Some(id) = self.runs_by_uid.get(uid) else { return };
-        let tracked = self.runs.get_mut(id).and_then(|run| run.tracked_mut());
-        let Some(tracked) = tracked.filter(|tracked| tracked.pod.uid == *uid) else { return };
-        if let Some(deletion) = tracked.pod.deletion.filter(|_| tracked.gone.is_none()) {
-            let pool = tracked.pod.declared.pool.clone();
+        let tracked = self.runs.get_mut(id).and_then(|entry| entry.run.tracked_mut());
+        let Some(tracked) = tracked.filter(|tracked| tracked.pod().uid == *uid) else { return };
+        if tracked.mark_gone(how)
+            && let Some(deletion) = tracked.pod().deletion
+        {
+            let pool = tracked.pod().declared.pool.clone();
             self.world.note(Note::Terminated { pool, overdue: now.since(deletion) });
         }
-        tracked.gone.get_or_insert(how);
-        self.world.look_again(id);
+        self.world.requeue(id);
     }
 
     pub(super) fn see_answer(&mut self, id: &RunId, result: Result<Reply, ApiError>, now: Time) {
-        let Some(run) = self.runs.get_mut(id) else { return };
-        if let Some(pod) = run.answer(result, &mut self.world, now) {
-            // The answer to a create came after a list that would have shown the pod, had it lasted.
-            let was_missed =
-                run.tracked().is_none() && (1..=run.line.listed_version).contains(&pod.version);
-            let uid = pod.uid.clone();
-            self.see_own_pod(id, pod, Source::Answer, now);
-            if was_missed {
-                self.bury(&uid, Gone::Missing, now);
+        let Some(entry) = self.runs.get_mut(id) else { return };
+        if let Some(answered) = entry.run.see_answer(result, &mut self.world, now) {
+            let uid = answered.pod.uid.clone();
+            self.see_own_pod(id, *answered.pod, Source::Answer, now);
+            if answered.is_missing {
+                self.mark_gone(&uid, Gone::Missing, now);
             }
         }
-        self.world.look_again(id);
+        self.world.requeue(id);
     }
 
     pub(super) fn see_event(&mut self, event: Event, now: Time) {
         if event.subject.kind == "Node" {
             let debug = &self.world.config.application.debug_events;
-            let is_known = |name| {
-                self.world.capacity.node(name).is_some() || self.world.events.has_departed(name)
-            };
-            if debug.enabled && (!self.is_ready() || is_known(&event.subject.name)) {
-                self.world.events.add_for_node(event, debug.node.max_events);
+            let name = NodeName::from(event.subject.name.clone());
+            let is_known =
+                self.world.capacity.node(&name).is_some() || self.world.events.has_departed(&name);
+            if debug.enabled && (!self.is_ready() || is_known) {
+                self.world.events.add_for_node(name, event, debug.node.max_events);
             }
             return;
         }
         let run = self.runs_by_uid.get(&event.subject.uid);
-        if run.and_then(|id| self.runs.get(id)).is_some_and(|run| self.world.needs_no_events(run)) {
+        if run.and_then(|id| self.run(id)).is_some_and(|run| self.world.needs_no_events(run)) {
             return;
         }
         self.world.changed.extend(run.cloned());
@@ -159,25 +151,25 @@ impl Core {
             self.world.changed.extend(self.world.capacity.runs_of(&name).cloned());
         }
         let note = reason.and_then(|reason| self.world.quarantine.clear(&name, reason));
-        self.world.note_all(note);
+        self.world.apply_health_changes(note);
         if fleet != self.world.fleet() {
             self.world.quarantine.review_soon();
         }
     }
 
-    pub(super) fn see_node_deleted(&mut self, name: &Text, now: Time) {
+    pub(super) fn see_node_deleted(&mut self, name: &NodeName, now: Time) {
         self.world.changed.extend(self.world.capacity.runs_of(name).cloned());
         self.world.capacity.remove_node(name);
         if self.world.config.application.debug_events.enabled {
             self.world.events.see_departure(name, now);
         }
         let note = self.world.quarantine.clear(name, "it is gone");
-        self.world.note_all(note);
+        self.world.apply_health_changes(note);
         self.world.quarantine.review_soon();
     }
 
-    pub(super) fn see_nodes_listed(&mut self, names: &HashSet<Text>, now: Time) {
-        let gone: Vec<Text> =
+    pub(super) fn see_nodes_listed(&mut self, names: &HashSet<NodeName>, now: Time) {
+        let gone: Vec<NodeName> =
             self.world.capacity.names().filter(|name| !names.contains(*name)).cloned().collect();
         gone.iter().for_each(|name| self.see_node_deleted(name, now));
     }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Blame, Identity, Node, Pod, Ran, Text, Time};
-pub use crate::wire::lease_request::{Fit, RequestSize};
+pub use crate::armada::messages::lease_request::{Fit, RequestSize};
+use crate::model::{Blame, Identity, JobId, Node, NodeName, Pod, Ran, RunId, Text, Time};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -44,7 +44,7 @@ pub enum RunState {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct QuarantinedNode {
-    pub node: Text,
+    pub node: NodeName,
     pub until: Time,
     pub reason: String,
 }
@@ -58,9 +58,9 @@ pub struct OpenBreaker {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RecentVerdict {
     pub time: Time,
-    pub job: Text,
-    pub run: Text,
-    pub node: Text,
+    pub job: JobId,
+    pub run: RunId,
+    pub node: NodeName,
     /// `Retry`, `RetryInPlace` or `Fail`.
     pub verdict: Text,
     pub rule: Text,

@@ -2,21 +2,19 @@
 
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
+use std::time::Duration;
 
-use super::breaker::Breaker;
-use super::capacity::Capacity;
 use super::events::Events;
+use super::health::{Breaker, Fleet, Namespaces, Quarantine};
 use super::io::{Action, Note};
-use super::namespaces::Namespaces;
-use super::outbox::Outbox;
-use super::quarantine::{Fleet, Quarantine};
 use super::run::Run;
+use super::scheduler::{Capacity, Outbox};
 use super::status::RecentVerdict;
+use crate::armada::messages::proto::MAX_REQUEST_BYTES;
 use crate::config::Config;
-use crate::model::marks::{Decision, Fate};
-use crate::model::{Blame, Identity, Node, Phase, Ran, RunId, Text, Time, keys};
-use crate::proto::MAX_REQUEST_BYTES;
-use crate::rules::Rules;
+use crate::model::annotations::Decision;
+use crate::model::{Blame, Identity, Node, NodeName, Phase, Ran, RunId, Time, keys};
+use crate::rules::{self, Rules};
 
 const RECENT_VERDICTS: usize = 50;
 
@@ -36,7 +34,7 @@ pub struct World {
     pub actions: Vec<Action>,
     /// Calls to the API server that have not been answered.
     pub calls: usize,
-    /// The runs that need a step.
+    /// The runs that need another look.
     pub changed: BTreeSet<RunId>,
     /// The runs whose verdict waits for the breaker to close.
     pub waiting_for_breaker: BTreeSet<RunId>,
@@ -71,7 +69,7 @@ impl World {
         self.etcd_healthy && !self.shutting_down
     }
 
-    pub fn look_again(&mut self, run: &RunId) {
+    pub fn requeue(&mut self, run: &RunId) {
         self.changed.insert(run.clone());
     }
 
@@ -81,42 +79,37 @@ impl World {
 
     /// Once a pod's app has run, its events matter only to debug data and to some operators' rules.
     pub fn needs_no_events(&self, run: &Run) -> bool {
-        run.tracked().is_some_and(|it| it.ran == Ran::App && it.pod.phase != Phase::Pending)
+        run.tracked().is_some_and(|it| it.ran() == Ran::App && it.pod().phase != Phase::Pending)
             && !self.config.application.debug_events.enabled
             && !self.rules.reads_events_after_start()
     }
 
     pub fn trim_events(&mut self, run: &Run) {
         if let Some(tracked) = run.tracked().filter(|_| self.needs_no_events(run)) {
-            self.events.forget_pod(&tracked.pod.uid);
+            self.events.forget_pod(&tracked.pod().uid);
         }
     }
 
     pub fn note(&mut self, note: Note) {
-        match &note {
-            Note::Decided { run, decision, .. } => self.remember(run, decision),
-            Note::Quarantined { .. } | Note::Released { .. } | Note::BreakerOpened { .. } => {
-                self.has_news = true
-            }
-            Note::BreakerClosed { .. } => {
-                self.has_news = true;
-                self.changed.append(&mut self.waiting_for_breaker);
-            }
-            _ => {}
-        }
         self.actions.push(Action::Note(note));
     }
 
-    pub fn note_all(&mut self, notes: impl IntoIterator<Item = Note>) {
-        notes.into_iter().for_each(|note| self.note(note));
+    pub fn warn(&mut self, run: &RunId, what: String) {
+        self.note(Note::Trouble { run: run.clone(), what });
     }
 
-    fn remember(&mut self, id: &Identity, decision: &Decision) {
-        let verdict = match decision.fate {
-            Fate::HandBack { .. } => "Retry",
-            Fate::Replace { .. } | Fate::Restart { .. } => "RetryInPlace",
-            Fate::Fail | Fate::FailGang | Fate::FailForRetryPolicy | Fate::Preempted => "Fail",
-        };
+    /// A quarantine or the breaker has opened or closed nodes, which the scheduler should hear soon.
+    pub fn apply_health_changes(&mut self, changes: impl IntoIterator<Item = Note>) {
+        for change in changes {
+            if matches!(change, Note::BreakerClosed { .. }) {
+                self.changed.append(&mut self.waiting_for_breaker);
+            }
+            self.has_news = true;
+            self.note(change);
+        }
+    }
+
+    pub fn record_decision(&mut self, id: Identity, decision: Arc<Decision>, took: Duration) {
         if self.recent_verdicts.len() == RECENT_VERDICTS {
             self.recent_verdicts.pop_front();
         }
@@ -125,11 +118,12 @@ impl World {
             job: id.job.clone(),
             run: id.run.clone(),
             node: decision.node.clone(),
-            verdict: verdict.into(),
+            verdict: rules::Action::from(decision.outcome).to_string().into(),
             rule: decision.rule.clone(),
             blame: decision.blame,
             ran: decision.ran,
         });
+        self.note(Note::Decided { run: id, decision, took });
     }
 
     pub fn fleet(&self) -> Fleet {
@@ -138,14 +132,20 @@ impl World {
 
     pub fn count_start(&mut self, id: &Identity, launched: Time, now: Time) {
         let note = self.breaker.started(&id.queue, launched, now);
-        self.note_all(note);
+        self.apply_health_changes(note);
     }
 
-    pub fn count_failure(&mut self, id: &Identity, node: &Text, decision: &Decision, now: Time) {
+    pub fn count_failure(
+        &mut self,
+        id: &Identity,
+        node: &NodeName,
+        decision: &Decision,
+        now: Time,
+    ) {
         self.blame_node(id, decision, now);
         if decision.blame != Blame::Job && decision.ran < Ran::App {
             let note = self.breaker.failed(&id.queue, node, &decision.rule, now);
-            self.note_all(note);
+            self.apply_health_changes(note);
         }
     }
 
@@ -163,7 +163,7 @@ impl World {
                 fleet,
                 now,
             );
-            self.note_all(note);
+            self.apply_health_changes(note);
         }
     }
 }

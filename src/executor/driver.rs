@@ -13,17 +13,21 @@ use tracing::{info, warn};
 use super::Options;
 use super::handle::Message;
 use super::queue::{LaneKey, Queue, Slot};
+use crate::armada::client::Client;
 use crate::config::Config;
 use crate::core::Core;
-use crate::core::io::{Action, Call, Input, Note};
+use crate::core::io::{Action, Input, Note};
+use crate::kubernetes::codec::call::Call;
 use crate::model::{ApiError, ErrorKind, RunId, Scope, Text, Time};
-use crate::telemetry::metrics::{self, CREATE_SECONDS, DELETE_SECONDS, UNLABELLED};
-use crate::{armada, telemetry};
+use crate::rules::Category;
+use crate::telemetry::metrics::{
+    self, CATEGORY_SECONDS, CREATE_SECONDS, DELETE_SECONDS, UNLABELLED,
+};
 
 /// Leaves a second of the five that the process has to end in.
 const FLUSH_TIME: Duration = Duration::from_secs(4);
 /// Deadlines are on the wall clock, which may be set while a timer runs.
-const LONGEST_SLEEP: Duration = Duration::from_secs(10);
+const MAX_SLEEP: Duration = Duration::from_secs(10);
 
 /// The outcome of an action, and the place that it took in the queue.
 type Outcome = (Input, Option<Slot>);
@@ -32,7 +36,7 @@ pub struct Driver {
     core: Core,
     scope: Scope,
     options: Options,
-    pub scheduler: armada::Client,
+    pub scheduler: Client,
     inbox: mpsc::Receiver<Message>,
     calls: Queue<(RunId, Call)>,
     under_way: JoinSet<Outcome>,
@@ -44,6 +48,11 @@ fn now() -> Time {
     SystemTime::now().into()
 }
 
+fn time_category(category: &Category, test: &dyn Fn() -> bool) -> bool {
+    let labels = [category.name.as_str(), &category.subcategory];
+    CATEGORY_SECONDS.with_label_values(&labels).observe_closure_duration(test)
+}
+
 impl Driver {
     pub fn new(
         config: Arc<Config>,
@@ -52,9 +61,9 @@ impl Driver {
         inbox: mpsc::Receiver<Message>,
     ) -> anyhow::Result<Self> {
         Ok(Self {
-            scheduler: armada::Client::new(&config)?,
+            scheduler: Client::new(&config)?,
             calls: Queue::new(&config),
-            core: Core::new(config, scope.clone())?.timing_categories_with(metrics::time_category),
+            core: Core::new(config, scope.clone())?.timing_categories_with(time_category),
             scope,
             options,
             inbox,
@@ -95,8 +104,8 @@ impl Driver {
 
     /// Waits for an input or a deadline, then hands the core all that has arrived.
     async fn take_inputs(&mut self) -> anyhow::Result<()> {
-        let sleep = self.core.deadline().map_or(LONGEST_SLEEP, |at| at.since(now()));
-        let wake = Instant::now() + sleep.min(LONGEST_SLEEP);
+        let sleep = self.core.deadline().map_or(MAX_SLEEP, |at| at.since(now()));
+        let wake = Instant::now() + sleep.min(MAX_SLEEP);
         tokio::select! {
             biased;
             Some(outcome) = self.under_way.join_next() => {
@@ -162,7 +171,7 @@ impl Driver {
         }
         while let Some((slot, (run, call))) = self.calls.pop(Instant::now()) {
             // A create can wait long behind a slow webhook, and its run may be over by now.
-            if matches!(call, Call::Create { .. }) && !self.core.holds_run(&run) {
+            if matches!(call, Call::Create { .. }) && !self.core.has_run(&run) {
                 let result = Err(ApiError::new(ErrorKind::Refused, "the run was cancelled"));
                 self.under_way.spawn(async { (Input::Answer { run, result }, Some(slot)) });
                 continue;
@@ -191,7 +200,7 @@ impl Driver {
     fn note(&self, note: Note) {
         match &self.options.notes {
             Some(notes) => drop(notes.try_send(note)),
-            None => telemetry::note(&note),
+            None => super::admin::note(&note),
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Turns the cluster's watches into the core's inputs.
 
 use super::Handle;
-use crate::cluster::{Change, Cluster, Query, job_of};
 use crate::core::io::Input;
-use crate::model::{Event, Node, Pod};
+use crate::kubernetes::client::{Change, Cluster, Query};
+use crate::model::{Event, Node, Pod, job_of};
 use crate::telemetry::{Watch, watch_heard};
 
 /// All pods, since those of others take up room too.
@@ -22,7 +22,9 @@ pub async fn pods(cluster: Cluster, core: Handle) {
             }
             Change::Applied(pod) => Input::Pod(Box::new(pod)),
             Change::Deleted(pod) => Input::PodDeleted(Box::new(pod)),
-            Change::Listed { version, keys } => Input::PodsListed { version, uids: keys },
+            Change::Listed { version, keys } => {
+                Input::PodsListed { version, uids: keys.into_iter().map(Into::into).collect() }
+            }
             Change::Alive => continue,
         };
         core.send(input).await;
@@ -37,7 +39,9 @@ pub async fn nodes(cluster: Cluster, core: Handle) {
         let input = match change {
             Change::Applied(node) => Input::Node(Box::new(node)),
             Change::Deleted(node) => Input::NodeDeleted(node.name),
-            Change::Listed { keys, .. } => Input::NodesListed { names: keys },
+            Change::Listed { keys, .. } => {
+                Input::NodesListed { names: keys.into_iter().map(Into::into).collect() }
+            }
             Change::Listing | Change::Alive => continue,
         };
         core.send(input).await;

@@ -1,9 +1,11 @@
 //! The one task that owns the core: it feeds it inputs and carries out its actions.
 
+pub mod admin;
 mod driver;
 mod feeds;
 mod handle;
 mod queue;
+pub mod tasks;
 
 use std::sync::Arc;
 
@@ -13,9 +15,9 @@ use tokio::task::JoinSet;
 
 pub use handle::Handle;
 
-use crate::cluster::Cluster;
 use crate::config::Config;
 use crate::core::io::Note;
+use crate::kubernetes::client::Cluster;
 use crate::model::Scope;
 use driver::Driver;
 
@@ -70,7 +72,7 @@ impl Executor {
         self.handle.clone()
     }
 
-    pub fn scheduler(&self) -> crate::armada::Client {
+    pub fn scheduler(&self) -> crate::armada::client::Client {
         self.driver.scheduler.clone()
     }
 

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Text, Time, json};
+use super::{Text, Time, Uid, json};
 
 /// Reads both `v1` and `events.k8s.io/v1`.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -28,7 +28,7 @@ pub struct Subject {
     pub kind: Text,
     pub namespace: Text,
     pub name: Text,
-    pub uid: Text,
+    pub uid: Uid,
     /// Names a container, as in `spec.initContainers{setup}`.
     pub field_path: Text,
 }

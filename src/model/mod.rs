@@ -1,10 +1,11 @@
 //! Compact views of Kubernetes objects, and the marks that Slipway leaves on pods. No I/O.
 
+pub mod annotations;
 mod api_error;
 mod event;
+mod ids;
 mod json;
 pub mod keys;
-pub mod marks;
 mod node;
 mod pod;
 pub mod protobuf;
@@ -14,9 +15,10 @@ mod scope;
 pub mod text;
 mod time;
 
+pub use annotations::{Annotations, Blame, Ran};
 pub use api_error::{ApiError, ErrorKind};
 pub use event::Event;
-pub use marks::{Blame, Marks, Ran};
+pub use ids::{JobId, NodeName, RunId, Uid};
 pub use node::{Node, Taint};
 pub use pod::{
     Condition, Container, ContainerKind, ContainerState, ContainerStatus, Declared, Phase, Pod,
@@ -24,6 +26,6 @@ pub use pod::{
 };
 pub use quantity::Quantity;
 pub use resources::Resources;
-pub use scope::{Identity, RunId, Scope, job_of};
+pub use scope::{Identity, Scope, job_of};
 pub use text::Text;
 pub use time::Time;

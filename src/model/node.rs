@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{Condition, Resources, Text, Time, json};
+use super::{Condition, NodeName, Resources, Text, Time, json};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(from = "json::Node")]
 pub struct Node {
-    pub name: Text,
+    pub name: NodeName,
     /// The core keeps only the labels and annotations that the configuration names.
     pub labels: BTreeMap<Text, Text>,
     pub annotations: BTreeMap<Text, Text>,

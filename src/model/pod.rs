@@ -2,14 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Identity, Marks, Resources, Text, Time, json, keys};
+use super::{Annotations, Identity, NodeName, Resources, Text, Time, Uid, json, keys};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(from = "json::Pod")]
 pub struct Pod {
     pub namespace: Text,
     pub name: Text,
-    pub uid: Text,
+    pub uid: Uid,
     /// The resourceVersion, which grows with every write.
     pub version: u64,
     pub created: Time,
@@ -17,13 +17,13 @@ pub struct Pod {
     pub deletion: Option<Time>,
     /// The deletionGracePeriodSeconds.
     pub deletion_grace: Option<u64>,
-    /// Finalizers other than Slipway's, which is [`Marks::held`].
+    /// Finalizers other than Slipway's, which is [`Annotations::has_finalizer`].
     pub foreign_finalizers: Vec<Text>,
     pub identity: Option<Identity>,
     pub declared: Declared,
-    pub marks: Marks,
+    pub annotations: Annotations,
 
-    pub node: Option<Text>,
+    pub node: Option<NodeName>,
     pub node_selector: Vec<(Text, Text)>,
     /// The paths of its hostPath volumes.
     pub host_paths: Box<[Text]>,
@@ -228,7 +228,22 @@ impl Pod {
     /// A delete is two writes. If its client dies between them, only a kubelet or another delete
     /// removes the pod.
     pub fn is_half_deleted(&self) -> bool {
-        self.deletion_grace == Some(0) && !self.marks.held && self.foreign_finalizers.is_empty()
+        self.deletion_grace == Some(0)
+            && !self.annotations.has_finalizer
+            && self.foreign_finalizers.is_empty()
+    }
+
+    /// Why a pod that is in the way has not gone.
+    pub fn why_not_gone(&self) -> String {
+        let name = format!("pod {}/{}", self.namespace, self.name);
+        match (self.deletion, self.foreign_finalizers.as_slice(), &self.node) {
+            (None, _, _) => format!("{name} exists and is not being deleted"),
+            (Some(_), [], Some(node)) => format!("{name} is still terminating on node {node}"),
+            (Some(_), [], None) => format!("{name} is still terminating"),
+            (Some(_), finalizers, _) => {
+                format!("{name} is held by the finalizer {}", finalizers.join(", "))
+            }
+        }
     }
 
     /// A terminal phase can be written while containers are still being stopped.

@@ -1,8 +1,6 @@
 //! Whose run a pod is.
 
-use super::{Text, keys};
-
-pub type RunId = Text;
+use super::{JobId, RunId, Text, keys};
 
 /// The pods that one executor manages. All others only take up room on its nodes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -29,7 +27,7 @@ impl Scope {
 pub struct Identity {
     pub scope: Scope,
     pub run: RunId,
-    pub job: Text,
+    pub job: JobId,
     pub queue: Text,
     pub job_set: Text,
 }

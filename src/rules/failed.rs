@@ -85,7 +85,7 @@ fn fallback<'a>(facts: &Facts<'a>, policy: Option<&Policy>, known: Option<Blame>
         ..Ruling::default()
     };
     match policy {
-        Some(policy) => policy.restart_or(fail, facts.pod.marks.tally()),
+        Some(policy) => policy.restart_or(fail, facts.pod.annotations.counts()),
         None => fail,
     }
 }

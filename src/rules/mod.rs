@@ -2,6 +2,7 @@
 
 mod categories;
 mod check;
+mod confirmation;
 mod facts;
 mod failed;
 mod lint;
@@ -16,6 +17,7 @@ pub mod tests;
 mod verdict;
 
 pub use categories::Stopwatch;
+pub use confirmation::{Confirmation, FinalStatus};
 pub use lint::lint;
 pub use policy::{Policy, PolicyError};
 pub use progress::progress;

@@ -34,7 +34,7 @@ pub enum Evidence {
     Phase(Phase),
     RunningAnnotation,
     Noted,
-    UnreadableMarks,
+    UnreadableAnnotations,
 }
 
 impl Progress {
@@ -70,16 +70,16 @@ pub fn progress(pod: &Pod, events: &[Event], floor: Ran) -> Progress {
             progress.raise(ran, || Evidence::Event { reason, container: container.into() });
         }
     }
-    if pod.marks.running_reported {
+    if pod.annotations.running_reported {
         progress.raise(Ran::App, || Evidence::RunningAnnotation);
     }
-    progress.raise(pod.marks.ran.max(floor), || match pod.marks.unreadable {
-        true => Evidence::UnreadableMarks,
+    progress.raise(pod.annotations.ran.max(floor), || match pod.annotations.unreadable {
+        true => Evidence::UnreadableAnnotations,
         false => Evidence::Noted,
     });
     if pod.phase == Phase::Failed && progress.ran < Ran::App {
         let interrupted = pod.containers.iter().find(|it| start_was_interrupted(it));
-        progress.in_doubt = interrupted.is_some() || !is_last_word(pod);
+        progress.in_doubt = interrupted.is_some() || !is_final_status(pod);
         if let Some(container) = interrupted {
             progress.evidence = Evidence::InterruptedStart(container.name.clone());
         }
@@ -215,7 +215,7 @@ pub fn was_refused(pod: &Pod) -> bool {
 }
 
 /// Whether a failed pod's status settles that no app container started.
-fn is_last_word(pod: &Pod) -> bool {
+fn is_final_status(pod: &Pod) -> bool {
     let had_no_kubelet = pod.node.is_none()
         && pod.start_time.is_none()
         && pod.reason.is_empty()
@@ -266,7 +266,7 @@ impl fmt::Display for Progress {
             Evidence::Phase(phase) => write!(f, "the pod is {phase:?}"),
             Evidence::RunningAnnotation => f.write_str("an executor reported the pod as running"),
             Evidence::Noted => f.write_str("seen earlier, or no longer to be ruled out"),
-            Evidence::UnreadableMarks => f.write_str("the marks on the pod cannot be read"),
+            Evidence::UnreadableAnnotations => f.write_str("the marks on the pod cannot be read"),
         }
     }
 }

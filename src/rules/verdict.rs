@@ -8,6 +8,7 @@ use super::categories::Label;
 use super::facts::Facts;
 use super::matcher::Finding;
 use super::progress::Progress;
+use crate::model::annotations::Outcome;
 use crate::model::text::{clip, one_line, printable};
 use crate::model::{Blame, Ran, Text, Time};
 
@@ -25,6 +26,19 @@ pub enum Action {
     Wait,
     #[default]
     None,
+}
+
+impl From<Outcome> for Action {
+    fn from(outcome: Outcome) -> Self {
+        match outcome {
+            Outcome::HandBack { .. } => Self::Retry,
+            Outcome::Replace { .. } | Outcome::Restart { .. } => Self::RetryInPlace,
+            Outcome::Fail
+            | Outcome::FailGang
+            | Outcome::FailForRetryPolicy
+            | Outcome::Preempted => Self::Fail,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -133,12 +147,13 @@ impl Ruling<'_> {
             ..Verdict::default()
         };
         if !matches!(self.action, Action::Wait | Action::None) {
-            let told = |finding: Finding| {
+            let reported = |finding: Finding| {
                 let message = finding.message.trim_end();
                 self.error.contains(if message.is_empty() { finding.reason } else { message })
             };
             let label_hint = label.map_or("", |label| &label.hint);
-            verdict.message = verdict.tell(&self.error, label_hint, self.finding.is_none_or(told));
+            verdict.message =
+                verdict.tell(&self.error, label_hint, self.finding.is_none_or(reported));
         }
         verdict
     }

@@ -10,8 +10,6 @@ use prometheus::{
     DEFAULT_BUCKETS, GaugeVec, HistogramOpts, HistogramVec, IntCounterVec, Opts, Registry,
 };
 
-use crate::rules::Category;
-
 pub static REGISTRY: LazyLock<Registry> = LazyLock::new(Registry::new);
 
 /// Every name and label is a constant, so a failure here is a bug that the first test meets.
@@ -33,7 +31,7 @@ macro_rules! declare {
         $(pub static $id: LazyLock<$kind> = LazyLock::new(|| {
             register(&REGISTRY, $make(Opts::new($name, $help), &$labels $(, &$buckets[..])?))
         });)*
-        pub(super) static $list: &[&LazyLock<$kind>] = &[$(&$id),*];
+        pub static $list: &[&LazyLock<$kind>] = &[$(&$id),*];
     };
 }
 
@@ -136,11 +134,6 @@ pub fn observe_pass(took: Duration) {
     {
         histogram.with_label_values(UNLABELLED).observe(took.as_secs_f64());
     }
-}
-
-pub fn time_category(category: &Category, test: &dyn Fn() -> bool) -> bool {
-    let labels = [category.name.as_str(), &category.subcategory];
-    CATEGORY_SECONDS.with_label_values(&labels).observe_closure_duration(test)
 }
 
 /// The label values of a metric that has no labels.

@@ -1,28 +1,18 @@
-//! What operators see: logs, metrics, traces, health and status.
+//! The instruments: logs, metrics and traces. They know nothing of what they measure.
 
 mod api_calls;
-mod census;
-mod connections;
-mod grpc_calls;
-mod health;
-mod log;
+pub mod grpc_calls;
+pub mod health;
+pub mod log;
 pub mod metrics;
-mod notes;
 mod outage;
-mod process;
-mod report;
-mod server;
-#[cfg(test)]
-mod tests;
-mod traces;
+pub mod process;
+pub mod traces;
 
 pub use api_calls::{ApiMetrics, Throttled};
 pub use grpc_calls::{Contact, GrpcCall, Method};
 pub use health::{Watch, watch_heard};
-pub use notes::note;
 pub use outage::Outage;
-pub use report::{RUN_STATES, Report};
-pub use server::Server;
 
 use crate::config::Observability;
 

@@ -9,12 +9,12 @@ use futures::StreamExt;
 use serde::Deserialize;
 use tokio::time::Instant;
 
-use crate::cluster::{Cluster, Query};
-use crate::core::io::PodRef;
+use crate::armada::scheduler::Job;
+use crate::kubernetes::client::{Cluster, Query};
+use crate::kubernetes::codec::call::PodRef;
+use crate::kubernetes::codec::patch::Patch;
 use crate::model::{ApiError, ErrorKind};
 use crate::model::{Pod, keys};
-use crate::standalone::Job;
-use crate::wire::patch::Patch;
 
 const CALLS_AT_ONCE: usize = 16;
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
@@ -84,7 +84,7 @@ impl Cleanup<'_> {
 
     async fn pass(&self) -> Result<Left, ApiError> {
         let mut pods = self.cluster.list::<Pod>(&Query::pods().labels(self.selector)).await?;
-        pods.retain(|pod| pod.marks.held || !self.keeps(pod));
+        pods.retain(|pod| pod.annotations.has_finalizer || !self.keeps(pod));
         let removals = futures::stream::iter(&pods)
             .map(|pod| self.remove_pod(pod))
             .buffer_unordered(CALLS_AT_ONCE);
@@ -114,9 +114,9 @@ impl Cleanup<'_> {
             name: pod.name.clone(),
             uid: pod.uid.clone(),
         };
-        if pod.marks.held {
+        if pod.annotations.has_finalizer {
             self.cluster
-                .patch_pod(&target, &Patch { hold: Some(false), ..Patch::default() })
+                .patch_pod(&target, &Patch { finalizer: Some(false), ..Patch::default() })
                 .await?;
         }
         if pod.deletion.is_none() && !self.keeps(pod) {

@@ -7,11 +7,11 @@ use std::path::PathBuf;
 use anyhow::{Context, anyhow, ensure};
 use serde_json::json;
 
+use crate::armada::scheduler::{self, Draft, Job};
 use crate::cli::Output;
-use crate::cluster::Cluster;
-use crate::input;
+use crate::config::input;
+use crate::kubernetes::client::Cluster;
 use crate::model::text::one_line;
-use crate::standalone::{self, Draft, Job};
 
 pub struct File {
     name: String,
@@ -24,7 +24,7 @@ pub fn read(paths: &[PathBuf]) -> anyhow::Result<Vec<File>> {
     let mut read_one = |path: &PathBuf| {
         let name = path.display().to_string();
         let parsed = input::read(path, input::JOB_FILE_BYTES).map_err(Into::into);
-        let drafts = parsed.and_then(|text| standalone::parse_job_file(&text));
+        let drafts = parsed.and_then(|text| scheduler::parse_job_file(&text));
         let drafts = drafts.map_err(|error| match error.downcast_ref::<input::Error>() {
             Some(error) => anyhow!("{name} {error}"),
             None => error.context(name.clone()),
@@ -46,7 +46,7 @@ pub async fn encode(cluster: &Cluster, files: Vec<File>) -> anyhow::Result<Vec<J
     let (mut jobs, mut origins) = (Vec::new(), Vec::new());
     for File { name, drafts } in files {
         origins.extend(drafts.iter().map(|draft| format!("{name}: {}", draft.path)));
-        jobs.extend(standalone::encode(&cluster.client(), drafts).await.context(name)?);
+        jobs.extend(scheduler::encode(&cluster.client(), drafts).await.context(name)?);
     }
     check_gangs(&jobs, &origins)?;
     number_namesakes(&mut jobs);

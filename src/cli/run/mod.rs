@@ -19,12 +19,12 @@ use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::sync::mpsc;
 
 use super::{Global, Output};
-use crate::cluster::Cluster;
+use crate::armada::scheduler::{Job, SchedulerServer, SchedulerSettings};
 use crate::config::Config;
 use crate::core::io::Note;
 use crate::executor::{self, Options};
+use crate::kubernetes::client::Cluster;
 use crate::model::{Resources, Scope};
-use crate::standalone::{Job, SchedulerServer, SchedulerSettings};
 use crate::telemetry;
 use progress::Progress;
 use results::{Decisions, Results};

@@ -8,9 +8,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::results::{self, Decisions, Step, Verdict};
 use super::table::style;
+use crate::armada::scheduler::{EventKind, JobRecord, JobStatus, Scheduler};
 use crate::core::io::Note;
 use crate::model::text::one_line;
-use crate::standalone::{EventKind, JobRecord, JobStatus, Scheduler};
 
 /// How many unfinished jobs are shown live, or asked why they wait.
 const JOBS_IN_FOCUS: usize = 8;

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use crate::armada::scheduler::{JobRecord, JobStatus, RunEnd, RunRecord, Scheduler};
 use crate::core::io::Note;
-use crate::model::marks::{Decision, Fate};
+use crate::model::annotations::{Decision, Outcome};
 use crate::model::{Blame, Ran, RunId, Text};
-use crate::standalone::{JobRecord, JobStatus, RunEnd, RunRecord, Scheduler};
 
 /// The executor's decisions on each run, oldest first. The scheduler never hears of those that replace a pod.
 #[derive(Default)]
@@ -32,9 +32,9 @@ impl Decisions {
 
     /// The pods of this run that gave way to another.
     pub fn retries(&self, run: &RunRecord) -> impl Iterator<Item = Step> {
-        self.on(run).iter().filter_map(|decision| match decision.fate {
-            Fate::Replace { .. } => Some(Step::new(Verdict::RetriedInPlace, Some(decision))),
-            Fate::Restart { .. } => Some(Step::new(Verdict::GangRestarted, Some(decision))),
+        self.on(run).iter().filter_map(|decision| match decision.outcome {
+            Outcome::Replace { .. } => Some(Step::new(Verdict::RetriedInPlace, Some(decision))),
+            Outcome::Restart { .. } => Some(Step::new(Verdict::GangRestarted, Some(decision))),
             _ => None,
         })
     }
@@ -48,7 +48,7 @@ impl Decisions {
             RunEnd::Returned { attempted: true } => Verdict::HandedBack,
             RunEnd::Returned { attempted: false } => Verdict::HandedBackForFree,
         };
-        let decision = self.on(run).iter().rfind(|decision| decision.fate.ends_run());
+        let decision = self.on(run).iter().rfind(|decision| decision.outcome.ends_run());
         let mut step = Step::new(verdict, decision.map(Arc::as_ref));
         step.message = run.verdict().map(|received| received.message().to_owned());
         step.reason =

@@ -4,7 +4,7 @@ mod plan;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-pub use plan::{Member, Plan, SETTLE, Wish};
+pub use plan::{GangStatus, Member, Plan, RestartRequest, SETTLE};
 
 use super::run::Run;
 use crate::model::{RunId, Text, Time};
@@ -36,7 +36,7 @@ struct Gang {
 impl Gangs {
     /// Adds a run to its gang, if it has one.
     pub fn enrol(&mut self, run: &Run) -> Option<GangNumber> {
-        let (id, (gang_id, cardinality)) = (&run.id, run.terms.gang.as_ref()?);
+        let (id, (gang_id, cardinality)) = (&run.id, run.options.gang.as_ref()?);
         let key = (id.queue.clone(), gang_id.clone());
         let number = *self.gathering.entry(key.clone()).or_insert_with(|| {
             self.last_number += 1;
@@ -56,7 +56,7 @@ impl Gangs {
         if gang.missing == 0 {
             self.gathering.remove(&gang.key);
         }
-        gang.has_policy |= run.terms.policy.is_some();
+        gang.has_policy |= run.options.policy.is_some();
         if gang.has_policy && !matches!(gang.plan, Plan::Failed { .. }) {
             gang.plan = Plan::Unsure;
         }
@@ -81,7 +81,7 @@ impl Gangs {
     }
 
     /// The scheduler had nothing more to give, so the rest of any gang is elsewhere.
-    pub fn mark_short_ones_split(&mut self) {
+    pub fn mark_incomplete_split(&mut self) {
         for number in self.gathering.values() {
             if let Some(gang) = self.all.get_mut(number).filter(|gang| !gang.split) {
                 gang.split = true;

@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use super::Gang;
-use crate::model::marks::{Decision, Fate, Tally};
+use crate::model::annotations::{Decision, Outcome, RestartCounts};
 use crate::model::{Identity, RunId, Text, Time};
 use crate::rules::Policy;
 
@@ -21,35 +21,47 @@ pub enum Plan {
     /// Not whole yet. Members launch, and their outcomes wait.
     Gathering,
     Running {
-        tally: Tally,
-        holds_successes: bool,
+        counts: RestartCounts,
+        withholds_successes: bool,
     },
     Stopping {
-        tally: Tally,
+        counts: RestartCounts,
         cause: Text,
     },
     /// All have stopped. While there is an anchor it alone is replaced, so that some pod always
     /// carries the tally.
     Replacing {
-        tally: Tally,
+        counts: RestartCounts,
         anchor: Option<RunId>,
     },
     /// Cannot restart, for this reason. Each member ends on its own.
     Apart {
-        tally: Tally,
+        counts: RestartCounts,
         reason: &'static str,
     },
     /// Every member that has not succeeded fails, for this reason. That is reported once all are
     /// marked: the first to be cancelled would take the only record of it along.
     Failed {
         reason: Text,
-        all_marked: bool,
+        all_decided: bool,
     },
+}
+
+/// What a member's pod has shown that its gang must know.
+#[derive(Default)]
+pub enum GangStatus {
+    #[default]
+    Nothing,
+    RequestsRestart(RestartRequest),
+    /// It has stopped for a restart, and nothing in how it exited fails the gang.
+    StoppedCleanly,
+    /// For this reason, from the moment that is known.
+    FailsGang(String),
 }
 
 /// A failed member's request for a restart.
 #[derive(Clone, Debug)]
-pub struct Wish {
+pub struct RestartRequest {
     pub since: Time,
     pub counted: bool,
     pub summary: Text,
@@ -59,17 +71,17 @@ pub struct Member<'a> {
     pub id: &'a Identity,
     pub policy: Option<&'a Policy>,
     /// Of its pod, or of the pod being created. `None` between pods.
-    pub tally: Option<Tally>,
+    pub counts: Option<RestartCounts>,
     /// The pod exists, so its tally would survive a crash.
     pub has_pod: bool,
     /// What the run has asked its next pod to carry.
-    pub next_tally: Tally,
+    pub next_counts: RestartCounts,
     pub decision: Option<&'a Decision>,
     /// It has a decision, if only a provisional one, or has been reported.
     pub is_decided: bool,
-    pub wish: Option<&'a Wish>,
+    pub restart_request: Option<&'a RestartRequest>,
     /// Why it fails the gang, from the moment that is known.
-    pub doom: Option<&'a str>,
+    pub fatal_failure: Option<&'a str>,
     /// Stopped for a restart, on the kubelet's word.
     pub stopped: bool,
     pub succeeded: bool,
@@ -79,44 +91,46 @@ pub struct Member<'a> {
 }
 
 impl Plan {
-    pub fn holds_successes(&self) -> bool {
+    pub fn withholds_successes(&self) -> bool {
         match self {
-            Self::Running { holds_successes, .. } => *holds_successes,
+            Self::Running { withholds_successes, .. } => *withholds_successes,
             Self::Unsure | Self::Gathering | Self::Stopping { .. } | Self::Replacing { .. } => true,
             Self::Independent | Self::Apart { .. } | Self::Failed { .. } => false,
         }
     }
 }
 
-fn latest(tallies: impl Iterator<Item = Tally>) -> Tally {
-    tallies.max_by_key(|tally| (tally.generation(), tally.restarts)).unwrap_or_default()
+fn latest(tallies: impl Iterator<Item = RestartCounts>) -> RestartCounts {
+    tallies.max_by_key(|counts| (counts.generation(), counts.restarts)).unwrap_or_default()
 }
 
 fn failed(member: &Member, summary: &str) -> Plan {
     let reason = format!("job {} failed: {summary}", member.id.job).into();
-    Plan::Failed { reason, all_marked: false }
+    Plan::Failed { reason, all_decided: false }
 }
 
 pub(super) fn derive(gang: &Gang, members: &[Member], now: Time) -> Plan {
     let has_failed = matches!(gang.plan, Plan::Failed { .. });
     let mut plan = if has_failed { gang.plan.clone() } else { derive_afresh(gang, members, now) };
-    if let Plan::Failed { all_marked, .. } = &mut plan {
-        *all_marked = members.iter().all(|member| member.is_decided || member.succeeded);
+    if let Plan::Failed { all_decided, .. } = &mut plan {
+        *all_decided = members.iter().all(|member| member.is_decided || member.succeeded);
     }
     plan
 }
 
 fn derive_afresh(gang: &Gang, members: &[Member], now: Time) -> Plan {
-    if let Some((member, doom)) = members.iter().find_map(|member| Some((member, member.doom?))) {
-        return failed(member, doom);
+    if let Some((member, fatal_failure)) =
+        members.iter().find_map(|member| Some((member, member.fatal_failure?)))
+    {
+        return failed(member, fatal_failure);
     }
     let Some(policy) = members.iter().filter_map(|m| m.policy).find(|p| p.asks_for_retries())
     else {
         return Plan::Independent;
     };
-    let current = latest(members.iter().filter_map(|member| member.tally));
-    let target = latest(members.iter().map(|member| member.next_tally));
-    let apart = |reason| Plan::Apart { tally: current, reason };
+    let current = latest(members.iter().filter_map(|member| member.counts));
+    let target = latest(members.iter().map(|member| member.next_counts));
+    let apart = |reason| Plan::Apart { counts: current, reason };
     if members.iter().any(|member| member.policy != Some(policy)) {
         return apart("its members' failure policies differ");
     }
@@ -129,7 +143,7 @@ fn derive_afresh(gang: &Gang, members: &[Member], now: Time) -> Plan {
     }
 
     let is_behind =
-        |member: &&Member| member.tally.is_some_and(|t| t.generation() < target.generation());
+        |member: &&Member| member.counts.is_some_and(|t| t.generation() < target.generation());
     let is_restarting = members.iter().any(|member| is_behind(&member));
     let may_count = target.restarts < policy.max_restarts();
     let may_restart =
@@ -138,7 +152,7 @@ fn derive_afresh(gang: &Gang, members: &[Member], now: Time) -> Plan {
         return apart(reason);
     }
     let ended = |member: &Member| {
-        member.decision.is_some_and(|d| d.fate.ends_run() && d.fate != Fate::Preempted)
+        member.decision.is_some_and(|d| d.outcome.ends_run() && d.outcome != Outcome::Preempted)
     };
     if let Some(member) = members.iter().find(|member| ended(member)) {
         return failed(member, member.decision.map_or("", |decision| &decision.summary));
@@ -148,32 +162,32 @@ fn derive_afresh(gang: &Gang, members: &[Member], now: Time) -> Plan {
             let is_anchored = members.iter().any(|member| member.has_pod && !is_behind(&member));
             let anchor =
                 members.first().filter(|_| !is_anchored).map(|member| member.id.run.clone());
-            return Plan::Replacing { tally: target, anchor };
+            return Plan::Replacing { counts: target, anchor };
         }
         let marked =
             members.iter().filter_map(|member| member.decision).min_by_key(|d| (d.stopped, d.at));
-        return Plan::Stopping { tally: target, cause: marked.map_or("", |d| &d.summary).into() };
+        return Plan::Stopping { counts: target, cause: marked.map_or("", |d| &d.summary).into() };
     }
 
     // The first failure decides what the restart costs: the others may be its consequences.
-    let wishes = members.iter().filter_map(|member| Some((member, member.wish?)));
-    match wishes.min_by_key(|(_, wish)| wish.since) {
-        Some((member, wish)) if wish.counted && !may_count => failed(
+    let requests = members.iter().filter_map(|member| Some((member, member.restart_request?)));
+    match requests.min_by_key(|(_, restart_request)| restart_request.since) {
+        Some((member, restart_request)) if restart_request.counted && !may_count => failed(
             member,
             &format!(
                 "{}; {} of {} restarts are used",
-                wish.summary,
+                restart_request.summary,
                 target.restarts,
                 policy.max_restarts()
             ),
         ),
-        Some((_, wish)) if wish.since + SETTLE <= now => Plan::Stopping {
-            tally: target.after_restart(wish.counted),
-            cause: wish.summary.clone(),
+        Some((_, restart_request)) if restart_request.since + SETTLE <= now => Plan::Stopping {
+            counts: target.after_restart(restart_request.counted),
+            cause: restart_request.summary.clone(),
         },
         _ => Plan::Running {
-            tally: target,
-            holds_successes: may_restart && !members.iter().all(|m| m.succeeded),
+            counts: target,
+            withholds_successes: may_restart && !members.iter().all(|m| m.succeeded),
         },
     }
 }

@@ -1,102 +1,54 @@
-//! What the API server's answers mean for a run.
+//! What the API server's answers tell a run. Nothing is decided here.
 
 use std::time::Duration;
 
-use super::attachments::Attachments;
-use super::launch::is_fatal;
-use super::{Body, Purpose, Run};
-use crate::core::backoff::{doubled, jittered};
-use crate::core::io::{ApiError, Note, Reply};
+use super::decide::is_fatal;
+use super::in_flight::RequestKind;
+use super::writes::Attachments;
+use super::{Body, Run};
+use crate::core::io::Note;
 use crate::core::world::World;
-use crate::model::{ErrorKind, Pod, Time};
+use crate::kubernetes::codec::call::Reply;
+use crate::model::{ApiError, ErrorKind, Pod, Time};
 
-const FIRST_PAUSE: Duration = Duration::from_millis(100);
-const LONGEST_PAUSE: Duration = Duration::from_secs(10);
-/// How long writes to a pod may be refused before its run goes on without them.
-const REFUSAL_PATIENCE: Duration = Duration::from_secs(60);
-/// The same for writes that time out or meet a webhook that is down, which may well pass.
-const FAILURE_PATIENCE: Duration = Duration::from_secs(300);
-/// How long a pod may go without its Services and Ingresses.
-const ATTACH_PATIENCE: Duration = Duration::from_secs(60);
 /// After a create that timed out, the time for its pod to turn up after all.
 const LATE_POD_WAIT: Duration = Duration::from_secs(40);
 
+/// A state of the run's own pod that an answer brought.
+pub struct Answered {
+    pub pod: Box<Pod>,
+    /// The answer to a create came after a list that would have shown the pod, had it lasted.
+    pub is_missing: bool,
+}
+
 impl Run {
-    /// Returns a state of the run's own pod, if the answer brought one.
-    pub fn answer(
+    pub fn see_answer(
         &mut self,
         result: Result<Reply, ApiError>,
         world: &mut World,
         now: Time,
-    ) -> Option<Pod> {
-        let purpose = self.line.pending.take()?;
+    ) -> Option<Answered> {
+        let request = self.in_flight.finish()?;
         world.calls -= 1;
-        if std::mem::take(&mut self.line.is_obsolete) {
-            return None;
-        }
-        let reply = match result.and_then(|reply| self.check_stuck(purpose, reply)) {
-            Ok(reply) => reply,
-            Err(error) => {
-                self.take_error(purpose, error, world, now);
-                return None;
+        match result.and_then(|reply| self.check_effect(request, reply)) {
+            _ if request == RequestKind::Obsolete => {}
+            Ok(reply) => return self.see_reply(request, reply, world, now),
+            Err(error) if self.tracked().is_some() => {
+                self.see_write_error(request, &error, world, now)
             }
-        };
-        let failures = std::mem::take(&mut self.line.failures);
-        if let Some(tracked) = self.tracked_mut() {
-            (tracked.refused_since, tracked.undeletable) = (None, None);
-        }
-        if let (Purpose::Create, Reply::Pod(pod)) = (purpose, &reply) {
-            world.namespaces.record_create(&pod.namespace);
-        }
-        match (purpose, reply, &mut self.body) {
-            (Purpose::Create, Reply::Pod(pod), Body::Unborn(unborn)) => {
-                let is_own = pod
-                    .identity
-                    .as_ref()
-                    .is_some_and(|id| (&id.run, &id.scope) == (&self.id.run, &self.id.scope));
-                if is_own && unborn.buried.as_ref() != Some(&pod.uid) {
-                    return Some(*pod);
-                }
-                (unborn.holder, unborn.sent) = (Some(describe_holder(&pod)), None);
-                unborn.has_met_obstacle = true;
-                self.line.failures = failures;
-                self.back_off(now);
-            }
-            (Purpose::Patch(_), Reply::Pod(pod), Body::Pod(tracked))
-                if tracked.pod.uid == pod.uid =>
-            {
-                // Dropping the last finalizer removes the pod, and the answer has no new version.
-                tracked.outdated |=
-                    tracked.pod.marks.held && !pod.marks.held && pod.version == tracked.pod.version;
-                return Some(*pod);
-            }
-            (Purpose::Delete { force, .. }, _, Body::Pod(tracked)) => {
-                tracked.deleted = tracked.deleted.max(Some(force));
-                tracked.half_deleted_since = None;
-                if force {
-                    world.note(Note::ForceDeleted { pool: tracked.pod.declared.pool.clone() });
-                }
-            }
-            (Purpose::Attach { with_objects }, Reply::Attached(attached), Body::Pod(tracked)) => {
-                let is_whole = with_objects || attached.count >= tracked.pod.declared.attachments;
-                tracked.attachments = if is_whole {
-                    Attachments::Made(attached.into())
-                } else {
-                    Attachments::Lacking
-                };
-            }
-            (Purpose::Detach, _, Body::Pod(tracked)) => tracked.attachments = Attachments::Removed,
-            _ => {}
+            Err(error) => self.see_create_error(error, world, now),
         }
         None
     }
 
-    /// A mutating webhook can strip a mark from a patch that then succeeds.
-    fn check_stuck(&self, purpose: Purpose, reply: Reply) -> Result<Reply, ApiError> {
-        let was_held = self.pod().is_some_and(|pod| pod.marks.held);
-        match (purpose, &reply) {
-            (Purpose::Patch(version), Reply::Pod(pod))
-                if version != 0 && pod.version == version && pod.marks.held == was_held =>
+    /// A mutating webhook can strip an annotation from a patch that then succeeds.
+    fn check_effect(&self, request: RequestKind, reply: Reply) -> Result<Reply, ApiError> {
+        let had_finalizer = self.pod().is_some_and(|pod| pod.annotations.has_finalizer);
+        match (request, &reply) {
+            (RequestKind::Patch { version }, Reply::Pod(pod))
+                if version != 0
+                    && pod.version == version
+                    && pod.annotations.has_finalizer == had_finalizer =>
             {
                 Err(ApiError::new(ErrorKind::Refused, "a patch changed nothing"))
             }
@@ -104,87 +56,86 @@ impl Run {
         }
     }
 
-    fn take_error(&mut self, purpose: Purpose, error: ApiError, world: &mut World, now: Time) {
-        let run = self.id.run.clone();
-        let may_pass = matches!(error.kind, ErrorKind::Inconclusive | ErrorKind::AdmissionFailed);
-        match (purpose, &mut self.body) {
-            // An outage of the API server is waited out, and counts toward no run's patience.
-            (_, Body::Unborn(unborn)) if error.is_pushback() => unborn.inconclusive_since = None,
-            (_, Body::Pod(tracked)) if error.is_pushback() => {
-                (tracked.refused_since, tracked.attach_failed_since) = (None, None);
-            }
-            (Purpose::Create, Body::Unborn(unborn)) => {
-                unborn.has_met_obstacle = true;
-                match error.kind {
-                    ErrorKind::Terminating => {
-                        (unborn.holder, unborn.sent) = (Some(error.message), None);
-                    }
-                    ErrorKind::Inconclusive => {
-                        if now >= *unborn.inconclusive_since.get_or_insert(now) + FAILURE_PATIENCE {
-                            (unborn.refusal, unborn.sent) = (Some(error), None);
-                            self.line.retry_at = now + LATE_POD_WAIT;
-                            return;
-                        }
-                    }
-                    kind => {
-                        let is_first = unborn.first_refused.is_none();
-                        unborn.first_refused.get_or_insert(now);
-                        (unborn.refusal, unborn.sent) = (Some(error.clone()), None);
-                        if kind == ErrorKind::AdmissionFailed && !is_fatal(&error, &world.config) {
-                            self.count_admission_failure(&error, is_first, world, now);
-                        }
-                        return;
-                    }
+    fn see_reply(
+        &mut self,
+        request: RequestKind,
+        reply: Reply,
+        world: &mut World,
+        now: Time,
+    ) -> Option<Answered> {
+        if let (RequestKind::Create { listed }, Reply::Pod(pod)) = (request, &reply) {
+            world.namespaces.record_create(&pod.namespace);
+            if let Body::NotCreated(not_created) = &mut self.body {
+                let is_own = pod
+                    .identity
+                    .as_ref()
+                    .is_some_and(|id| (&id.run, &id.scope) == (&self.id.run, &self.id.scope));
+                if is_own && !not_created.replaces(&pod.uid) {
+                    self.in_flight.succeed();
+                    return Some(Answered {
+                        is_missing: (1..=listed).contains(&pod.version),
+                        pod: pod.clone(),
+                    });
                 }
+                not_created.find_name_taken(pod.why_not_gone());
+                self.in_flight.back_off(&self.id.run, now);
+                return None;
             }
-            (Purpose::Patch(version) | Purpose::Delete { version, .. }, Body::Pod(tracked)) => {
-                match error.kind {
-                    ErrorKind::NotFound => return tracked.outdated = true,
-                    ErrorKind::Conflict if tracked.pod.version != version => return,
-                    ErrorKind::Conflict => return self.back_off(now),
-                    _ => {}
+        }
+        self.in_flight.succeed();
+        let tracked = self.tracked_mut()?;
+        tracked.writes.succeed();
+        let known = tracked.pod();
+        match (request, reply) {
+            (RequestKind::Patch { .. }, Reply::Pod(pod)) if known.uid == pod.uid => {
+                // Dropping the last finalizer removes the pod, and the answer has no new version.
+                if known.annotations.has_finalizer
+                    && !pod.annotations.has_finalizer
+                    && pod.version == known.version
+                {
+                    tracked.mark_outdated();
                 }
-                let patience = match may_pass {
-                    // The job's own annotations leave no room, and that will not change.
-                    _ if error.message.contains("annotations: Too long") => Duration::ZERO,
-                    true => FAILURE_PATIENCE,
-                    false => REFUSAL_PATIENCE,
-                };
-                if now >= *tracked.refused_since.get_or_insert(now) + patience {
-                    if !std::mem::replace(&mut tracked.unmarkable, true) {
-                        tracked.refused_at = now;
-                        let what = format!("the API server refuses writes to its pod: {error}");
-                        world.note(Note::Trouble { run, what });
-                    }
-                    if matches!(purpose, Purpose::Delete { .. }) || tracked.pod.deletion.is_some() {
-                        tracked.undeletable = Some(error.message);
-                    }
-                }
+                return Some(Answered { pod, is_missing: false });
             }
-            (Purpose::Attach { with_objects }, Body::Pod(tracked)) => {
-                let may_pass = may_pass
-                    || !with_objects
-                    || matches!(error.kind, ErrorKind::Terminating | ErrorKind::QuotaExceeded);
-                if may_pass && tracked.attach_failed_since.is_none() {
-                    let what = format!("its Services and Ingresses cannot be made yet: {error}");
-                    world.note(Note::Trouble { run, what });
+            (RequestKind::Delete { force, .. }, _) => {
+                if force {
+                    world.note(Note::ForceDeleted { pool: known.declared.pool.clone() });
                 }
-                let since = *tracked.attach_failed_since.get_or_insert(now);
-                if !may_pass || now >= since + ATTACH_PATIENCE {
-                    tracked.attachments = Attachments::Refused(error.into());
-                    return;
-                }
+                tracked.record_delete(force);
             }
-            (Purpose::Detach, Body::Pod(tracked)) => {
-                // They are owned by the pod, and will go with it.
-                tracked.attachments = Attachments::Removed;
-                let what =
-                    format!("its Services and Ingresses could not be removed: {}", error.message);
-                return world.note(Note::Trouble { run, what });
+            (RequestKind::Attach { with_objects }, Reply::Attached(attached)) => {
+                let is_whole = with_objects || attached.count >= known.declared.attachments;
+                tracked.writes.set_attachments(match is_whole {
+                    true => Attachments::Created(attached.into()),
+                    false => Attachments::Incomplete,
+                });
             }
+            (RequestKind::Detach, _) => tracked.writes.set_attachments(Attachments::Removed),
             _ => {}
         }
-        self.back_off(now);
+        None
+    }
+
+    fn see_create_error(&mut self, error: ApiError, world: &mut World, now: Time) {
+        let Body::NotCreated(not_created) = &mut self.body else { return };
+        match error.kind {
+            _ if error.is_pushback() => not_created.see_outage(),
+            ErrorKind::Terminating => not_created.find_name_taken(error.message),
+            ErrorKind::Inconclusive => {
+                if not_created.time_out(error, now) {
+                    return self.in_flight.pause_until(now + LATE_POD_WAIT);
+                }
+            }
+            kind => {
+                let is_first = not_created.refusals().is_none();
+                not_created.refuse(error.clone(), now);
+                if kind == ErrorKind::AdmissionFailed && !is_fatal(&error, &world.config) {
+                    self.count_admission_failure(&error, is_first, world, now);
+                }
+                return;
+            }
+        }
+        self.in_flight.back_off(&self.id.run, now);
     }
 
     fn count_admission_failure(
@@ -199,31 +150,63 @@ impl Run {
         if !is_first {
             return;
         }
-        let what = format!("its pod cannot be created yet: {error}");
-        world.note(Note::Trouble { run: self.id.run.clone(), what });
+        world.warn(&self.id.run, format!("its pod cannot be created yet: {error}"));
         if world.namespaces.is_outage() {
             let node = self.node_name(world).cloned().unwrap_or_default();
-            let note = world.breaker.failed(&self.id.queue, &node, &"create-failed".into(), now);
-            world.note_all(note);
+            let change = world.breaker.failed(&self.id.queue, &node, &"create-failed".into(), now);
+            world.apply_health_changes(change);
         }
     }
 
-    fn back_off(&mut self, now: Time) {
-        let pause = doubled(FIRST_PAUSE, self.line.failures, LONGEST_PAUSE);
-        self.line.retry_at = now + jittered(pause, (&self.id.run, self.line.failures));
-        self.line.failures = self.line.failures.saturating_add(1);
-    }
-}
-
-/// Why a pod that is in the way has not gone.
-pub fn describe_holder(pod: &Pod) -> String {
-    let name = format!("pod {}/{}", pod.namespace, pod.name);
-    match (pod.deletion, pod.foreign_finalizers.as_slice(), &pod.node) {
-        (None, _, _) => format!("{name} exists and is not being deleted"),
-        (Some(_), [], Some(node)) => format!("{name} is still terminating on node {node}"),
-        (Some(_), [], None) => format!("{name} is still terminating"),
-        (Some(_), finalizers, _) => {
-            format!("{name} is held by the finalizer {}", finalizers.join(", "))
+    fn see_write_error(
+        &mut self,
+        request: RequestKind,
+        error: &ApiError,
+        world: &mut World,
+        now: Time,
+    ) {
+        let (run, Body::Pod(tracked)) = (&self.id.run, &mut self.body) else { return };
+        match request {
+            _ if error.is_pushback() => tracked.writes.see_outage(),
+            RequestKind::Patch { version } | RequestKind::Delete { version, .. } => {
+                match error.kind {
+                    ErrorKind::NotFound => return tracked.mark_outdated(),
+                    ErrorKind::Conflict if tracked.pod().version != version => return,
+                    ErrorKind::Conflict => {}
+                    _ => {
+                        let blocks_deletion = matches!(request, RequestKind::Delete { .. })
+                            || tracked.pod().deletion.is_some();
+                        if tracked.writes.refuse(error, blocks_deletion, now) {
+                            world.warn(
+                                run,
+                                format!("the API server refuses writes to its pod: {error}"),
+                            );
+                        }
+                    }
+                }
+            }
+            RequestKind::Attach { with_objects } => {
+                if tracked.writes.fail_to_attach(error, with_objects, now) {
+                    world.warn(
+                        run,
+                        format!("its Services and Ingresses cannot be made yet: {error}"),
+                    );
+                }
+                if matches!(tracked.writes.attachments(), Attachments::Refused(_)) {
+                    return;
+                }
+            }
+            RequestKind::Detach => {
+                // They are owned by the pod, and will go with it.
+                tracked.writes.set_attachments(Attachments::Removed);
+                return world.warn(
+                    run,
+                    format!("its Services and Ingresses could not be removed: {error}"),
+                );
+            }
+            // The watch brought the pod while its create was under way.
+            RequestKind::Create { .. } | RequestKind::Obsolete => {}
         }
+        self.in_flight.back_off(run, now);
     }
 }

@@ -1,97 +1,98 @@
-//! Telling the scheduler: each stage once, in order.
+//! What the scheduler is to be told: each stage once, in order.
 
-use super::Step;
+use super::calls::Request;
+use super::view::{View, Wanted};
+use super::writes::Attachments;
+use crate::armada::messages::events::About;
+use crate::armada::messages::proto::event_sequence::Event;
 use crate::core::gang::Plan;
-use crate::core::io::Urgency;
-use crate::core::outbox::Receipt;
-use crate::model::marks::{Fate, Stage};
-use crate::model::{Phase, Ran, keys};
-use crate::proto::event_sequence::Event;
-use crate::wire::debug::Trigger;
-use crate::wire::events::About;
-use crate::wire::patch::Patch;
+use crate::core::scheduler::Receipt;
+use crate::model::annotations::{Outcome, Stage};
+use crate::model::{Phase, Ran};
 
-impl Step<'_> {
-    pub(super) fn about(&self) -> About<'_> {
-        let (namespace, pod_name, pod_uid) = match (self.tracked(), &self.run.launch) {
-            (Some(tracked), _) => (&*tracked.pod.namespace, &*tracked.pod.name, &*tracked.pod.uid),
-            (None, Some(launch)) => (&*launch.namespace, &*launch.pod_name, ""),
-            (None, None) => ("", "", ""),
+/// An event, and what the scheduler knows once it has acknowledged it.
+pub type Report = (Receipt, Event);
+
+impl View<'_> {
+    fn about(&self) -> About<'_> {
+        let (namespace, pod_name, pod_uid) =
+            match (self.tracked().map(|it| it.pod()), &self.run.launch) {
+                (Some(pod), _) => (&*pod.namespace, &*pod.name, &*pod.uid),
+                (None, Some(launch)) => (&*launch.namespace, &*launch.pod_name, ""),
+                (None, None) => ("", "", ""),
+            };
+        let cluster = &self.world.config.application.cluster_id;
+        About { cluster, id: &self.run.id, namespace, pod_name, pod_uid }
+    }
+
+    pub fn progress_reports(&self) -> Vec<Report> {
+        let (mut reports, reported) = (Vec::new(), self.run.reported);
+        let Some(tracked) = self.tracked().filter(|_| reported < Stage::Ended) else {
+            return reports;
         };
-        About {
-            cluster: &self.world.config.application.cluster_id,
-            id: &self.run.id,
-            namespace,
-            pod_name,
-            pod_uid,
+        let pod = tracked.pod();
+        if reported < Stage::Assigned {
+            reports.push((Receipt::Stage(Stage::Assigned), self.about().assigned(pod)));
         }
-    }
-
-    fn tell(&mut self, stage: Stage, event: Event) {
-        self.run.told = stage;
-        self.world.outbox.push(&self.run.id, Receipt::Stage(stage), event);
-    }
-
-    pub(super) fn report_progress(&mut self) {
-        if let Some(tracked) = self.tracked().filter(|_| self.run.told < Stage::Assigned) {
-            self.tell(Stage::Assigned, self.about().assigned(&tracked.pod));
+        // A short job may never be seen running, and would be left without a start time.
+        let has_run =
+            pod.phase.is_terminal() && tracked.ran() == Ran::App && pod.app_started().is_some();
+        if reported < Stage::Running && (pod.phase == Phase::Running || has_run) {
+            reports.push((Receipt::Stage(Stage::Running), self.about().running(pod)));
         }
-        if let Some(tracked) = self.tracked().filter(|_| self.run.told < Stage::Running) {
-            let pod = &tracked.pod;
-            // A short job may never be seen running, and would be left without a start time.
-            let has_run =
-                pod.phase.is_terminal() && tracked.ran == Ran::App && pod.app_started().is_some();
-            if pod.phase == Phase::Running || has_run {
-                self.tell(Stage::Running, self.about().running(pod));
-            }
-        }
-        if self.run.told < Stage::Ended {
-            self.report_addresses();
-        }
-    }
-
-    pub(super) fn report_end(&mut self) {
-        if self.run.told == Stage::Ended {
-            return;
-        }
-        if let Some(decision) = self.run.ending().cloned() {
-            let awaits_peers = decision.fate == Fate::FailGang
-                && !matches!(self.plan, Plan::Independent | Plan::Failed { all_marked: true, .. });
-            if awaits_peers || !self.reached(decision.due) {
-                return;
-            }
-            if decision.fate == Fate::Preempted {
-                let event = self.about().preempted(&decision);
-                self.world.outbox.push(&self.run.id, Receipt::Nothing, event);
-            }
-            self.tell(Stage::Ended, self.about().ended(&decision));
-        } else if self.run.has_succeeded()
-            && !self.plan.holds_successes()
-            && self.make_success_final()
-            && let Some(tracked) = self.tracked()
+        // The addresses are sent once, and a node port is none without its host.
+        if let Attachments::Created(made) = tracked.writes.attachments()
+            && pod.phase == Phase::Running
+            && !pod.host_ip.is_empty()
         {
-            self.tell(Stage::Ended, self.about().succeeded(&tracked.pod));
+            let addresses = self.about().ingress_info(pod, &made.node_ports, &made.hosts);
+            reports.push((Receipt::Ingress, addresses));
         }
+        reports
     }
 
-    /// After a crash its gang could find reason to restart after all, so a member's success is
-    /// marked before it is reported. Returns whether that is done.
-    fn make_success_final(&mut self) -> bool {
-        let could_restart = self.run.terms.gang.is_some() && self.run.terms.asks_for_retries();
-        let carrier =
-            self.tracked().filter(|it| could_restart && it.gone.is_none() && !it.unmarkable);
-        let Some(tracked) = carrier.filter(|it| !it.pod.marks.final_success) else { return true };
-        let (version, stamps) = (Some(tracked.pod.version), vec![keys::FINAL_SUCCESS]);
-        self.patch(Urgency::Verdict, Patch { version, stamps, ..Patch::default() });
-        false
+    pub fn end_reports(&self) -> Wanted<Vec<Report>> {
+        const ENDED: Receipt = Receipt::Stage(Stage::Ended);
+        let Some(decision) = self.run.ending().filter(|_| self.run.reported < Stage::Ended) else {
+            let tracked = self
+                .tracked()
+                .filter(|_| self.has_success_to_report() && !self.must_record_success());
+            return tracked.map(|it| vec![(ENDED, self.about().succeeded(it.pod()))]).into();
+        };
+        if decision.outcome == Outcome::FailGang
+            && !matches!(self.plan, Plan::Independent | Plan::Failed { all_decided: true, .. })
+        {
+            return Wanted::NOTHING;
+        }
+        self.once(decision.due, || {
+            let preempted = (decision.outcome == Outcome::Preempted)
+                .then(|| (Receipt::Nothing, self.about().preempted(decision)));
+            Some(preempted.into_iter().chain([(ENDED, self.about().ended(decision))]).collect())
+                .into()
+        })
     }
 
-    /// Debug data for a run that ends with no error of its own to carry it.
-    pub(super) fn report_debug(&mut self, trigger: Trigger) {
-        let rendered = self.render_debug(trigger);
-        if !rendered.is_empty() {
-            let event = self.about().debug_info(rendered, self.now);
-            self.world.outbox.push(&self.run.id, Receipt::Nothing, event);
-        }
+    pub fn has_success_to_report(&self) -> bool {
+        self.run.has_succeeded()
+            && self.run.reported < Stage::Ended
+            && !self.plan.withholds_successes()
+    }
+
+    /// After a crash its gang could find reason to restart after all, so a member's success is written
+    /// on its pod before it is reported.
+    pub fn must_record_success(&self) -> bool {
+        let could_restart = self.run.options.gang.is_some() && self.run.options.asks_for_retries();
+        could_restart
+            && self
+                .tracked()
+                .is_some_and(|it| it.can_carry_decision() && !it.pod().annotations.final_success)
+    }
+
+    /// Debug data for a run that ends with no error of its own to carry it, before its pod is deleted.
+    pub fn debug_report(&self, request: &Request) -> Option<Report> {
+        let Request::Delete { debug: Some(trigger), .. } = request else { return None };
+        let rendered = self.run.in_flight.is_first_try().then(|| self.render_debug(*trigger))?;
+        (!rendered.is_empty())
+            .then(|| (Receipt::Nothing, self.about().debug_info(rendered, self.now)))
     }
 }

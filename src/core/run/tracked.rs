@@ -1,65 +1,55 @@
 //! A run's pod, and what the core remembers about it.
 
-use super::attachments::Attachments;
-use crate::core::gang::Wish;
-use crate::core::io::PodRef;
-use crate::model::{Pod, Ran, Time};
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::writes::Writes;
+use crate::core::gang::GangStatus;
+use crate::kubernetes::codec::call::PodRef;
+use crate::model::annotations::Decision;
+use crate::model::{Event, Pod, Ran, Time};
 use crate::rules::progress;
 
-pub struct Tracked {
+/// Kubernetes' own default.
+const DEFAULT_GRACE_SECONDS: u64 = 30;
+/// For a kubelet to kill what has outlasted its grace period.
+const KILL_TIME: Duration = Duration::from_secs(2);
+
+pub struct TrackedPod {
     /// Its latest state, which is its last once it is gone.
-    pub pod: Pod,
-    pub gone: Option<Gone>,
-    /// When this process sent its create.
-    pub launched: Option<Time>,
-    pub ran: Ran,
-    pub ran_since: Time,
-    /// It ended without the kubelet's last word, or with a start cut off, so its app may have run.
-    pub in_doubt: bool,
-    /// Its phase is terminal, but its kubelet may still be stopping an app whose status it dropped.
-    pub is_winding_down: bool,
-    /// When it was first seen to have ended.
-    pub ended_since: Option<Time>,
+    pod: Pod,
+    presence: Presence,
+    ran: Ran,
+    ran_since: Time,
+    /// It ended with no final container status, or with a start cut off, so its app may have run.
+    in_doubt: bool,
+    end: End,
     /// It was seen in a terminal phase while nobody was deleting it.
-    pub ended_before_deletion: bool,
-    /// Its start, or its failure to start, has been counted toward quarantine and the breaker.
-    pub start_counted: bool,
-    pub failure_counted: bool,
-    /// It was stuck while the breaker was open, which must not cost the job anything later either.
-    pub met_outage: bool,
-
-    /// A write found this version outdated. The watch will bring the news.
-    pub outdated: bool,
-    /// The API server refuses every mark, so decisions are kept in memory alone.
-    pub unmarkable: bool,
-    pub refused_at: Time,
-    /// When the present series of refused writes began.
-    pub refused_since: Option<Time>,
-    /// Why the API server will not let it be deleted.
-    pub undeletable: Option<String>,
+    ended_before_deletion: bool,
+    /// When this process sent its create, until its start has been counted.
+    launched: Option<Time>,
+    failure: FailureCount,
+    removal: Removal,
+    deletion: Deletion,
     /// When it was first seen with nothing left to keep it but a delete that was cut short.
-    pub half_deleted_since: Option<Time>,
-    /// When its Services and Ingresses first could not be made.
-    pub attach_failed_since: Option<Time>,
-    /// This state is from before the list that is under way, which therefore outranks it.
-    pub predates_list: bool,
-    /// It is gone, and the mark in its last state has been taken in.
-    pub decides_in_memory: bool,
-    /// A deletion went through, and whether it was forced.
-    pub deleted: Option<bool>,
-    /// When its removal began, to make room for a replacement.
-    pub making_room: Option<Time>,
-    /// It has to go once its run is cancelled, for its name or for the cap on finished pods.
-    pub evicted: bool,
-    /// A later run of the job waits for its name.
-    pub is_superseded: bool,
-    pub attachments: Attachments,
-
-    pub wish: Option<Wish>,
-    pub doom: Option<String>,
-    /// It has stopped for a gang's restart, and nothing in how it exited fails the gang.
-    pub stopped_cleanly: bool,
+    half_deleted_since: Option<Time>,
+    gang: GangStatus,
+    pub(super) writes: Writes,
 }
+
+enum Presence {
+    Present {
+        /// A write found this state outdated. The watch will bring the news.
+        is_outdated: bool,
+        /// This state is from before the list that is under way, which therefore outranks it.
+        predates_list: bool,
+    },
+    /// The decision in its last state has yet to be read.
+    JustGone(Gone),
+    Gone(Gone),
+}
+
+const UP_TO_DATE: Presence = Presence::Present { is_outdated: false, predates_list: false };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Gone {
@@ -69,6 +59,44 @@ pub enum Gone {
     Missing,
 }
 
+/// Each time is when the pod was first seen to have ended.
+#[derive(Clone, Copy)]
+enum End {
+    NotSeen,
+    /// Its phase is terminal, but its kubelet may still be stopping an app whose status it dropped.
+    WindingDown(Time),
+    Seen(Time),
+}
+
+/// Whether its failure has been counted toward quarantine and the breaker.
+#[derive(Clone, Copy, PartialEq)]
+enum FailureCount {
+    NotCounted,
+    Counted,
+    /// It was stuck while the breaker was open, which must not cost the job anything later either.
+    DuringOutage,
+}
+
+/// Why it has to go before its retention ends.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Removal {
+    NotWanted,
+    /// A replacement of the same run has waited for its name since this time.
+    MakingRoom(Time),
+    /// It is over the cap on finished pods.
+    OverCap,
+    /// A later run of the job waits for its name.
+    Superseded,
+}
+
+/// The strongest delete that went through.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Deletion {
+    NotSent,
+    Graceful,
+    Forced,
+}
+
 /// Where a state of a pod came from.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Source {
@@ -76,86 +104,255 @@ pub enum Source {
     Answer,
 }
 
-impl Tracked {
-    pub fn new(pod: Pod, launched: Option<Time>, now: Time) -> Self {
+/// What is known of the pod.
+impl TrackedPod {
+    pub fn pod(&self) -> &Pod {
+        &self.pod
+    }
+
+    pub fn ran(&self) -> Ran {
+        self.ran
+    }
+
+    pub(super) fn ran_since(&self) -> Time {
+        self.ran_since
+    }
+
+    pub(super) fn in_doubt(&self) -> bool {
+        self.in_doubt
+    }
+
+    pub(super) fn worst_ran(&self) -> Ran {
+        if self.in_doubt { Ran::App } else { self.ran }
+    }
+
+    pub(super) fn gone(&self) -> Option<Gone> {
+        match self.presence {
+            Presence::Present { .. } => None,
+            Presence::JustGone(how) | Presence::Gone(how) => Some(how),
+        }
+    }
+
+    pub(super) fn is_outdated(&self) -> bool {
+        matches!(self.presence, Presence::Present { is_outdated: true, .. })
+    }
+
+    /// Whether a complete list of this version would show the pod, if it existed.
+    pub fn belongs_in_list(&self, version: u64) -> bool {
+        // A pod that is newer than the list is known from the answer to its create.
+        matches!(self.presence, Presence::Present { predates_list, .. } if predates_list || self.pod.version <= version)
+    }
+
+    /// Whether a decision can be written on it.
+    pub(super) fn can_carry_decision(&self) -> bool {
+        self.gone().is_none() && self.writes.can_annotate()
+    }
+
+    pub(super) fn reference(&self) -> PodRef {
+        PodRef::to(&self.pod)
+    }
+
+    /// The API server binds no pod that is being deleted, so no kubelet ever saw this one, or will.
+    fn ended_unbound(&self) -> bool {
+        self.pod.node.is_none()
+            && (self.pod.deletion.is_some() || self.gone() == Some(Gone::Deleted))
+    }
+
+    pub(super) fn has_ended(&self) -> bool {
+        self.pod.phase.is_terminal() || self.gone().is_some() || self.ended_unbound()
+    }
+
+    pub(super) fn ended_since(&self) -> Option<Time> {
+        match self.end {
+            End::NotSeen => None,
+            End::WindingDown(since) | End::Seen(since) => Some(since),
+        }
+    }
+
+    pub(super) fn ended_before_deletion(&self) -> bool {
+        self.ended_before_deletion
+    }
+
+    /// Nothing of it runs any more, for certain.
+    pub(super) fn has_stopped(&self) -> bool {
+        let is_winding_down = matches!(self.end, End::WindingDown(_));
+        self.ended_unbound() || (self.pod.has_stopped() && !self.in_doubt && !is_winding_down)
+    }
+
+    pub(super) fn grace(&self) -> Duration {
+        Duration::from_secs(self.pod.termination_grace_seconds.unwrap_or(DEFAULT_GRACE_SECONDS))
+    }
+
+    pub(super) fn is_deleting(&self) -> bool {
+        self.pod.deletion.is_some() || self.deletion != Deletion::NotSent
+    }
+
+    pub(super) fn is_forced(&self) -> bool {
+        self.deletion == Deletion::Forced || self.pod.deletion_grace == Some(0)
+    }
+
+    pub(super) fn half_deleted_since(&self) -> Option<Time> {
+        self.half_deleted_since
+    }
+
+    pub(super) fn removal(&self) -> Removal {
+        self.removal
+    }
+
+    pub(super) fn is_making_room(&self) -> bool {
+        matches!(self.removal, Removal::MakingRoom(_))
+    }
+
+    pub(super) fn met_outage(&self) -> bool {
+        self.failure == FailureCount::DuringOutage
+    }
+
+    pub(super) fn gang_status(&self) -> &GangStatus {
+        &self.gang
+    }
+}
+
+/// What changes that knowledge.
+impl TrackedPod {
+    pub(super) fn new(pod: Pod, launched: Option<Time>, now: Time) -> Self {
         Self {
             ended_before_deletion: pod.phase.is_terminal() && pod.deletion.is_none(),
             ran: progress(&pod, &[], Ran::Nothing).ran,
             pod,
-            gone: None,
-            launched,
-
+            presence: UP_TO_DATE,
             ran_since: now,
             in_doubt: false,
-            is_winding_down: false,
-            ended_since: None,
-            start_counted: false,
-            failure_counted: false,
-            met_outage: false,
-            outdated: false,
-            unmarkable: false,
-            refused_since: None,
-            undeletable: None,
+            end: End::NotSeen,
+            launched,
+            failure: FailureCount::NotCounted,
+            removal: Removal::NotWanted,
+            deletion: Deletion::NotSent,
             half_deleted_since: None,
-            attach_failed_since: None,
-            predates_list: false,
-            refused_at: now,
-            decides_in_memory: false,
-            deleted: None,
-            making_room: None,
-            evicted: false,
-            is_superseded: false,
-            attachments: Attachments::default(),
-            wish: None,
-            doom: None,
-            stopped_cleanly: false,
+            gang: GangStatus::default(),
+            writes: Writes::default(),
         }
     }
 
     /// Returns whether the state is news. One that an answer has overtaken still counts as evidence.
-    pub fn update(&mut self, pod: Pod, source: Source, now: Time) -> bool {
+    pub(super) fn update(&mut self, pod: Pod, source: Source, now: Time) -> bool {
         let ran = self.ran;
         self.raise_ran(progress(&pod, &[], ran).ran, now);
         self.ended_before_deletion |= pod.phase.is_terminal() && pod.deletion.is_none();
+        let Presence::Present { is_outdated, predates_list } = &mut self.presence else {
+            return self.ran > ran;
+        };
         let is_newer = pod.version == 0 || pod.version > self.pod.version;
-        let is_listed = source == Source::Watch && std::mem::take(&mut self.predates_list);
-        if self.gone.is_some() || !(is_newer || (is_listed && (self.outdated || pod != self.pod))) {
+        let is_listed = source == Source::Watch && std::mem::take(predates_list);
+        if !(is_newer || (is_listed && (*is_outdated || pod != self.pod))) {
             return self.ran > ran;
         }
-        (self.pod, self.outdated, self.predates_list) = (pod, false, false);
+        (self.pod, self.presence) = (pod, UP_TO_DATE);
         true
     }
 
-    pub fn raise_ran(&mut self, ran: Ran, now: Time) {
+    fn raise_ran(&mut self, ran: Ran, now: Time) {
         if ran > self.ran {
             (self.ran, self.ran_since) = (ran, now);
         }
     }
 
-    pub fn reference(&self) -> PodRef {
-        let Pod { namespace, name, uid, .. } = &self.pod;
-        PodRef { namespace: namespace.clone(), name: name.clone(), uid: uid.clone() }
+    /// Draws the conclusions from its latest state and its events.
+    pub(super) fn assess(&mut self, events: &[Event], now: Time) {
+        let progress = progress(&self.pod, events, self.ran);
+        self.raise_ran(progress.ran, now);
+        let vanished = self.gone().is_some() && !self.pod.phase.is_terminal();
+        self.in_doubt = !self.ended_unbound() && (vanished || progress.in_doubt);
+        if self.has_ended() && self.ended_since().is_none() {
+            self.end = End::Seen(now);
+        }
+        self.half_deleted_since =
+            self.pod.is_half_deleted().then(|| self.half_deleted_since.unwrap_or(now));
     }
 
-    /// The API server binds no pod that is being deleted, so no kubelet ever saw this one, or will.
-    pub fn ended_unbound(&self) -> bool {
-        self.pod.node.is_none() && (self.pod.deletion.is_some() || self.gone == Some(Gone::Deleted))
+    /// A kubelet that refuses a running pod after its own restart fails it first and stops it after.
+    /// An older one never says when, so the pod's grace period has to do. Returns when that ends.
+    pub(super) fn follow_winding_down(&mut self, is_gang_restart: bool, now: Time) -> Option<Time> {
+        let since = self.ended_since()?;
+        // The start may never have shown. A gang's generations must not overlap even then.
+        let is_blank = (self.ran == Ran::App || is_gang_restart)
+            && self.pod.app_containers().all(|it| it.status.is_none());
+        let until = Some(since + self.grace() + KILL_TIME).filter(|until| is_blank && now < *until);
+        self.end = if until.is_some() { End::WindingDown(since) } else { End::Seen(since) };
+        until
     }
 
-    pub fn has_ended(&self) -> bool {
-        self.pod.phase.is_terminal() || self.gone.is_some() || self.ended_unbound()
+    /// The decision, or lack of one, that the pod carries. `None` if decisions are kept in memory.
+    pub(super) fn read_decision(&mut self) -> Option<Option<Arc<Decision>>> {
+        match self.presence {
+            _ if !self.writes.can_annotate() => return None,
+            Presence::Gone(_) => return None,
+            Presence::JustGone(how) => self.presence = Presence::Gone(how),
+            Presence::Present { .. } => {}
+        }
+        Some(self.pod.annotations.decision.clone())
     }
 
-    /// Nothing of it runs any more, for certain.
-    pub fn has_stopped(&self) -> bool {
-        self.ended_unbound() || (self.pod.has_stopped() && !self.in_doubt && !self.is_winding_down)
+    /// When it was launched, the first time that it is found to have started.
+    pub(super) fn take_start(&mut self) -> Option<Time> {
+        self.launched.take_if(|_| self.ran == Ran::App)
     }
 
-    pub fn is_deleting(&self) -> bool {
-        self.pod.deletion.is_some() || self.deleted.is_some()
+    /// Returns whether this is the first time.
+    pub(super) fn count_failure(&mut self) -> bool {
+        let is_first = self.failure == FailureCount::NotCounted;
+        if is_first {
+            self.failure = FailureCount::Counted;
+        }
+        is_first
     }
 
-    pub fn worst_ran(&self) -> Ran {
-        if self.in_doubt { Ran::App } else { self.ran }
+    pub(super) fn meet_outage(&mut self) {
+        self.failure = FailureCount::DuringOutage;
+    }
+
+    pub(super) fn set_gang_status(&mut self, status: GangStatus) {
+        if !matches!(
+            (&self.gang, &status),
+            (GangStatus::FailsGang(_), GangStatus::RequestsRestart(_) | GangStatus::StoppedCleanly)
+        ) {
+            self.gang = status;
+        }
+    }
+
+    /// Only a run that goes on can make room, and only one that is over can be superseded.
+    pub fn set_removal(&mut self, removal: Removal) {
+        if !matches!(
+            (self.removal, removal),
+            (Removal::Superseded, _) | (Removal::OverCap, Removal::NotWanted)
+        ) {
+            self.removal = removal;
+        }
+    }
+
+    pub(super) fn record_delete(&mut self, force: bool) {
+        self.deletion =
+            self.deletion.max(if force { Deletion::Forced } else { Deletion::Graceful });
+        self.half_deleted_since = None;
+    }
+
+    pub(super) fn mark_outdated(&mut self) {
+        if let Presence::Present { is_outdated, .. } = &mut self.presence {
+            *is_outdated = true;
+        }
+    }
+
+    pub fn see_list_begin(&mut self) {
+        if let Presence::Present { predates_list, .. } = &mut self.presence {
+            *predates_list = true;
+        }
+    }
+
+    /// Returns whether that is news.
+    pub fn mark_gone(&mut self, how: Gone) -> bool {
+        let was_present = self.gone().is_none();
+        if was_present {
+            self.presence = Presence::JustGone(how);
+        }
+        was_present
     }
 }

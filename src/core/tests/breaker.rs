@@ -1,7 +1,7 @@
 use super::rig::{Rig, error, in_namespace, lease};
 use super::statuses::*;
+use crate::armada::messages::proto::JobRunLease;
 use crate::model::keys;
-use crate::proto::JobRunLease;
 
 const SETTINGS: &str = "slipway: {quarantine: {enabled: false}, breaker: {failures: 4}}";
 
@@ -67,7 +67,7 @@ fn while_it_is_open_failures_cost_nothing_and_stuck_pods_wait() {
         rig.pass(290);
     }
     assert_eq!(
-        ["plain", "fast", "stuck", "own"].map(|run| rig.told(run)),
+        ["plain", "fast", "stuck", "own"].map(|run| rig.reported(run)),
         ["assigned returned-free", "assigned", "assigned", "assigned running failed"]
     );
     assert!(rig.pod("stuck").deletion.is_none());
@@ -76,7 +76,7 @@ fn while_it_is_open_failures_cost_nothing_and_stuck_pods_wait() {
     assert!(!is_open(&rig) && rig.pod("stuck").deletion.is_none());
     rig.pass(2);
     rig.status("stuck", never_started);
-    assert_eq!(rig.told("stuck"), "assigned returned-free");
+    assert_eq!(rig.reported("stuck"), "assigned returned-free");
 }
 
 #[test]
@@ -123,8 +123,11 @@ fn creates_that_a_webhook_outage_refuses_in_many_namespaces_open_it_and_spare_ga
     let lone = |n| in_namespace(lease(&format!("j{n}"), &format!("n{n}"), &[]), &format!("ns{n}"));
     rig.offer((1..=6).map(lone).chain([member]));
     rig.pass(6);
-    assert_eq!(["j1", "j6", "z"].map(|run| rig.told(run)), ["returned-free", "returned-free", ""]);
+    assert_eq!(
+        ["j1", "j6", "z"].map(|run| rig.reported(run)),
+        ["returned-free", "returned-free", ""]
+    );
     rig.api_fault = Box::new(|_| None);
     rig.pass(11);
-    assert_eq!(rig.told("z"), "assigned");
+    assert_eq!(rig.reported("z"), "assigned");
 }

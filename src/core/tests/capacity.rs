@@ -2,8 +2,8 @@ use serde_json::json;
 
 use super::rig::Rig;
 use super::statuses::*;
+use crate::armada::messages::proto::{JobState, NodeInfo};
 use crate::core::Input;
-use crate::proto::{JobState, NodeInfo};
 
 fn first_node(rig: &mut Rig) -> NodeInfo {
     rig.offer([]);

@@ -1,9 +1,10 @@
 use super::policies::{POLICY, SETTINGS};
 use super::rig::{Rig, lease};
 use super::statuses::*;
-use crate::core::io::{ApiError, Call};
+use crate::armada::messages::proto::JobRunLease;
+use crate::kubernetes::codec::call::Call;
+use crate::model::ApiError;
 use crate::model::keys;
-use crate::proto::JobRunLease;
 
 const MEMBERS: [&str; 3] = ["a", "b", "c"];
 
@@ -53,7 +54,7 @@ fn generations(rig: &Rig) -> [u32; 3] {
 }
 
 fn ends(rig: &Rig) -> [String; 3] {
-    MEMBERS.map(|run| rig.told(run).trim_start_matches("assigned running").trim().into())
+    MEMBERS.map(|run| rig.reported(run).trim_start_matches("assigned running").trim().into())
 }
 
 #[test]
@@ -70,7 +71,7 @@ fn none_is_replaced_until_all_have_stopped_and_successes_wait_for_each_other() {
     rig.pass(10);
     assert_eq!(generations(&rig), [1, 1, 1]);
     let ended =
-        |rig: &Rig| MEMBERS.iter().filter(|run| rig.told(run).ends_with("succeeded")).count();
+        |rig: &Rig| MEMBERS.iter().filter(|run| rig.reported(run).ends_with("succeeded")).count();
     for job in MEMBERS {
         assert_eq!(ended(&rig), 0);
         rig.status(job, exited(0));
@@ -92,8 +93,8 @@ fn count_and_no_rule_spend_restarts_and_then_the_gang_fails_as_one() {
 fn ignore_spends_nothing_until_it_has_to_count() {
     let mut rig = gang();
     (0..3).for_each(|_| fail_once(&mut rig, 3));
-    let tally = rig.pod("c").marks.tally();
-    assert_eq!((tally.uncounted, tally.restarts, generations(&rig)), (2, 1, [3; 3]));
+    let counts = rig.pod("c").annotations.counts();
+    assert_eq!((counts.uncounted, counts.restarts, generations(&rig)), (2, 1, [3; 3]));
 }
 
 #[test]
@@ -161,7 +162,7 @@ fn a_gang_that_cannot_restart_reports_at_once_and_says_why() {
         [(cordoned, "cordoned"), (split, "split across clusters"), (differing, "policies differ")]
     {
         rig.status("b", exited(0));
-        assert_eq!(rig.told("b"), "assigned running succeeded");
+        assert_eq!(rig.reported("b"), "assigned running succeeded");
         rig.status("a", exited(1));
         rig.pass(3);
         rig.assert_says("a", reason);
@@ -187,7 +188,7 @@ fn a_gang_id_that_is_used_again_is_a_new_gang() {
     assert!(
         ["d", "e", "f"]
             .iter()
-            .all(|run| !rig.told(run).contains("failed") && rig.pods.contains_key(*run))
+            .all(|run| !rig.reported(run).contains("failed") && rig.pods.contains_key(*run))
     );
 }
 
@@ -212,7 +213,7 @@ fn a_success_that_waits_for_the_gang_outlasts_a_deletion_and_a_crash() {
     rig.restart();
     ["b", "c"].into_iter().for_each(|job| rig.status(job, exited(0)));
     rig.pass(10);
-    assert!(rig.told("a").ends_with("succeeded") && !rig.pods.contains_key("a"));
+    assert!(rig.reported("a").ends_with("succeeded") && !rig.pods.contains_key("a"));
     assert_eq!(rig.creates("a").len(), 1);
 }
 
@@ -238,12 +239,12 @@ fn a_success_that_may_have_been_reported_rules_out_a_restart_after_a_crash() {
     rig.cordon("n3", true);
     rig.status("b", exited(0));
     rig.cordon("n3", false);
-    rig.report_fault = Box::new(|_| Some(crate::core::io::ReportError::Away));
+    rig.report_fault = Box::new(|_| Some(crate::armada::messages::ReportError::Unreachable));
     rig.pods.get_mut("a").unwrap()["status"] = exited(1)(rig.now);
     rig.restart();
     rig.pass(60);
     assert!(!is_halting(&rig, "c"));
-    assert!(rig.pod("b").marks.decision.is_none());
+    assert!(rig.pod("b").annotations.decision.is_none());
 }
 
 #[test]

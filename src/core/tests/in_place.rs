@@ -37,7 +37,7 @@ fn pods_are_replaced_with_growing_pauses_until_the_budget_is_spent() {
             assert!((full * 0.75..=full + 1.0).contains(&pause.as_secs_f64()), "{pauses:?}");
         }
         assert_eq!(
-            rig.told("a"),
+            rig.reported("a"),
             if restarting { "assigned assigned returned" } else { "assigned returned" }
         );
         rig.assert_says("a", "its budget is 10m");
@@ -49,7 +49,7 @@ fn a_gang_member_is_retried_in_place_and_then_fails_with_the_whole_story() {
     let mut rig = Rig::new(1, "");
     rig.launch("a", "n1", &MEMBER);
     assert!(refuse_until_the_end(&mut rig, false).len() >= 6);
-    assert_eq!(rig.told("a"), "assigned failed");
+    assert_eq!(rig.reported("a"), "assigned failed");
     rig.assert_says("a", "GPU is lost");
     rig.assert_says("a", "Earlier attempts");
 }
@@ -67,7 +67,7 @@ fn a_stuck_gang_member_is_replaced_on_the_kubelets_last_word() {
     assert_eq!(rig.creates("a").len(), 1);
     rig.status("a", never_started);
     rig.status("a", running);
-    assert_eq!((rig.creates("a").len(), rig.told("a").as_str()), (2, "assigned running"));
+    assert_eq!((rig.creates("a").len(), rig.reported("a").as_str()), (2, "assigned running"));
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn a_cordon_ends_the_retries_at_once() {
     rig.launch("a", "n1", &[]);
     rig.status("a", refused);
     rig.cordon("n1", true);
-    assert_eq!(rig.told("a"), "assigned returned");
+    assert_eq!(rig.reported("a"), "assigned returned");
 }
 
 #[test]
@@ -86,7 +86,7 @@ fn a_pod_that_will_not_go_ends_the_retries_and_is_named() {
     rig.edit("a", |pod| pod["metadata"]["finalizers"] = json!(["example.com/keep"]));
     rig.status("a", refused);
     rig.pass(70);
-    assert_eq!(rig.told("a"), "assigned returned");
+    assert_eq!(rig.reported("a"), "assigned returned");
     rig.assert_says("a", "example.com/keep");
 }
 
@@ -98,9 +98,9 @@ fn the_pause_is_the_longer_of_the_operators_and_the_jobs_within_the_cap() {
         rig.status("a", refused);
         rig.restart();
         rig.pass(seconds - 1);
-        assert!(!rig.told("a").contains("returned"));
+        assert!(!rig.reported("a").contains("returned"));
         rig.pass(1);
-        assert!(rig.told("a").ends_with("returned"));
+        assert!(rig.reported("a").ends_with("returned"));
     }
 }
 
@@ -113,10 +113,10 @@ fn a_cancellation_cuts_any_wait_short() {
         rig.restart();
         rig.cancel("a");
         rig.pass(10);
-        assert!(!rig.core.holds_run("a"));
+        assert!(!rig.core.has_run(&"a".into()));
         rig.pass(700);
         assert_eq!(
-            (rig.told("a").as_str(), rig.creates("a").len(), rig.pods.len()),
+            (rig.reported("a").as_str(), rig.creates("a").len(), rig.pods.len()),
             ("assigned assigned", 1, 0)
         );
     }

@@ -7,14 +7,14 @@ use std::time::Duration;
 use prost::Message;
 use serde_json::json;
 
-use crate::armada::Client;
+use crate::armada::client::Client;
+use crate::armada::messages::LeaseReply;
+use crate::armada::messages::proto::LeaseRequest;
+use crate::armada::scheduler::SchedulerServer;
 use crate::config::Config;
-use crate::core::io::LeaseReply;
 use crate::core::status::Fit;
-use crate::core::{Action, Core, Input, Note};
+use crate::core::{Action, Core, Input, io::Note};
 use crate::model::{Node, Pod, Resources, RunId, Scope, Time};
-use crate::proto::LeaseRequest;
-use crate::standalone::SchedulerServer;
 
 struct Fleet {
     core: Core,
@@ -63,7 +63,7 @@ impl Fleet {
         .unwrap();
         for index in self.nodes..self.nodes + nodes {
             let mut node = Node { name: node_name(index).into(), ..node.clone() };
-            node.labels.insert("kubernetes.io/hostname".into(), node.name.clone());
+            node.labels.insert("kubernetes.io/hostname".into(), node.name.as_str().into());
             self.core.handle(Input::Node(node.into()), self.now);
             for priority in [0, 2_000_001_000] {
                 let daemon = Pod {

@@ -3,7 +3,8 @@ use serde_json::json;
 use super::rig::{Rig, error, lease};
 use super::statuses::*;
 use crate::core::Input;
-use crate::core::io::{ApiError, Call};
+use crate::kubernetes::codec::call::Call;
+use crate::model::ApiError;
 use crate::model::keys;
 
 #[test]
@@ -13,9 +14,9 @@ fn a_job_without_faults_takes_four_writes_and_leaves_nothing() {
     rig.status("a", running);
     rig.pass(60);
     rig.status("a", exited(0));
-    assert_eq!(rig.told("a"), "assigned running succeeded");
+    assert_eq!(rig.reported("a"), "assigned running succeeded");
     rig.pass(170);
-    assert!(rig.pod("a").marks.succeeded_reported);
+    assert!(rig.pod("a").annotations.succeeded_reported);
     rig.pass(20);
     assert_eq!((rig.calls.len(), rig.pods.len(), rig.core.runs().count()), (4, 0, 0));
 }
@@ -26,12 +27,12 @@ fn a_refused_pod_is_handed_back_and_the_next_run_takes_its_name_with_the_trail()
     rig.launch("a.1", "n1", &[]);
     let first = rig.pod("a").uid;
     rig.status("a", refused);
-    assert_eq!(rig.told("a.1"), "assigned returned");
+    assert_eq!(rig.reported("a.1"), "assigned returned");
     rig.launch("a.2", "n2", &[]);
     assert_ne!(rig.pod("a").uid, first);
     rig.status("a", exited(3));
     rig.pass(3);
-    assert_eq!(rig.told("a.2"), "assigned running failed");
+    assert_eq!(rig.reported("a.2"), "assigned running failed");
     rig.assert_says("a.2", "Earlier attempts on this cluster:\n  1. 2025-01-01T00:00:05Z on n1");
 }
 
@@ -44,12 +45,12 @@ fn the_trail_keeps_the_first_attempt_and_the_latest() {
         rig.restart();
     }
     rig.launch("a.6", "n6", &[]);
-    let trail = rig.pod("a").marks.lineage.unwrap().trail.clone();
+    let history = rig.pod("a").annotations.lineage.unwrap().history.clone();
     assert_eq!(
-        trail.attempts.iter().map(|attempt| &attempt.node).collect::<Vec<_>>(),
+        history.attempts.iter().map(|attempt| &attempt.node).collect::<Vec<_>>(),
         ["n1", "n4", "n5"]
     );
-    assert_eq!(trail.omitted, 2);
+    assert_eq!(history.omitted, 2);
 }
 
 #[test]
@@ -60,7 +61,7 @@ fn a_pod_that_ran_is_not_retried_when_its_statuses_vanish() {
     rig.restart();
     rig.status("a", refused);
     rig.pass(3);
-    assert_eq!(rig.told("a"), "assigned running failed");
+    assert_eq!(rig.reported("a"), "assigned running failed");
 }
 
 #[test]
@@ -72,7 +73,10 @@ fn a_finished_run_is_listed_and_its_pod_kept_until_the_scheduler_cancels_it() {
     rig.pass(3600);
     rig.restart();
     assert_eq!(rig.requests.last().unwrap().unassigned_job_run_ids, ["a"]);
-    assert_eq!((rig.creates("a").len(), rig.told("a").as_str()), (1, "assigned running succeeded"));
+    assert_eq!(
+        (rig.creates("a").len(), rig.reported("a").as_str()),
+        (1, "assigned running succeeded")
+    );
     rig.cancel("a");
     assert!(rig.pods.is_empty());
 }
@@ -83,12 +87,12 @@ fn a_cancelled_pod_is_deleted_then_forced_and_never_reported() {
     rig.launch("a", "n1", &[]);
     rig.status("a", running);
     rig.cancel("a");
-    assert!(rig.pod("a").marks.deletion_requested && rig.pod("a").deletion.is_some());
+    assert!(rig.pod("a").annotations.deletion_requested && rig.pod("a").deletion.is_some());
     rig.restart();
     rig.pass(39);
     assert!(rig.pods.contains_key("a"));
     rig.pass(2);
-    assert_eq!((rig.pods.len(), rig.told("a").as_str()), (0, "assigned running"));
+    assert_eq!((rig.pods.len(), rig.reported("a").as_str()), (0, "assigned running"));
 }
 
 #[test]
@@ -98,7 +102,7 @@ fn a_preempted_run_is_reported_and_deleted() {
     rig.status("a", running);
     rig.to_preempt.push("a".into());
     rig.offer([]);
-    assert_eq!(rig.told("a"), "assigned running preempted failed");
+    assert_eq!(rig.reported("a"), "assigned running preempted failed");
     rig.status("a", exited(143));
     rig.pass(5);
     assert!(rig.pods.is_empty());
@@ -121,7 +125,7 @@ fn a_pod_that_is_removed_or_missing_fails_its_run_even_if_last_seen_pending() {
         ("missing", "pod-missing"),
         ("stuck", "stuck-terminating"),
     ] {
-        assert_eq!(rig.told(run), "assigned failed");
+        assert_eq!(rig.reported(run), "assigned failed");
         assert_eq!(rig.error_of(run).failure_subcategory, subcategory);
     }
     assert!(rig.pods.is_empty());
@@ -160,7 +164,7 @@ fn a_pod_that_ends_without_its_kubelets_word_fails_and_says_why() {
     rig.relist();
     rig.pass(90);
     for run in ["collected", "missing"] {
-        assert_eq!(rig.told(run), "assigned failed");
+        assert_eq!(rig.reported(run), "assigned failed");
         rig.assert_says(run, "no final status from its kubelet");
         rig.assert_says(run, "may have done work");
     }
@@ -186,13 +190,13 @@ fn pending_checks_leave_a_pod_alone_that_ran_before_its_phase_became_unknown() {
     }
     rig.pass(5);
     assert!(rig.pod("fresh").deletion.is_some());
-    assert_eq!(rig.pod("ran").marks.decision.map(|it| it.fate), None);
-    assert_eq!((rig.pod("ran").deletion, rig.told("ran").as_str()), (None, "assigned running"));
+    assert_eq!(rig.pod("ran").annotations.decision.map(|it| it.outcome), None);
+    assert_eq!((rig.pod("ran").deletion, rig.reported("ran").as_str()), (None, "assigned running"));
 }
 
 #[test]
 fn a_refused_create_fails_or_hands_back_that_run_alone() {
-    for (refusal, told) in [
+    for (refusal, reported) in [
         (error(422, "spec is invalid"), "failed"),
         (error(403, "exceeded quota"), "failed"),
         (error(404, "namespaces \"default\" not found"), "failed"),
@@ -207,7 +211,10 @@ fn a_refused_create_fails_or_hands_back_that_run_alone() {
         });
         rig.offer([lease("a", "n1", &[]), lease("b", "n1", &[])]);
         rig.pass(6);
-        assert_eq!((rig.told("a").as_str(), rig.told("b").as_str()), (told, "assigned"));
+        assert_eq!(
+            (rig.reported("a").as_str(), rig.reported("b").as_str()),
+            (reported, "assigned")
+        );
         rig.assert_says("a", &message);
     }
 }
@@ -242,7 +249,7 @@ fn a_bad_annotation_fails_the_job_before_any_pod_exists() {
     ] {
         let mut rig = Rig::new(1, "");
         rig.launch("a", "n1", &[(key, value)]);
-        assert_eq!((rig.told("a").as_str(), rig.calls.len()), ("failed", 0));
+        assert_eq!((rig.reported("a").as_str(), rig.calls.len()), ("failed", 0));
         rig.assert_says("a", part);
     }
 }
@@ -256,10 +263,10 @@ fn a_predecessor_that_will_not_go_is_named_and_never_adopted() {
     rig.launch("a.2", "n2", &[]);
     rig.restart();
     rig.pass(55);
-    assert_eq!(rig.told("a.2"), "");
+    assert_eq!(rig.reported("a.2"), "");
     rig.pass(20);
     assert_eq!(
-        (rig.told("a.1").as_str(), rig.told("a.2").as_str()),
+        (rig.reported("a.1").as_str(), rig.reported("a.2").as_str()),
         ("assigned returned", "returned")
     );
     rig.assert_says("a.2", "held by the finalizer example.com/keep");
@@ -269,7 +276,10 @@ fn a_predecessor_that_will_not_go_is_named_and_never_adopted() {
 fn the_queue_with_most_finished_pods_loses_its_oldest() {
     let mut rig = Rig::new(1, "kubernetes: {maxTerminatedPods: 3}");
     for (job, queue) in [("quiet", "small"), ("a", "big"), ("b", "big"), ("c", "big")] {
-        rig.offer([crate::proto::JobRunLease { queue: queue.into(), ..lease(job, "n1", &[]) }]);
+        rig.offer([crate::armada::messages::proto::JobRunLease {
+            queue: queue.into(),
+            ..lease(job, "n1", &[])
+        }]);
         rig.status(job, exited(0));
     }
     rig.pass(5);
@@ -286,7 +296,7 @@ fn a_held_pod_that_was_deleted_unseen_is_reported_and_then_let_go() {
     rig.restart();
     rig.pass(10);
     assert_eq!(
-        (rig.told("a").as_str(), rig.creates("a").len(), rig.pods.len()),
+        (rig.reported("a").as_str(), rig.creates("a").len(), rig.pods.len()),
         ("assigned running failed", 1, 0)
     );
 }
@@ -299,7 +309,7 @@ fn nothing_is_leased_while_etcd_is_unhealthy() {
     assert_eq!((rig.pods.len(), rig.requests.last().unwrap().max_jobs_to_lease), (0, 0));
     rig.input(Input::EtcdHealthy(true));
     rig.offer([]);
-    assert_eq!(rig.told("a"), "assigned");
+    assert_eq!(rig.reported("a"), "assigned");
 }
 
 #[test]
@@ -310,7 +320,7 @@ fn a_pod_whose_marks_cannot_be_read_is_not_retried() {
         rig.edit("a", |pod| pod["metadata"]["annotations"][key] = value.into());
         rig.status("a", refused);
         rig.pass(120);
-        assert_eq!(rig.told("a"), "assigned failed", "{key}");
+        assert_eq!(rig.reported("a"), "assigned failed", "{key}");
     }
 }
 

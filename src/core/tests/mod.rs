@@ -5,6 +5,7 @@ mod capacity;
 mod gangs;
 mod in_place;
 mod lease_size;
+mod leftovers;
 mod lifecycle;
 mod obstacles;
 mod pending;

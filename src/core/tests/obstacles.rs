@@ -3,7 +3,8 @@
 use super::rig::{Rig, error, in_namespace, lease};
 use super::statuses::*;
 use crate::core::Input;
-use crate::core::io::{ApiError, Call};
+use crate::kubernetes::codec::call::Call;
+use crate::model::ApiError;
 use crate::model::{ErrorKind, Pod, keys};
 
 const WEBHOOK_DOWN: &str = "failed calling webhook \"policy.example\"";
@@ -28,10 +29,10 @@ fn a_create_that_never_works_is_handed_back_in_the_end() {
         fail(&mut rig, obstacle.clone(), is_create);
         rig.launch("a", "n1", &[]);
         rig.pass(patience);
-        assert_eq!(rig.told("a"), "", "{obstacle}");
+        assert_eq!(rig.reported("a"), "", "{obstacle}");
         assert_eq!(rig.requests.last().unwrap().max_jobs_to_lease, 100);
         rig.pass(301);
-        assert_eq!(rig.told("a"), "returned", "{obstacle}");
+        assert_eq!(rig.reported("a"), "returned", "{obstacle}");
         rig.assert_says("a", &obstacle.message);
     }
 }
@@ -42,10 +43,10 @@ fn a_webhook_that_is_down_in_one_namespace_opens_no_breaker_and_spends_no_attemp
     fail(&mut rig, error(500, WEBHOOK_DOWN), |call| call.pod().0 == "bad");
     let bad = |n| in_namespace(lease(&format!("j{n}"), &format!("n{}", n % 9 + 1), &[]), "bad");
     rig.offer((0..250).map(bad).chain([lease("good", "n1", &[])]));
-    assert_eq!((rig.told("good").as_str(), rig.closed_nodes().len()), ("assigned", 0));
+    assert_eq!((rig.reported("good").as_str(), rig.closed_nodes().len()), ("assigned", 0));
     rig.api_fault = Box::new(|_| None);
     rig.pass(10);
-    assert!((0..250).all(|n| rig.told(&format!("j{n}")) == "assigned"));
+    assert!((0..250).all(|n| rig.reported(&format!("j{n}")) == "assigned"));
 }
 
 #[test]
@@ -55,9 +56,9 @@ fn the_runs_of_a_slow_namespace_do_not_count_against_max_leased_jobs() {
     let slow = ["a", "b", "c", "d", "e"].map(|run| in_namespace(lease(run, "n1", &[]), "slow"));
     rig.offer(slow.into_iter().chain([lease("quick", "n1", &[])]));
     rig.pass(20);
-    assert_eq!(rig.told("quick"), "");
+    assert_eq!(rig.reported("quick"), "");
     rig.input(Input::SlowNamespaces(["slow".into()].into()));
-    assert_eq!(rig.told("quick"), "assigned");
+    assert_eq!(rig.reported("quick"), "assigned");
 }
 
 #[test]
@@ -70,7 +71,7 @@ fn a_retry_waits_for_a_full_quota_and_a_first_attempt_hardly_does() {
     rig.pass(120);
     rig.api_fault = Box::new(|_| None);
     rig.pass(10);
-    assert_eq!(["a.2", "b"].map(|run| rig.told(run)), ["assigned", "failed"]);
+    assert_eq!(["a.2", "b"].map(|run| rig.reported(run)), ["assigned", "failed"]);
 }
 
 #[test]
@@ -88,7 +89,7 @@ fn retries_in_place_keep_their_budget_when_the_pod_has_no_room_for_a_lineage() {
         }
         rig.pass(1);
     }
-    assert_eq!(rig.told("a"), "assigned returned");
+    assert_eq!(rig.reported("a"), "assigned returned");
     rig.assert_says("a", "Retrying in place was given up");
 }
 
@@ -99,20 +100,20 @@ fn a_run_ends_although_a_webhook_is_down_for_its_marks() {
     fail(&mut rig, error(500, WEBHOOK_DOWN), |call| matches!(call, Call::Patch { .. }));
     rig.status("a", refused);
     rig.pass(280);
-    assert_eq!(rig.told("a"), "assigned");
+    assert_eq!(rig.reported("a"), "assigned");
     rig.pass(40);
-    assert_eq!(rig.told("a"), "assigned returned");
+    assert_eq!(rig.reported("a"), "assigned returned");
 }
 
 #[test]
 fn a_run_ends_although_its_pod_cannot_be_deleted() {
-    for (is_pending, told) in [(true, "assigned failed"), (false, "assigned returned")] {
+    for (is_pending, reported) in [(true, "assigned failed"), (false, "assigned returned")] {
         let mut rig = Rig::new(1, IN_PLACE);
         rig.launch("a", "n1", &[]);
         fail(&mut rig, error(403, "protected"), |call| matches!(call, Call::Delete { .. }));
         rig.status("a", if is_pending { unreachable_registry } else { refused });
         rig.pass(900);
-        assert_eq!(rig.told("a"), told);
+        assert_eq!(rig.reported("a"), reported);
         rig.assert_says("a", "cannot be deleted: protected");
     }
 }
@@ -128,7 +129,7 @@ fn a_run_whose_service_cannot_be_made_ends_and_says_why() {
         pod["metadata"]["annotations"][keys::SERVICE_COUNT] = "1".into();
     });
     rig.pass(75);
-    assert_eq!(rig.told("a"), "assigned running failed");
+    assert_eq!(rig.reported("a"), "assigned running failed");
     rig.assert_says("a", "Timeout");
 }
 
@@ -149,7 +150,7 @@ fn a_copy_that_is_listed_first_does_not_take_over_the_run() {
         rig.restart();
         rig.pass(10);
         rig.status("a", exited(0));
-        assert_eq!(rig.told("a"), "assigned running succeeded");
+        assert_eq!(rig.reported("a"), "assigned running succeeded");
     }
 }
 
@@ -165,6 +166,6 @@ fn after_an_etcd_restore_a_list_outranks_the_higher_versions_seen_before() {
     rig.status("ends", exited(0));
     rig.relist();
     rig.pass(3);
-    assert_eq!(rig.told("ends"), "assigned running succeeded");
+    assert_eq!(rig.reported("ends"), "assigned running succeeded");
     rig.assert_says("vanishes", "unexpectedly missing");
 }

@@ -2,7 +2,8 @@ use serde_json::json;
 
 use super::rig::Rig;
 use super::statuses::*;
-use crate::core::io::{ApiError, Call};
+use crate::kubernetes::codec::call::Call;
+use crate::model::ApiError;
 use crate::model::keys;
 
 /// A pod that has been stuck for so long that it is being deleted.
@@ -14,7 +15,7 @@ fn stuck(status: fn(crate::model::Time) -> serde_json::Value) -> Rig {
         assert!(rig.requests.len() < 1000, "it was never deleted");
         rig.pass(1);
     }
-    assert_eq!(rig.told("a"), "assigned");
+    assert_eq!(rig.reported("a"), "assigned");
     rig
 }
 
@@ -23,8 +24,8 @@ fn a_stuck_pod_is_handed_back_on_the_kubelets_last_word_and_held_until_the_cance
     let mut rig = stuck(unreachable_registry);
     rig.restart();
     rig.status("a", never_started);
-    assert!(rig.told("a").ends_with("assigned returned"));
-    assert!(rig.pod("a").marks.held);
+    assert!(rig.reported("a").ends_with("assigned returned"));
+    assert!(rig.pod("a").annotations.has_finalizer);
     rig.pass(5);
     assert!(rig.pods.is_empty());
 }
@@ -33,19 +34,19 @@ fn a_stuck_pod_is_handed_back_on_the_kubelets_last_word_and_held_until_the_cance
 fn a_pod_that_starts_while_it_is_deleted_fails() {
     let mut rig = stuck(unreachable_registry);
     rig.status("a", exited(143));
-    assert_eq!(rig.told("a"), "assigned running failed");
+    assert_eq!(rig.reported("a"), "assigned running failed");
     rig.assert_says("a", "Pod unexpectedly started up");
 }
 
 #[test]
 fn without_the_last_word_only_a_pod_on_a_silent_node_is_handed_back() {
-    for (mut rig, told) in
+    for (mut rig, reported) in
         [(stuck(silent), "assigned returned"), (stuck(unreachable_registry), "assigned failed")]
     {
         rig.pass(38);
-        assert_eq!(rig.told("a"), "assigned");
+        assert_eq!(rig.reported("a"), "assigned");
         rig.pass(10);
-        assert_eq!((rig.told("a").as_str(), rig.pods.len()), (told, 0));
+        assert_eq!((rig.reported("a").as_str(), rig.pods.len()), (reported, 0));
     }
 }
 
@@ -54,7 +55,7 @@ fn a_pod_that_never_got_a_node_is_handed_back_for_free() {
     let mut rig = Rig::new(1, "");
     rig.launch("a", "n1", &[]);
     rig.pass(310);
-    assert_eq!((rig.told("a").as_str(), rig.pods.len()), ("assigned returned-free", 0));
+    assert_eq!((rig.reported("a").as_str(), rig.pods.len()), ("assigned returned-free", 0));
 }
 
 #[test]
@@ -64,18 +65,18 @@ fn a_pod_that_starts_before_its_deletion_goes_on_running() {
     rig.launch("a", "n1", &[]);
     rig.status("a", silent);
     rig.pass(310);
-    assert!(rig.pod("a").marks.decision.is_some());
+    assert!(rig.pod("a").annotations.decision.is_some());
     rig.status("a", running);
     rig.api_fault = Box::new(|_| None);
     rig.pass(60);
     let pod = rig.pod("a");
     assert!(
-        pod.marks.decision.is_none()
-            && !pod.marks.held
-            && !pod.marks.deletion_requested
+        pod.annotations.decision.is_none()
+            && !pod.annotations.has_finalizer
+            && !pod.annotations.deletion_requested
             && pod.deletion.is_none()
     );
-    assert_eq!(rig.told("a"), "assigned running");
+    assert_eq!(rig.reported("a"), "assigned running");
 }
 
 #[test]
@@ -84,7 +85,7 @@ fn a_hopeless_pod_fails_at_once_and_is_deleted() {
     rig.launch("a", "n1", &[]);
     rig.status("a", waiting("InvalidImageName", "invalid reference format"));
     rig.pass(1);
-    assert_eq!(rig.told("a"), "assigned failed");
+    assert_eq!(rig.reported("a"), "assigned failed");
     assert!(rig.pod("a").deletion.is_some());
 }
 
@@ -97,7 +98,7 @@ fn a_pod_that_armadas_executor_was_deleting_to_retry_is_handed_back() {
     rig.delete("a", false);
     rig.status("a", never_started);
     rig.pass(3);
-    assert_eq!(rig.told("a"), "assigned returned");
+    assert_eq!(rig.reported("a"), "assigned returned");
 }
 
 fn launched(settings: &str, annotations: &[(&str, &str)]) -> Rig {
@@ -111,7 +112,7 @@ fn a_running_pod_whose_main_container_cannot_start_is_stopped_and_fails() {
     let mut rig = launched("", &[]);
     rig.status("a", beside_a_helper(failed_to_start));
     rig.pass(31);
-    assert_eq!(rig.told("a"), "assigned running failed");
+    assert_eq!(rig.reported("a"), "assigned running failed");
     rig.assert_says("a", "container-not-started. Blame: Job.");
     assert_eq!(rig.pod("a").active_deadline_seconds, Some(1));
 }
@@ -120,11 +121,11 @@ fn a_running_pod_whose_main_container_cannot_start_is_stopped_and_fails() {
 fn a_container_that_its_own_policy_restarts_in_vain_fails_the_job() {
     let mut rig = launched("", &[]);
     for restarts in 0..6 {
-        assert!(!rig.told("a").contains("failed"), "after {restarts} restarts");
+        assert!(!rig.reported("a").contains("failed"), "after {restarts} restarts");
         rig.status("a", backing_off(restarts, failed_to_start));
         rig.pass(55);
     }
-    assert_eq!(rig.told("a"), "assigned running failed");
+    assert_eq!(rig.reported("a"), "assigned running failed");
     assert_eq!(rig.pod("a").active_deadline_seconds, Some(1));
 }
 
@@ -139,8 +140,8 @@ fn a_running_pod_is_left_alone_if_its_containers_did_start() {
     recovered.status("a", running);
     for mut rig in [exited_early, crashing, recovered] {
         rig.pass(2 * 3600);
-        assert_eq!(rig.told("a"), "assigned running");
-        assert!(rig.pod("a").marks.decision.is_none());
+        assert_eq!(rig.reported("a"), "assigned running");
+        assert!(rig.pod("a").annotations.decision.is_none());
     }
 }
 
@@ -152,9 +153,9 @@ fn an_operators_rule_retries_a_running_pod_only_once_it_has_stopped() {
     rig.status("a", beside_a_helper(failed_to_start));
     rig.pass(31);
     assert!(rig.pod("a").deletion.is_some());
-    assert_eq!(rig.told("a"), "assigned running");
+    assert_eq!(rig.reported("a"), "assigned running");
     rig.status("a", failed_to_start);
-    assert_eq!(rig.told("a"), "assigned running returned");
+    assert_eq!(rig.reported("a"), "assigned running returned");
 }
 
 #[test]

@@ -34,7 +34,7 @@ fn fail_job_outranks_the_operator_and_the_restarts_that_are_left() {
         "{kubernetes: {failedPodChecks: {containerStatuses: [{messageRegexp: '.*'}]}}, slipway: {jobPolicies: {queues: ['*']}}}",
         &[42],
     );
-    assert_eq!((rig.told("a").as_str(), attempts(&rig)), ("assigned running failed", vec![0]));
+    assert_eq!((rig.reported("a").as_str(), attempts(&rig)), ("assigned running failed", vec![0]));
     assert_eq!(rig.error_of("a").failure_subcategory, "fail-job");
 }
 
@@ -55,14 +55,14 @@ fn fail_job_has_the_category_that_the_manuals_scheduler_rule_names() {
 
 #[test]
 fn count_hands_back_at_the_cost_of_an_attempt() {
-    assert_eq!(exiting(SETTINGS, &[2]).told("a"), "assigned running returned");
+    assert_eq!(exiting(SETTINGS, &[2]).reported("a"), "assigned running returned");
 }
 
 #[test]
 fn ignore_retries_in_place_until_it_has_to_count() {
     let rig = exiting(SETTINGS, &[3, 3, 3]);
     assert_eq!(
-        (rig.told("a").as_str(), attempts(&rig)),
+        (rig.reported("a").as_str(), attempts(&rig)),
         ("assigned running returned", vec![0, 1, 2])
     );
 }
@@ -73,24 +73,24 @@ fn ignore_counts_when_the_node_is_cordoned() {
     rig.cordon("n1", true);
     rig.status("a", exited(3));
     rig.pass(3);
-    assert_eq!(rig.told("a"), "assigned running returned");
+    assert_eq!(rig.reported("a"), "assigned running returned");
 }
 
 #[test]
 fn a_failure_that_no_rule_matches_restarts_while_restarts_last() {
     let rig = exiting(SETTINGS, &[1, 3, 1, 1]);
     assert_eq!(
-        (rig.told("a").as_str(), attempts(&rig)),
+        (rig.reported("a").as_str(), attempts(&rig)),
         ("assigned running failed", vec![0, 1, 2, 3])
     );
-    assert_eq!(exiting(SETTINGS, &[1, 0]).told("a"), "assigned running succeeded");
+    assert_eq!(exiting(SETTINGS, &[1, 0]).reported("a"), "assigned running succeeded");
 }
 
 #[test]
 fn a_queue_that_may_not_ask_gets_no_retries_and_is_told_so() {
     for code in [1, 2, 3] {
         let rig = exiting("", &[code]);
-        assert_eq!(rig.told("a"), "assigned running failed");
+        assert_eq!(rig.reported("a"), "assigned running failed");
         rig.assert_says("a", "not applied");
     }
     assert_eq!(exiting("", &[42]).error_of("a").failure_subcategory, "fail-job");

@@ -22,7 +22,7 @@ fn three_different_jobs_close_a_node_whatever_succeeds_in_between() {
     assert_eq!(rig.closed_nodes(), ["n1"]);
     rig.restart();
     assert_eq!(rig.closed_nodes(), ["n1"]);
-    assert_eq!(rig.told("fine"), "assigned running");
+    assert_eq!(rig.reported("fine"), "assigned running");
 }
 
 #[test]
@@ -81,7 +81,7 @@ fn a_lease_for_a_closed_node_goes_back_untried_unless_that_would_fail_it() {
     rig.launch("fast", "n1", &[(keys::FAIL_FAST, "true")]);
     rig.launch("member", "n1", &[(keys::GANG_ID, "g"), (keys::GANG_CARDINALITY, "2")]);
     assert_eq!(
-        ["plain", "fast", "member"].map(|run| rig.told(run)),
+        ["plain", "fast", "member"].map(|run| rig.reported(run)),
         ["returned-free", "assigned", "assigned"]
     );
 }
@@ -94,7 +94,7 @@ fn jobs_that_their_node_evicted_count_against_it_and_their_own_exits_do_not() {
         rig.status(own, exited(137));
         rig.launch(victim, "n1", &[]);
         rig.status(victim, evicted);
-        assert_eq!(rig.told(victim), "assigned running failed");
+        assert_eq!(rig.reported(victim), "assigned running failed");
         rig.assert_says(victim, "Blame: Node");
     }
     assert_eq!(rig.closed_nodes(), ["n1"]);

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use super::rig::{Rig, error};
 use super::statuses::*;
-use crate::core::io::{ApiError, Call, Reply};
 use crate::core::{Action, Input};
+use crate::kubernetes::codec::call::{Call, Reply};
+use crate::model::ApiError;
 use crate::model::{Phase, Pod};
 
 /// Takes the core's next call without answering it.
@@ -27,7 +28,7 @@ fn a_pod_that_came_and_went_before_a_list_is_missing_even_if_its_create_is_answe
     rig.input(Input::PodsListed { version: created.version + 1, uids: Default::default() });
     rig.input(Input::Answer { run: "a".into(), result: Ok(Reply::Pod(Box::new(created))) });
     rig.pass(3);
-    assert_eq!(rig.told("a"), "assigned failed");
+    assert_eq!(rig.reported("a"), "assigned failed");
     rig.assert_says("a", "unexpectedly missing");
 }
 
@@ -54,7 +55,9 @@ fn making_room_names_the_version_so_that_it_cannot_land_on_a_later_verdict() {
     rig.status("a", refused);
     rig.pass(10);
     let guards = rig.calls.iter().filter_map(|(_, call)| match call {
-        Call::Patch { patch, .. } if patch.hold == Some(false) => Some(patch.version.is_some()),
+        Call::Patch { patch, .. } if patch.finalizer == Some(false) => {
+            Some(patch.version.is_some())
+        }
         Call::Delete { version, .. } => Some(version.is_some()),
         _ => None,
     });
@@ -74,6 +77,6 @@ fn a_pod_whose_replacement_is_called_off_keeps_its_finalizer_until_its_run_is_ca
     rig.api_fault = Box::new(|_| None);
     rig.cordon("n1", true);
     rig.pass(30);
-    assert_eq!(rig.told("a"), "assigned returned");
-    assert!(rig.pod("a").marks.held);
+    assert_eq!(rig.reported("a"), "assigned returned");
+    assert!(rig.pod("a").annotations.has_finalizer);
 }

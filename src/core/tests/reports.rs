@@ -6,10 +6,13 @@ use serde_json::json;
 
 use super::rig::{Rig, error, lease};
 use super::statuses::*;
-use crate::core::io::{ApiError, Call, Input, Note, ReportError};
-use crate::proto::error::Reason;
-use crate::proto::event_sequence::event::Event as Kind;
-use crate::proto::{self, KubernetesReason};
+use crate::armada::messages::ReportError;
+use crate::armada::messages::proto::error::Reason;
+use crate::armada::messages::proto::event_sequence::event::Event as Kind;
+use crate::armada::messages::proto::{self, KubernetesReason};
+use crate::core::io::{Input, Note};
+use crate::kubernetes::codec::call::Call;
+use crate::model::ApiError;
 
 #[test]
 fn nothing_is_reported_before_its_verdict_is_on_the_pod() {
@@ -18,10 +21,10 @@ fn nothing_is_reported_before_its_verdict_is_on_the_pod() {
     rig.api_fault = Box::new(|_| Some(ApiError::default()));
     rig.status("a", refused);
     rig.pass(600);
-    assert_eq!(rig.told("a"), "assigned");
+    assert_eq!(rig.reported("a"), "assigned");
     rig.api_fault = Box::new(|_| None);
     rig.pass(10);
-    assert_eq!(rig.told("a"), "assigned returned");
+    assert_eq!(rig.reported("a"), "assigned returned");
 }
 
 #[test]
@@ -33,7 +36,7 @@ fn a_run_whose_marks_are_refused_for_good_still_ends() {
     });
     rig.status("a", refused);
     rig.pass(700);
-    assert_eq!((rig.told("a").as_str(), rig.pods.len()), ("assigned returned", 0));
+    assert_eq!((rig.reported("a").as_str(), rig.pods.len()), ("assigned returned", 0));
 }
 
 #[test]
@@ -53,14 +56,14 @@ fn a_repeat_after_a_crash_is_the_same_event() {
             never_started(Default::default())["containerStatuses"].take()
     });
     rig.restart();
-    assert_eq!(rig.told("a"), "assigned returned assigned returned");
+    assert_eq!(rig.reported("a"), "assigned returned assigned returned");
     assert_eq!(rig.events[..2], rig.events[2..]);
 }
 
 #[test]
 fn an_hour_without_the_scheduler_loses_nothing_and_adds_nothing() {
     let mut rig = Rig::new(1, "");
-    rig.report_fault = Box::new(|_| Some(ReportError::Away));
+    rig.report_fault = Box::new(|_| Some(ReportError::Unreachable));
     rig.launch("a", "n1", &[]);
     rig.status("a", running);
     rig.status("a", exited(0));
@@ -68,7 +71,7 @@ fn an_hour_without_the_scheduler_loses_nothing_and_adds_nothing() {
     assert_eq!(rig.core.status().unsent_events, 3);
     rig.report_fault = Box::new(|_| None);
     rig.pass(5);
-    assert_eq!(rig.told("a"), "assigned running succeeded");
+    assert_eq!(rig.reported("a"), "assigned running succeeded");
 }
 
 #[test]
@@ -87,7 +90,7 @@ fn batches_stay_within_the_limit_and_a_huge_message_is_cut_to_fit() {
         status
     });
     rig.pass(3);
-    assert_eq!((rig.events.len(), rig.told("j0").as_str()), (52, "assigned running failed"));
+    assert_eq!((rig.events.len(), rig.reported("j0").as_str()), (52, "assigned running failed"));
     assert!((1000..=1500).contains(&largest.get()), "{}", largest.get());
 }
 
@@ -103,7 +106,7 @@ fn an_event_that_the_scheduler_will_not_take_blocks_no_other() {
         assert_eq!(rig.events.len(), 6, "{fault:?}");
         rig.report_fault = Box::new(|_| None);
         rig.pass(70);
-        assert!(rig.told("poison").ends_with("succeeded"), "{fault:?}");
+        assert!(rig.reported("poison").ends_with("succeeded"), "{fault:?}");
     }
 }
 
@@ -111,14 +114,16 @@ fn an_event_that_the_scheduler_will_not_take_blocks_no_other() {
 fn marks_are_written_again_once_they_are_no_longer_refused() {
     let mut rig = Rig::new(1, "");
     rig.launch("a", "n1", &[]);
-    rig.strips_marks = true;
+    rig.strips_annotations = true;
     rig.status("a", running);
     rig.pass(600);
     assert!(rig.calls.len() < 100);
-    rig.strips_marks = false;
+    rig.strips_annotations = false;
     rig.pass(70);
     rig.status("a", exited(1));
-    assert!(rig.pod("a").marks.running_reported && rig.pod("a").marks.decision.is_some());
+    assert!(
+        rig.pod("a").annotations.running_reported && rig.pod("a").annotations.decision.is_some()
+    );
 }
 
 #[test]
@@ -129,12 +134,12 @@ fn a_verdict_that_is_not_for_this_pod_is_ignored() {
     let verdict = rig.pods["a"]["metadata"]["annotations"][crate::model::keys::VERDICT].clone();
     rig.edit("b", |pod| pod["metadata"]["annotations"][crate::model::keys::VERDICT] = verdict);
     rig.status("b", exited(0));
-    assert_eq!(rig.told("b"), "assigned running succeeded");
+    assert_eq!(rig.reported("b"), "assigned running succeeded");
 }
 
 #[test]
 fn a_run_that_was_set_aside_gets_its_turn_while_others_keep_coming() {
-    use crate::core::outbox::{Outbox, Receipt};
+    use crate::core::scheduler::{Outbox, Receipt};
     use crate::model::{Identity, Time};
     let mut outbox = Outbox::new(1000);
     let mut send = |run: &str, result, now| {
@@ -228,11 +233,11 @@ fn good_news_is_gathered_when_there_is_much_of_it_and_a_failure_never_waits() {
     rig.offer(jobs.iter().map(|job| lease(job, "n1", &[])));
     rig.pass(10);
     let running_jobs =
-        |rig: &Rig| jobs.iter().filter(|job| rig.told(job).contains("running")).count();
+        |rig: &Rig| jobs.iter().filter(|job| rig.reported(job).contains("running")).count();
     jobs[..30].iter().for_each(|job| rig.status(job, running));
     assert_eq!(running_jobs(&rig), 21);
     rig.status("39", refused);
-    assert_eq!((rig.told("39").as_str(), running_jobs(&rig)), ("assigned returned", 30));
+    assert_eq!((rig.reported("39").as_str(), running_jobs(&rig)), ("assigned returned", 30));
     rig.status("30", running);
     assert_eq!(running_jobs(&rig), 30);
     rig.pass(1);

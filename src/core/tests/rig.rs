@@ -7,14 +7,16 @@ use std::time::Duration;
 use prost::Message;
 use serde_json::{Value, json};
 
+use crate::armada::messages::proto::event_sequence::{Event, event::Event as Kind};
+use crate::armada::messages::proto::{self, JobRunLease, LeaseRequest, error::Reason};
+use crate::armada::messages::{LeaseReply, ReportError};
 use crate::config::Config;
-use crate::core::io::{ApiError, Attached, Call, LeaseReply, Reply, ReportError};
-use crate::core::{Action, Core, Input, Note};
+use crate::core::{Action, Core, Input, io::Note};
+use crate::kubernetes::codec::call::{Attached, Call, Reply};
+use crate::kubernetes::codec::launch::{Launch, PodExtras};
+use crate::kubernetes::codec::patch::Patch;
+use crate::model::ApiError;
 use crate::model::{Pod, Scope, Time, keys};
-use crate::proto::event_sequence::{Event, event::Event as Kind};
-use crate::proto::{self, JobRunLease, LeaseRequest, error::Reason};
-use crate::wire::launch::{Launch, PodExtras};
-use crate::wire::patch::Patch;
 
 type Fault<Request, Error> = Box<dyn FnMut(&Request) -> Option<Error>>;
 
@@ -32,7 +34,7 @@ pub struct Rig {
     /// Whether a reported end makes the scheduler cancel the run.
     pub ingests: bool,
     /// Patches succeed and change nothing.
-    pub strips_marks: bool,
+    pub strips_annotations: bool,
     pub api_fault: Fault<Call, ApiError>,
     pub report_fault: Fault<proto::EventList, ReportError>,
     pub requests: Vec<LeaseRequest>,
@@ -93,7 +95,7 @@ fn view(pod: &Value) -> Box<Pod> {
 }
 
 fn job_of(pod_name: &str) -> &str {
-    crate::cluster::job_of(pod_name).unwrap()
+    crate::model::job_of(pod_name).unwrap()
 }
 
 impl Rig {
@@ -114,7 +116,7 @@ impl Rig {
             active: Vec::new(),
             to_preempt: Vec::new(),
             ingests: true,
-            strips_marks: false,
+            strips_annotations: false,
             api_fault: Box::new(|_| None),
             report_fault: Box::new(|_| None),
             requests: Vec::new(),
@@ -216,7 +218,7 @@ impl Rig {
     }
 
     /// What the scheduler has been told of a run, in words.
-    pub fn told(&self, run: &str) -> String {
+    pub fn reported(&self, run: &str) -> String {
         let words = self.events.iter().filter(|(of, _)| of == run).map(|(_, event)| {
             match event.event.as_ref().unwrap() {
                 Kind::JobRunAssigned(_) => "assigned",
@@ -355,7 +357,7 @@ impl Rig {
             return Err(error(409, "conflict"));
         }
         Ok(Reply::Pod(match &call {
-            Call::Patch { .. } if self.strips_marks => stored,
+            Call::Patch { .. } if self.strips_annotations => stored,
             Call::Patch { patch, .. } => self.patch(job, patch),
             other => self.begin_deletion(job, matches!(other, Call::Delete { force: true, .. })),
         }))
@@ -389,7 +391,7 @@ impl Rig {
         annotations
             .extend(patch.to_json("")["metadata"]["annotations"].as_object().unwrap().clone());
         annotations.retain(|_, value| !value.is_null());
-        if let Some(hold) = patch.hold {
+        if let Some(hold) = patch.finalizer {
             let finalizers = pod["metadata"]["finalizers"].as_array_mut().unwrap();
             finalizers.retain(|name| name != keys::FINALIZER);
             finalizers.extend(hold.then(|| json!(keys::FINALIZER)));
@@ -418,7 +420,10 @@ impl Rig {
         let pod = view(&self.pods[job]);
         let is_done =
             pod.deletion_grace == Some(0) || pod.node.is_none() || pod.phase.is_terminal();
-        if pod.deletion.is_some() && is_done && !pod.marks.held && pod.foreign_finalizers.is_empty()
+        if pod.deletion.is_some()
+            && is_done
+            && !pod.annotations.has_finalizer
+            && pod.foreign_finalizers.is_empty()
         {
             self.pods.remove(job);
             self.core.handle(Input::PodDeleted(pod.clone()), self.now);

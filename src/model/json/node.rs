@@ -45,7 +45,7 @@ impl FromProtobuf for model::Node {
 impl From<Node> for model::Node {
     fn from(Node { metadata, spec, status }: Node) -> Self {
         Self {
-            name: metadata.name,
+            name: metadata.name.into(),
             labels: metadata.labels,
             annotations: metadata.annotations,
             cordoned: spec.unschedulable,

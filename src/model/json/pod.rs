@@ -4,8 +4,8 @@ use super::environment::GpuChoice;
 use super::{Condition, Map, Metadata, conditions, lookup, nullable, real};
 use crate::model::protobuf::{FromProtobuf, Malformed, Merge, field_numbers};
 use crate::model::{
-    self, ContainerKind, ContainerState, Declared, Identity, Marks, Phase, Resources, Termination,
-    Text, Time, keys,
+    self, Annotations, ContainerKind, ContainerState, Declared, Identity, Phase, Resources,
+    Termination, Text, Time, keys,
 };
 
 #[derive(Default, Deserialize)]
@@ -283,16 +283,16 @@ impl From<Pod> for model::Pod {
         Self {
             identity: Identity::read(lookup(&metadata.labels), annotation),
             declared: Declared::read(annotation),
-            marks: Marks::read(annotation, &metadata.uid, held),
+            annotations: Annotations::read(annotation, &metadata.uid, held),
             namespace: metadata.namespace,
             name: metadata.name,
-            uid: metadata.uid,
+            uid: metadata.uid.into(),
             version: metadata.resource_version.parse().unwrap_or(0),
             created: metadata.creation_timestamp.unwrap_or_default(),
             deletion: metadata.deletion_timestamp,
             deletion_grace: seconds(metadata.deletion_grace_period_seconds),
             foreign_finalizers: metadata.finalizers,
-            node: Some(spec.node_name).filter(|name| !name.is_empty()),
+            node: Some(spec.node_name).filter(|name| !name.is_empty()).map(Into::into),
             node_selector: spec.node_selector.into_iter().collect(),
             host_paths: (spec.volumes.into_iter())
                 .filter_map(|volume| Some(volume.source.host_path?.path))

@@ -9,7 +9,7 @@ use crate::config::{Config, Errors, format_duration};
 use crate::model::{Ran, Time};
 use crate::rules::{Action, Case, Layer, Rules, Verdict};
 
-const MOST_NAMED: usize = 3;
+const MAX_NAMED: usize = 3;
 
 /// Judges the samples with and without the operator's rules, and reports where that differs.
 pub fn of_builtin_rules(config: &Config, warnings: &mut Warnings) -> Result<(), Errors> {
@@ -28,8 +28,8 @@ pub fn of_builtin_rules(config: &Config, warnings: &mut Warnings) -> Result<(), 
     }
     for (key, mut changes) in overridden {
         let (plural, rest) =
-            (if changes.len() > 1 { "s" } else { "" }, changes.len().saturating_sub(MOST_NAMED));
-        changes.truncate(MOST_NAMED);
+            (if changes.len() > 1 { "s" } else { "" }, changes.len().saturating_sub(MAX_NAMED));
+        changes.truncate(MAX_NAMED);
         let more = if rest > 0 { format!(" and {rest} more") } else { String::new() };
         warnings
             .add(key, format!("overrides the built-in rule{plural} {}{more}", changes.join(", ")));

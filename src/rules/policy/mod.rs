@@ -8,7 +8,7 @@ use super::facts::Facts;
 use super::matcher::{Among, Codes, ConditionTest, ContainerTest, Finding, Matcher, Test};
 use super::verdict::{Action, Ask, Layer, Ruling};
 use crate::config::JobPolicies;
-use crate::model::marks::Tally;
+use crate::model::annotations::RestartCounts;
 use crate::model::{Blame, Text};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -17,7 +17,7 @@ pub struct Policy {
     /// As the job wrote it.
     wanted_restarts: u32,
     /// What the operator grants; `None` if the job's queue may not ask for retries.
-    limits: Option<Tally>,
+    limits: Option<RestartCounts>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -42,7 +42,8 @@ impl Policy {
     pub fn parse(text: &str, queue: &str, limits: &JobPolicies) -> Result<Self, PolicyError> {
         let (rules, wanted_restarts) = parse::policy(text)?;
         let allowed = limits.queues.iter().any(|allowed| allowed == "*" || allowed == queue);
-        let limits = Tally { restarts: limits.max_restarts, uncounted: limits.max_uncounted };
+        let limits =
+            RestartCounts { restarts: limits.max_restarts, uncounted: limits.max_uncounted };
         Ok(Self { rules, wanted_restarts, limits: allowed.then_some(limits) })
     }
 
@@ -100,7 +101,7 @@ impl Policy {
         if wanted != Ask::FailJob && self.limits.is_none() {
             return None;
         }
-        let (ignored, limit) = (facts.pod.marks.tally().uncounted, self.max_uncounted());
+        let (ignored, limit) = (facts.pod.annotations.counts().uncounted, self.max_uncounted());
         let (action, ask, remark) = match wanted {
             Ask::FailJob => (Action::Fail, wanted, String::new()),
             Ask::Ignore if ignored < limit => {
@@ -128,7 +129,7 @@ impl Policy {
     }
 
     /// Turns a failure that nothing matched into a restart, while restarts last.
-    pub(super) fn restart_or<'a>(&self, fail: Ruling<'a>, used: Tally) -> Ruling<'a> {
+    pub(super) fn restart_or<'a>(&self, fail: Ruling<'a>, used: RestartCounts) -> Ruling<'a> {
         let limit = self.max_restarts();
         if used.restarts < limit {
             return Ruling {

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::{On, PolicyRule};
-use crate::input;
+use crate::config::input;
 use crate::model::Text;
 use crate::model::text::{clip, one_line};
 use crate::rules::Ask;

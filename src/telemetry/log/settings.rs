@@ -8,7 +8,7 @@ use tracing::Level;
 use tracing_subscriber::filter::LevelFilter;
 
 use super::format::Format;
-use crate::input;
+use crate::config::input;
 
 /// Where Armada's image keeps the file, relative to its working directory.
 const DEFAULT_FILE: &str = "config/logging.yaml";

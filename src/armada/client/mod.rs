@@ -1,0 +1,186 @@
+//! The connection to Armada's scheduler: one attempt for each call, within a deadline.
+
+mod auth;
+mod codec;
+mod endpoint;
+mod failure;
+mod route;
+mod sending;
+#[cfg(test)]
+mod tests;
+
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::uri::PathAndQuery;
+use prost::Message;
+use tonic::client::Grpc;
+use tonic::codec::CompressionEncoding::Gzip;
+use tonic::transport::{Channel, ClientTlsConfig};
+use tonic::{Code, Request, Status};
+use tracing::warn;
+
+use self::auth::{Authenticator, Environment};
+use self::codec::RawCodec;
+use self::failure::{Journal, classify};
+use self::route::Route;
+use self::sending::Sending;
+use crate::armada::messages::proto::{EventList, LeaseStreamMessage, lease_stream_message::Event};
+use crate::armada::messages::{LeaseReply, ReportError};
+use crate::config::Config;
+use crate::telemetry::{GrpcCall, Method};
+
+const REPORT_DEADLINE: Duration = Duration::from_secs(30);
+
+/// What one lease reply may hold in all. The scheduler sends the rest again.
+const MAX_REPLY_BYTES: usize = 256 << 20;
+
+/// The connection's settings cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[error("executorApiConnection.{key}: {cause}")]
+pub struct Error {
+    key: &'static str,
+    cause: String,
+}
+
+impl Error {
+    fn new(key: &'static str, cause: impl Into<anyhow::Error>) -> Self {
+        Self { key, cause: format!("{:#}", cause.into()) }
+    }
+}
+
+#[derive(Clone)]
+pub struct Client(Arc<Shared>);
+
+struct Shared {
+    route: Route,
+    channel: Mutex<Channel>,
+    sign_in: Option<Authenticator>,
+    lease_deadline: Duration,
+    max_message_bytes: usize,
+    journal: Journal,
+}
+
+impl Client {
+    /// Connects and signs in on first use, so the scheduler need not be up.
+    pub fn new(config: &Config) -> Result<Self, Error> {
+        let tls = ClientTlsConfig::new().with_native_roots();
+        Self::with(config, tls, &Environment::of_process())
+    }
+
+    fn with(config: &Config, tls: ClientTlsConfig, env: &Environment) -> Result<Self, Error> {
+        crate::web::choose_tls_provider();
+        let connection = &config.executor_api_connection;
+        let endpoint = endpoint::of(config, tls).map_err(|e| Error::new("armadaUrl", e))?;
+        let route = Route::new(endpoint, env);
+        Ok(Self(Arc::new(Shared {
+            sign_in: Authenticator::new(connection, env)?,
+            channel: Mutex::new(route.channel()),
+            route,
+            lease_deadline: config.application.job_lease_request_timeout,
+            max_message_bytes: config.client.max_message_size_bytes,
+            journal: Journal::new(&connection.armada_url),
+        })))
+    }
+
+    /// Sends an encoded `LeaseRequest`, and returns whatever came back before the end or a fault.
+    pub async fn lease(&self, request: Bytes) -> LeaseReply {
+        let mut reply = LeaseReply::default();
+        let (call, deadline) = (GrpcCall::start(Method::Lease), self.0.lease_deadline);
+        let exchange = async {
+            let (mut grpc, request) = self.prepare(&call, deadline, request).await?;
+            let path = PathAndQuery::from_static(Method::Lease.path());
+            let mut messages = grpc.server_streaming(request, path, RawCodec).await?.into_inner();
+            let mut size = 0;
+            // Reads on past the end marker: dropping the stream would show as a cancelled call.
+            while let Some(message) = messages.message().await? {
+                call.received();
+                size += message.len() + size_of::<LeaseStreamMessage>();
+                if size > MAX_REPLY_BYTES {
+                    return Err(Status::out_of_range("the lease reply is too large"));
+                }
+                collect(message, &mut reply);
+            }
+            if reply.complete { Ok(()) } else { Err(Status::data_loss("the reply was cut short")) }
+        };
+        let result = self.within(deadline, exchange).await;
+        let _ = self.conclude(call, result);
+        reply
+    }
+
+    pub async fn report(&self, events: EventList) -> Result<(), ReportError> {
+        let call = GrpcCall::start(Method::Report);
+        let exchange = async {
+            let events = Bytes::from(events.encode_to_vec());
+            let (mut grpc, request) = self.prepare(&call, REPORT_DEADLINE, events).await?;
+            grpc.unary(request, PathAndQuery::from_static(Method::Report.path()), RawCodec).await?;
+            call.received();
+            Ok(())
+        };
+        let result = self.within(REPORT_DEADLINE, exchange).await;
+        self.conclude(call, result)
+    }
+
+    async fn prepare(
+        &self,
+        call: &GrpcCall,
+        deadline: Duration,
+        message: Bytes,
+    ) -> Result<(Grpc<Sending>, Request<Bytes>), Status> {
+        let mut request = Request::new(Bytes::new());
+        request.set_timeout(deadline);
+        call.sending(request.metadata_mut());
+        if let Some(sign_in) = &self.0.sign_in {
+            let header = sign_in.header().await;
+            let header = header.map_err(|error| Status::unauthenticated(format!("{error:#}")))?;
+            request.metadata_mut().insert("authorization", header);
+        }
+        let channel = self.0.channel.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let mut grpc = Grpc::new(Sending::new(channel, message).await?)
+            .send_compressed(Gzip)
+            .accept_compressed(Gzip)
+            .max_decoding_message_size(self.0.max_message_bytes);
+        grpc.ready().await.map_err(|error| Status::from_error(error.into()))?;
+        Ok((grpc, request))
+    }
+
+    async fn within(
+        &self,
+        deadline: Duration,
+        exchange: impl Future<Output = Result<(), Status>>,
+    ) -> Result<(), Status> {
+        // A call's own timer may fire first, under another code.
+        let start = tokio::time::Instant::now();
+        match tokio::time::timeout(deadline, exchange).await {
+            Ok(result) if result.is_ok() || start.elapsed() < deadline => result,
+            _ => {
+                // A connection that went silent would otherwise be used until TCP gives up on it.
+                *self.0.channel.lock().unwrap_or_else(PoisonError::into_inner) =
+                    self.0.route.channel();
+                Err(Status::deadline_exceeded(format!("no answer within {deadline:?}")))
+            }
+        }
+    }
+
+    fn conclude(&self, call: GrpcCall, result: Result<(), Status>) -> Result<(), ReportError> {
+        let code = result.as_ref().map_or_else(Status::code, |()| Code::Ok);
+        self.0.journal.record(call.method(), &result);
+        call.finish(code);
+        if let (Code::Unauthenticated, Some(sign_in)) = (code, &self.0.sign_in) {
+            sign_in.forget();
+        }
+        result.map_err(|status| classify(&status))
+    }
+}
+
+fn collect(message: Bytes, reply: &mut LeaseReply) {
+    match LeaseStreamMessage::decode(message).map(|message| message.event) {
+        Ok(Some(Event::Lease(lease))) => reply.leases.push(lease),
+        Ok(Some(Event::CancelRuns(runs))) => reply.cancelled.extend(runs.job_run_ids_to_cancel),
+        Ok(Some(Event::PreemptRuns(runs))) => reply.preempted.extend(runs.job_run_ids_to_preempt),
+        Ok(Some(Event::End(_))) => reply.complete = true,
+        Ok(None) => warn!("Skipped a message of an unknown kind from the scheduler"),
+        Err(error) => warn!(%error, "Skipped a malformed message from the scheduler"),
+    }
+}

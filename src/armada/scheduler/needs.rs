@@ -1,0 +1,154 @@
+//! What a job asks of a node, and whether a node can give it.
+
+use std::collections::BTreeMap;
+
+use super::specs::{Amount, Container, Expression, PodSpec, Term, Toleration};
+use crate::{
+    armada::messages::proto::Taint,
+    model::{Quantity, Resources},
+};
+
+/// Every pod takes one of these, on nodes that count them.
+pub const PODS: &str = "pods";
+
+#[derive(Debug, Default)]
+pub struct Needs {
+    pub requests: Resources,
+    selector: BTreeMap<String, String>,
+    /// The required node affinity, of which one term must hold.
+    affinity: Option<Vec<Term>>,
+    tolerations: Vec<Toleration>,
+    node_name: String,
+}
+
+/// Why a job cannot go to a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Misfit<'a> {
+    Label(&'a str, &'a str),
+    Affinity,
+    Taint(&'a str),
+    TooSmall(&'a str),
+    Tried,
+    Unschedulable,
+    Busy(&'a str),
+}
+
+impl Needs {
+    pub fn of(spec: &PodSpec) -> anyhow::Result<Self> {
+        let affinity =
+            spec.affinity.as_ref().and_then(|all| all.node_affinity.as_ref()?.required.as_ref());
+        Ok(Self {
+            requests: requests(spec)?,
+            selector: spec.node_selector.clone(),
+            affinity: affinity.map(|required| required.terms.clone()),
+            tolerations: spec.tolerations.clone(),
+            node_name: spec.node_name.clone(),
+        })
+    }
+
+    /// The node labels that placement reads, which the executor must therefore report.
+    pub fn label_keys(&self) -> impl Iterator<Item = &str> {
+        let expressions = self.affinity.iter().flatten().flat_map(|term| &term.match_expressions);
+        self.selector
+            .keys()
+            .chain(expressions.map(|expression| &expression.key))
+            .map(String::as_str)
+    }
+
+    pub fn tolerated_keys(&self) -> impl Iterator<Item = &str> {
+        self.tolerations
+            .iter()
+            .map(|toleration| toleration.key.as_str())
+            .filter(|key| !key.is_empty())
+    }
+
+    /// Checks all but resources.
+    pub fn mismatch<'a>(
+        &'a self,
+        name: &str,
+        labels: &BTreeMap<String, String>,
+        taints: &'a [Taint],
+    ) -> Option<Misfit<'a>> {
+        if let Some((key, value)) =
+            self.selector.iter().find(|&(key, value)| labels.get(key) != Some(value))
+        {
+            return Some(Misfit::Label(key, value));
+        }
+        let named_another = !self.node_name.is_empty() && self.node_name != name;
+        let repelled = self
+            .affinity
+            .as_ref()
+            .is_some_and(|terms| !terms.iter().any(|term| holds(term, name, labels)));
+        if named_another || repelled {
+            return Some(Misfit::Affinity);
+        }
+        taints.iter().find(|taint| !self.tolerates(taint)).map(|taint| Misfit::Taint(taint.key()))
+    }
+
+    fn tolerates(&self, taint: &Taint) -> bool {
+        // A cordon makes a job wait for the node, where any other taint rules the node out.
+        taint.key() == "node.kubernetes.io/unschedulable"
+            || taint.effect() == "PreferNoSchedule"
+            || self.tolerations.iter().any(|toleration| {
+                (toleration.key.is_empty() || toleration.key == taint.key())
+                    && (toleration.effect.is_empty() || toleration.effect == taint.effect())
+                    && (toleration.operator == "Exists" || toleration.value == taint.value())
+            })
+    }
+}
+
+fn holds(term: &Term, name: &str, labels: &BTreeMap<String, String>) -> bool {
+    let empty = term.match_expressions.is_empty() && term.match_fields.is_empty();
+    !empty
+        && term
+            .match_expressions
+            .iter()
+            .all(|it| admits(it, labels.get(&it.key).map(String::as_str)))
+        && term.match_fields.iter().all(|it| admits(it, Some(name)))
+}
+
+fn admits(expression: &Expression, value: Option<&str>) -> bool {
+    let listed = || expression.values.iter().any(|listed| Some(listed.as_str()) == value);
+    let numbers =
+        || Some((value?.parse::<i64>().ok()?, expression.values.first()?.parse::<i64>().ok()?));
+    match expression.operator.as_str() {
+        "In" => listed(),
+        "NotIn" => !listed(),
+        "Exists" => value.is_some(),
+        "DoesNotExist" => value.is_none(),
+        "Gt" => numbers().is_some_and(|(value, bound)| value > bound),
+        "Lt" => numbers().is_some_and(|(value, bound)| value < bound),
+        _ => false,
+    }
+}
+
+/// The most that the pod holds at one time: an init container runs beside the sidecars declared before it.
+fn requests(spec: &PodSpec) -> anyhow::Result<Resources> {
+    let of = |container: &Container| parse(container.resources.iter().flat_map(|it| &it.requests));
+    let (mut lasting, mut peak) = (Resources::default(), Resources::default());
+    for container in &spec.init_containers {
+        let mut together = of(container)?;
+        together += &lasting;
+        peak.raise_to(&together);
+        if container.restart_policy == "Always" {
+            lasting = together;
+        }
+    }
+    for container in &spec.containers {
+        lasting += &of(container)?;
+    }
+    peak.raise_to(&lasting);
+    peak.raise_to(&parse(spec.resources.iter().flat_map(|pod_level| &pod_level.requests))?);
+    peak += &parse(&spec.overhead)?;
+    let wanted = peak
+        .iter()
+        .filter(|&(_, amount)| amount > Quantity::ZERO)
+        .map(|(name, amount)| (name.clone(), amount));
+    Ok(wanted.chain([(PODS.into(), Quantity::from_units(1))]).collect())
+}
+
+fn parse<'a>(
+    amounts: impl IntoIterator<Item = (&'a String, &'a Amount)>,
+) -> anyhow::Result<Resources> {
+    amounts.into_iter().map(|(name, amount)| Ok((name.into(), amount.text.parse()?))).collect()
+}

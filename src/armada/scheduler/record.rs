@@ -1,0 +1,235 @@
+//! What the scheduler remembers of each job and run. Times count from the scheduler's start.
+
+use std::{sync::Arc, time::Duration};
+
+use super::Job;
+use crate::armada::messages::proto::{
+    Error,
+    error::Reason,
+    event_sequence::{self, event::Event},
+};
+
+#[derive(Clone, Debug)]
+pub struct JobRecord {
+    pub id: String,
+    pub job: Arc<Job>,
+    pub status: JobStatus,
+    /// Oldest first.
+    pub runs: Vec<RunRecord>,
+    /// The nodes that its attempts have ruled out.
+    pub(super) tried: Vec<Arc<str>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum JobStatus {
+    Queued,
+    /// Its latest run is unfinished.
+    Placed,
+    Succeeded,
+    /// With the scheduler's reason. The executor's is in the last run.
+    Failed(String),
+    /// It never ran, since it can fit no node or is malformed.
+    Rejected(String),
+    Cancelled,
+    Preempted,
+}
+
+#[derive(Clone, Debug)]
+pub struct RunRecord {
+    pub id: String,
+    pub node: Arc<str>,
+    pub placed_at: Duration,
+    /// Each time that a reply carried its lease.
+    pub leased_at: Vec<Duration>,
+    /// Every event, in order of receipt, repeats included.
+    pub events: Vec<Received>,
+    /// Set once the scheduler has acted on a verdict, or has ended the run itself.
+    pub end: Option<RunEnd>,
+    /// When a reply first told the executor to let go of it.
+    pub cancelled_at: Option<Duration>,
+    pub(super) serial: u64,
+    pub(super) uniformity_value: Option<String>,
+    pub(super) preemption_requested: bool,
+    /// The number of the last request that listed it.
+    pub(super) listed_in: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RunEnd {
+    Succeeded,
+    Failed,
+    Returned { attempted: bool },
+    Cancelled,
+    Preempted,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Received {
+    pub at: Duration,
+    pub kind: EventKind,
+    pub event: event_sequence::Event,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EventKind {
+    Assigned,
+    Running,
+    Succeeded,
+    Failed,
+    Returned {
+        attempted: bool,
+    },
+    Preempted,
+    IngressInfo,
+    Utilisation,
+    DebugInfo,
+    /// An error that is not terminal, or an event of no known type.
+    Ignored,
+}
+
+/// Jobs by status. `failed` includes rejected jobs, and `cancelled` preempted ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    pub queued: usize,
+    pub placed: usize,
+    pub succeeded: usize,
+    pub failed: usize,
+    pub cancelled: usize,
+}
+
+impl Counts {
+    pub fn unfinished(&self) -> usize {
+        self.queued + self.placed
+    }
+
+    pub(super) fn of(&mut self, status: &JobStatus) -> &mut usize {
+        match status {
+            JobStatus::Queued => &mut self.queued,
+            JobStatus::Placed => &mut self.placed,
+            JobStatus::Succeeded => &mut self.succeeded,
+            JobStatus::Failed(_) | JobStatus::Rejected(_) => &mut self.failed,
+            JobStatus::Cancelled | JobStatus::Preempted => &mut self.cancelled,
+        }
+    }
+}
+
+impl JobRecord {
+    pub fn is_finished(&self) -> bool {
+        !matches!(self.status, JobStatus::Queued | JobStatus::Placed)
+    }
+
+    /// The runs that count toward the cap on attempts.
+    pub fn attempts(&self) -> usize {
+        self.runs.iter().filter(|run| run.is_attempt()).count()
+    }
+}
+
+impl RunRecord {
+    pub(super) fn is_attempt(&self) -> bool {
+        self.end != Some(RunEnd::Returned { attempted: false })
+    }
+
+    /// The events that move a run along, in order of receipt and with repeats.
+    pub fn phases(&self) -> Vec<EventKind> {
+        let moves = |kind: &EventKind| {
+            matches!(kind, EventKind::Assigned | EventKind::Running) || kind.end().is_some()
+        };
+        self.events.iter().map(|received| received.kind).filter(moves).collect()
+    }
+
+    pub fn first(&self, kind: EventKind) -> Option<&Received> {
+        self.events.iter().find(|received| received.kind == kind)
+    }
+
+    /// The first event that ended the run.
+    pub fn verdict(&self) -> Option<&Received> {
+        self.verdicts().next()
+    }
+
+    pub fn verdicts(&self) -> impl Iterator<Item = &Received> {
+        self.events.iter().filter(|received| received.kind.end().is_some())
+    }
+
+    /// Whether the executor has told two different stories of how the run ended.
+    pub fn has_conflicting_verdicts(&self) -> bool {
+        let mut verdicts = self.verdicts();
+        verdicts.next().is_some_and(|first| verdicts.any(|later| later.kind != first.kind))
+    }
+}
+
+impl EventKind {
+    pub(crate) fn end(self) -> Option<RunEnd> {
+        match self {
+            Self::Succeeded => Some(RunEnd::Succeeded),
+            Self::Failed => Some(RunEnd::Failed),
+            Self::Returned { attempted } => Some(RunEnd::Returned { attempted }),
+            Self::Preempted => Some(RunEnd::Preempted),
+            _ => None,
+        }
+    }
+}
+
+impl Received {
+    pub(crate) fn new(event: event_sequence::Event, at: Duration) -> Self {
+        let kind = match &event.event {
+            Some(Event::JobRunAssigned(_)) => EventKind::Assigned,
+            Some(Event::JobRunRunning(_)) => EventKind::Running,
+            Some(Event::JobRunSucceeded(_)) => EventKind::Succeeded,
+            Some(Event::JobRunPreempted(_)) => EventKind::Preempted,
+            Some(Event::StandaloneIngressInfo(_)) => EventKind::IngressInfo,
+            Some(Event::ResourceUtilisation(_)) => EventKind::Utilisation,
+            Some(Event::JobRunTerminatedDebugInfo(_)) => EventKind::DebugInfo,
+            Some(Event::JobRunErrors(_)) | None => {
+                match terminal_error(&event).map(|error| &error.reason) {
+                    Some(Some(Reason::PodLeaseReturned(it))) => {
+                        EventKind::Returned { attempted: it.run_attempted }
+                    }
+                    Some(Some(Reason::JobRunPreemptedError(_))) => EventKind::Preempted,
+                    // Executors follow the event of a preemption with an error in these words.
+                    Some(Some(Reason::PodError(it))) if it.message.starts_with("Run preempted") => {
+                        EventKind::Preempted
+                    }
+                    Some(_) => EventKind::Failed,
+                    None => EventKind::Ignored,
+                }
+            }
+        };
+        Self { at, kind, event }
+    }
+
+    pub fn run_id(&self) -> &str {
+        match &self.event.event {
+            Some(Event::JobRunAssigned(it)) => &it.run_id,
+            Some(Event::JobRunRunning(it)) => &it.run_id,
+            Some(Event::JobRunSucceeded(it)) => &it.run_id,
+            Some(Event::JobRunErrors(it)) => &it.run_id,
+            Some(Event::JobRunPreempted(it)) => &it.preempted_run_id,
+            Some(Event::StandaloneIngressInfo(it)) => &it.run_id,
+            Some(Event::ResourceUtilisation(it)) => &it.run_id,
+            Some(Event::JobRunTerminatedDebugInfo(it)) => &it.run_id,
+            None => "",
+        }
+    }
+
+    /// The error of a failure or a hand-back.
+    pub fn error(&self) -> Option<&Error> {
+        terminal_error(&self.event)
+    }
+
+    /// The message of that error, or nothing.
+    pub fn message(&self) -> &str {
+        match self.error().and_then(|error| error.reason.as_ref()) {
+            Some(Reason::PodError(it)) => &it.message,
+            Some(Reason::PodLeaseReturned(it)) => &it.message,
+            Some(Reason::JobRunPreemptedError(it)) => &it.reason,
+            None => "",
+        }
+    }
+}
+
+fn terminal_error(event: &event_sequence::Event) -> Option<&Error> {
+    match &event.event {
+        Some(Event::JobRunErrors(it)) => it.errors.iter().find(|error| error.terminal),
+        _ => None,
+    }
+}

@@ -1,0 +1,171 @@
+//! The two calls of the executor protocol, and the ways in which a test can make them go wrong.
+
+use std::{sync::Arc, time::Duration};
+
+use futures::{StreamExt, stream::BoxStream};
+use tokio::net::TcpListener;
+use tonic::{
+    Request, Response, Status, Streaming, codec::CompressionEncoding,
+    transport::server::TcpIncoming,
+};
+
+use super::{Shared, State, lock};
+use crate::armada::messages::proto::{
+    CancelRuns, EndMarker, EventList, JobRunLease, LeaseRequest, LeaseStreamMessage,
+    MAX_REQUEST_BYTES, PreemptRuns,
+    executor_api_server::{ExecutorApi, ExecutorApiServer},
+    lease_stream_message::Event,
+};
+
+const REMEMBERED_CALLS: usize = 4096;
+
+type EventFilter = Box<dyn FnMut(&EventList) -> Option<Status> + Send>;
+type LeaseEdit = Box<dyn FnMut(&mut JobRunLease) + Send>;
+
+/// Each stays in force until it is changed.
+#[derive(Default)]
+pub struct Faults {
+    /// Holds back each reply to a lease request, which is stale by that much when it arrives.
+    pub lease_delay: Duration,
+    /// Holds back the acknowledgement of events, which are recorded at once.
+    pub report_delay: Duration,
+    /// Breaks each lease stream after this many messages, and always before its end marker.
+    pub cut_stream_after: Option<usize>,
+    /// Answers every lease request with this error.
+    pub refuse_leases: Option<Status>,
+    /// Sees each batch of events first, and may refuse it whole.
+    pub refuse_events: Option<EventFilter>,
+    /// Records events and then answers with an error.
+    pub lose_acknowledgements: bool,
+    /// Changes each lease on its way out.
+    pub edit_leases: Option<LeaseEdit>,
+    /// Refuses calls whose `authorization` header is anything else.
+    pub require_authorization: Option<String>,
+}
+
+/// One answered lease request.
+#[derive(Clone, Debug)]
+pub struct LeaseCall {
+    pub at: Duration,
+    pub asked_for: u32,
+    pub leased: usize,
+    pub cancelled: usize,
+}
+
+pub(super) async fn serve(
+    shared: Arc<Shared>,
+    listener: TcpListener,
+) -> Result<(), tonic::transport::Error> {
+    let service = ExecutorApiServer::from_arc(shared)
+        .accept_compressed(CompressionEncoding::Gzip)
+        .send_compressed(CompressionEncoding::Gzip)
+        .max_decoding_message_size(MAX_REQUEST_BYTES);
+    let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));
+    tonic::transport::Server::builder().serve_with_incoming(service, incoming).await
+}
+
+impl Shared {
+    fn authorize<T>(&self, request: &Request<T>) -> Result<(), Status> {
+        let offered = request.metadata().get("authorization").and_then(|value| value.to_str().ok());
+        match lock(&self.state).faults.require_authorization.as_deref() {
+            Some(required) if offered != Some(required) => {
+                Err(Status::unauthenticated("wrong credentials"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Takes one call's effect, tells those who wait, and only then lets the answer be late.
+    async fn answer<T>(&self, act: impl FnOnce(&mut State, Duration) -> (T, Duration)) -> T {
+        let (answer, delay) = act(&mut lock(&self.state), self.started.elapsed());
+        self.changed.send_replace(());
+        if !delay.is_zero() {
+            tokio::time::sleep(delay).await;
+        }
+        answer
+    }
+}
+
+impl State {
+    fn lease(
+        &mut self,
+        request: LeaseRequest,
+        now: Duration,
+    ) -> Vec<Result<LeaseStreamMessage, Status>> {
+        let mut reply = self.scheduler.lease(&request, now);
+        reply.leases.append(&mut self.injected);
+        if let Some(edit) = &mut self.faults.edit_leases {
+            reply.leases.iter_mut().for_each(edit);
+        }
+        let (leased, cancelled) = (reply.leases.len(), reply.cancel.len());
+        self.remember(LeaseCall {
+            at: now,
+            asked_for: request.max_jobs_to_lease,
+            leased,
+            cancelled,
+        });
+        self.last_request = Some(Arc::new(request));
+
+        let mut events = Vec::new();
+        if !reply.cancel.is_empty() {
+            events.push(Event::CancelRuns(CancelRuns { job_run_ids_to_cancel: reply.cancel }));
+        }
+        if !reply.preempt.is_empty() {
+            events.push(Event::PreemptRuns(PreemptRuns { job_run_ids_to_preempt: reply.preempt }));
+        }
+        events.extend(reply.leases.into_iter().map(Event::Lease));
+        let message = |event| Ok(LeaseStreamMessage { event: Some(event) });
+        let (kept, last) = match self.faults.cut_stream_after {
+            Some(kept) => (kept, Err(Status::unavailable("the stream was cut"))),
+            None => (events.len(), message(Event::End(EndMarker {}))),
+        };
+        events.into_iter().take(kept).map(message).chain([last]).collect()
+    }
+
+    fn remember(&mut self, call: LeaseCall) {
+        self.first_call.get_or_insert_with(|| call.clone());
+        if self.recent_calls.len() == REMEMBERED_CALLS {
+            self.recent_calls.pop_front();
+        }
+        self.recent_calls.push_back(call);
+    }
+
+    fn report(&mut self, list: EventList, now: Duration) -> Result<(), Status> {
+        if let Some(refusal) = self.faults.refuse_events.as_mut().and_then(|refuse| refuse(&list)) {
+            return Err(refusal);
+        }
+        self.scheduler.report(list, now);
+        if self.faults.lose_acknowledgements {
+            Err(Status::unavailable("the answer was lost"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+#[tonic::async_trait]
+impl ExecutorApi for Shared {
+    type LeaseJobRunsStream = BoxStream<'static, Result<LeaseStreamMessage, Status>>;
+
+    async fn lease_job_runs(
+        &self,
+        request: Request<Streaming<LeaseRequest>>,
+    ) -> Result<Response<Self::LeaseJobRunsStream>, Status> {
+        self.authorize(&request)?;
+        let request = request.into_inner().message().await?;
+        let request =
+            request.ok_or_else(|| Status::invalid_argument("the stream held no request"))?;
+        lock(&self.state).faults.refuse_leases.clone().map_or(Ok(()), Err)?;
+        let messages =
+            self.answer(|state, now| (state.lease(request, now), state.faults.lease_delay)).await;
+        Ok(Response::new(futures::stream::iter(messages).boxed()))
+    }
+
+    async fn report_events(&self, request: Request<EventList>) -> Result<Response<()>, Status> {
+        self.authorize(&request)?;
+        let list = request.into_inner();
+        self.answer(|state, now| (state.report(list, now), state.faults.report_delay))
+            .await
+            .map(Response::new)
+    }
+}

@@ -1,0 +1,162 @@
+//! `slipway explain`: the verdict on a pod, and why. It only ever reads.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::pin::pin;
+use std::process::ExitCode;
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Context, anyhow, bail};
+use futures::StreamExt;
+
+use crate::cli::explain::{self, Explainer, Pasted, Report, Tracker};
+use crate::cli::{Global, Output};
+use crate::config::input;
+use crate::kubernetes::client::{Change, Cluster, Query};
+use crate::model::{Event, Pod, Ran, Time};
+
+/// How long `--watch` waits for the first answer of the API server.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Output of `kubectl get pod,events`, as JSON or YAML; `-` is standard input
+    #[arg(conflicts_with_all = ["pod", "watch"])]
+    file: Option<PathBuf>,
+    /// A pod on the current kube context
+    #[arg(long, value_name = "NS/NAME", conflicts_with = "watch")]
+    pod: Option<String>,
+    /// Follow the cluster, and print each verdict as it changes
+    #[arg(long)]
+    watch: bool,
+    /// With --watch, only this namespace; with --pod NAME, the pod's
+    #[arg(long, short, value_name = "NS")]
+    namespace: Option<String>,
+    /// With --watch, only pods with these labels, such as `armada_job_id`
+    #[arg(long, short = 'l', value_name = "LABELS", requires = "watch")]
+    selector: Option<String>,
+    /// Judge as of this time, such as 2025-01-01T12:00:00Z
+    #[arg(long, value_name = "TIME", conflicts_with = "watch", value_parser = time)]
+    at: Option<Time>,
+}
+
+fn time(text: &str) -> Result<Time, &'static str> {
+    text.parse().map_err(|_| "expected a time with its zone, such as 2025-01-01T12:00:00Z")
+}
+
+fn now() -> Time {
+    SystemTime::now().into()
+}
+
+pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
+    let config = global.load_config()?.config;
+    let explainer = Explainer::new(&config)?;
+    let mut printer = Printer { output: global.output, printed: false };
+    let connect = Cluster::connect(&config.kubernetes);
+    let pods = match &args.pod {
+        Some(pod) => vec![fetch(&connect.await?, pod, args.namespace.as_deref()).await?],
+        None if args.watch => return watch(&connect.await?, &args, explainer, printer).await,
+        None => read(args.file.as_deref())?,
+    };
+    let at = args.at.unwrap_or_else(now);
+    for Pasted { pod, events } in pods {
+        printer.print(&explainer.explain(&pod, &events, Ran::Nothing, at))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn read(file: Option<&Path>) -> anyhow::Result<Vec<Pasted>> {
+    if file.is_none() && io::stdin().is_terminal() {
+        bail!("explain needs a FILE, --pod NS/NAME or --watch");
+    }
+    let path = file.unwrap_or(Path::new("-"));
+    let name =
+        if path == Path::new("-") { "standard input".into() } else { path.to_string_lossy() };
+    let text =
+        input::read(path, input::EXPLAIN_BYTES).map_err(|error| anyhow!("{name}: {error}"))?;
+    explain::read(&text).map_err(|error| anyhow!("{name}: {error}"))
+}
+
+async fn fetch(cluster: &Cluster, pod: &str, namespace: Option<&str>) -> anyhow::Result<Pasted> {
+    let namespace = namespace.unwrap_or(cluster.default_namespace());
+    let (namespace, name) = pod.split_once('/').unwrap_or((namespace, pod));
+    if [namespace, name].iter().any(|part| part.trim_matches('.').is_empty() || part.contains('/'))
+    {
+        bail!("--pod takes NAMESPACE/NAME or NAME, not {pod:?}");
+    }
+    let pod = cluster.get_pod(namespace, name).await;
+    let pod = pod.with_context(|| format!("cannot read the pod {namespace}/{name}"))?;
+    let pod =
+        pod.with_context(|| format!("there is no pod {name} in the namespace {namespace}"))?;
+    let query = Query::events().within(namespace).fields(format!("involvedObject.uid={}", pod.uid));
+    let events = cluster.list(&query).await.context("cannot read the pod's events")?;
+    Ok(Pasted { pod, events })
+}
+
+async fn watch(
+    cluster: &Cluster,
+    args: &Args,
+    explainer: Explainer,
+    mut printer: Printer,
+) -> anyhow::Result<ExitCode> {
+    let within = |query: Query| args.namespace.iter().fold(query, Query::within);
+    let pods = within(Query::pods()).labels(args.selector.as_deref().unwrap_or_default());
+    let events = within(Query::events()).fields("involvedObject.kind=Pod");
+    // A watch waits out every fault, so a missing permission or a bad selector has to show here.
+    for (query, what) in [(&pods, "pods"), (&events, "events")] {
+        let mut pages = cluster.pages::<serde::de::IgnoredAny>(query.clone());
+        let page = tokio::time::timeout(PATIENCE, pages.next()).await;
+        page.context("the API server does not answer")?
+            .with_context(|| format!("cannot list {what}"))?;
+    }
+    let mut pods = pin!(cluster.watch::<Pod>(pods).into_stream());
+    let mut events = pin!(cluster.watch::<Event>(events).into_stream());
+    let mut tracker = Tracker::new(explainer);
+    let (mut has_pods, mut has_events, mut announced) = (false, false, false);
+    loop {
+        // A verdict on half of the evidence would be wrong.
+        let ready = has_pods && has_events;
+        if ready && !std::mem::replace(&mut announced, true) {
+            eprintln!("Watching. Pods that start and run as usual are not shown.");
+        }
+        while let Some(report) = ready.then(|| tracker.poll(now())).flatten() {
+            printer.print(&report)?;
+        }
+        let pause = tracker.next_due().filter(|_| ready).map(|due| due.since(now()));
+        tokio::select! {
+            Some(change) = pods.next() => match change {
+                Change::Applied(pod) => tracker.pod_changed(pod),
+                Change::Deleted(pod) => tracker.pod_gone(&pod.uid),
+                Change::Listed { keys, .. } => {
+                    tracker.pods_listed(&keys);
+                    has_pods = true;
+                }
+                Change::Listing | Change::Alive => {}
+            },
+            Some(change) = events.next() => match change {
+                Change::Applied(event) => tracker.event_changed(event),
+                Change::Deleted(event) => tracker.event_expired(&event),
+                Change::Listed { .. } if ready => tracker.events_listed(),
+                Change::Listed { .. } => has_events = true,
+                Change::Listing | Change::Alive => {}
+            },
+            () = tokio::time::sleep(pause.unwrap_or_default()), if pause.is_some() => {}
+        }
+    }
+}
+
+struct Printer {
+    output: Output,
+    printed: bool,
+}
+
+impl Printer {
+    fn print(&mut self, report: &Report) -> anyhow::Result<()> {
+        let gap = if std::mem::replace(&mut self.printed, true) { "\n" } else { "" };
+        match self.output {
+            Output::Json => writeln!(io::stdout(), "{}", serde_json::to_string(report)?)?,
+            Output::Text => write!(io::stdout(), "{gap}{report}")?,
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,14 @@
+//! `slipway explain`. Only `command` does I/O.
+
+mod command;
+mod paste;
+mod render;
+mod report;
+#[cfg(test)]
+mod tests;
+mod tracker;
+
+pub use command::*;
+pub use paste::{Pasted, read};
+pub use report::{Explainer, Report};
+pub use tracker::Tracker;

@@ -1,0 +1,170 @@
+//! Finds pods and their events in whatever was pasted.
+
+use std::collections::HashMap;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::config::input;
+use crate::model::text::{clip, one_line};
+use crate::model::{Event, Pod, Time};
+
+#[derive(Debug)]
+pub struct Pasted {
+    pub pod: Pod,
+    pub events: Vec<Event>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(
+        "is what kubectl prints for people, which leaves out part of the evidence. Run instead:\n  \
+         kubectl get pod,events -n {namespace} -o json | slipway explain -\nor:\n  \
+         slipway explain --pod {namespace}/{name}"
+    )]
+    ForPeople { namespace: String, name: String },
+    #[error("{0}")]
+    Unreadable(#[from] input::Error),
+    #[error("has an invalid {kind} {name}: {cause}")]
+    Invalid { kind: &'static str, name: String, cause: String },
+    #[error("holds no pod{0}. Give it the output of: kubectl get pod,events -n NAMESPACE -o json")]
+    NoPod(String),
+}
+
+pub fn read(text: &str) -> Result<Vec<Pasted>, Error> {
+    if let Some(error) = for_people(text) {
+        return Err(error);
+    }
+    let mut found = Found::default();
+    for mut document in input::documents(&tidy(text))? {
+        drop_nulls(&mut document);
+        found.take(document, "")?;
+    }
+    found.pair()
+}
+
+/// Recognises `kubectl describe`, and the tables of `kubectl get`.
+fn for_people(text: &str) -> Option<Error> {
+    let field = |label: &str| {
+        let value = text.lines().find_map(|line| line.strip_prefix(label))?.trim();
+        Some(one_line(&clip(value, 253)).into_owned())
+    };
+    let is_table = text.lines().any(|line| {
+        let header = ["NAME ", "NAMESPACE ", "LAST SEEN "].iter().any(|it| line.starts_with(it));
+        header && (line.contains(" STATUS") || line.contains(" REASON"))
+    });
+    let (name, namespace) = (field("Name:"), field("Namespace:"));
+    (is_table || name.is_some() || field("Events:").is_some()).then(|| Error::ForPeople {
+        namespace: namespace.unwrap_or_else(|| "NAMESPACE".into()),
+        name: name.unwrap_or_else(|| "NAME".into()),
+    })
+}
+
+/// Blanks out prompts, comments and fences, and parts YAML documents that were run together.
+fn tidy(text: &str) -> String {
+    let mut tidied = String::with_capacity(text.len());
+    let mut in_document = false;
+    // Web pages and chat programs turn spaces into ones that do not break.
+    for line in text.replace('\u{a0}', " ").lines() {
+        let is_noise =
+            ["```", "$ ", "% ", "#", "//", "PS ", "kubectl "].iter().any(|it| line.starts_with(it));
+        if line.starts_with("---") {
+            in_document = false;
+        } else if line.starts_with("apiVersion:") && std::mem::replace(&mut in_document, true) {
+            tidied.push_str("---\n");
+        }
+        tidied.push_str(if is_noise { "" } else { line });
+        tidied.push('\n');
+    }
+    tidied
+}
+
+/// Some client libraries print every unset field as `null`.
+fn drop_nulls(value: &mut Value) {
+    match value {
+        Value::Object(fields) => {
+            fields.retain(|_, value| !value.is_null());
+            fields.values_mut().for_each(drop_nulls);
+        }
+        Value::Array(items) => items.iter_mut().for_each(drop_nulls),
+        _ => {}
+    }
+}
+
+#[derive(Default)]
+struct Found {
+    pods: Vec<Pod>,
+    events: Vec<Event>,
+    other_kind: Option<String>,
+}
+
+impl Found {
+    /// The items of a `PodList` or an `EventList` have no kind of their own, and get it as `implied`.
+    fn take(&mut self, mut value: Value, implied: &str) -> Result<(), Error> {
+        let kind = value["kind"].as_str().unwrap_or(implied).to_owned();
+        let has = |path: &str| value.pointer(path).is_some();
+        let is_event = has("/involvedObject") || has("/regarding");
+        let is_pod = has("/spec/containers") || has("/status/phase");
+        match kind.as_str() {
+            "Pod" => self.pods.push(decode("Pod", &value)?),
+            "Event" => self.events.push(decode("Event", &value)?),
+            "" if is_event => self.events.push(decode("Event", &value)?),
+            "" if is_pod => self.pods.push(decode("Pod", &value)?),
+            // One change in the output of a watch.
+            "" if has("/object") => self.take(value["object"].take(), "")?,
+            _ => match value.get_mut("items").map(Value::take).unwrap_or(value) {
+                Value::Array(items) => {
+                    let implied = kind.strip_suffix("List").unwrap_or_default();
+                    items.into_iter().try_for_each(|item| self.take(item, implied))?;
+                }
+                _ if kind.is_empty() || kind.ends_with("List") => {}
+                _ => self.other_kind = Some(kind),
+            },
+        }
+        Ok(())
+    }
+
+    fn pair(self) -> Result<Vec<Pasted>, Error> {
+        if self.pods.is_empty() {
+            return Err(Error::NoPod(match self.other_kind {
+                Some(kind) => format!(", but a {}", one_line(&clip(&kind, 63))),
+                None if self.events.is_empty() => String::new(),
+                None => ", only events".into(),
+            }));
+        }
+        let mut by_name: HashMap<&str, Vec<&Event>> = HashMap::new();
+        for event in &self.events {
+            by_name.entry(&event.subject.name).or_default().push(event);
+        }
+        let pair = |mut pod: Pod| {
+            let named = by_name.get(pod.name.as_str()).into_iter().flatten().copied();
+            let events: Vec<_> = named.filter(|event| is_about(event, &pod)).cloned().collect();
+            if pod.created == Time::EPOCH {
+                let first_event = events.iter().map(|event| event.first_seen).min();
+                pod.created = pod.start_time.or(first_event).unwrap_or_default();
+            }
+            Pasted { pod, events }
+        };
+        Ok(self.pods.into_iter().map(pair).collect())
+    }
+}
+
+/// Every attempt of a job has the same pod name, so the name alone is not enough.
+fn is_about(event: &Event, pod: &Pod) -> bool {
+    let subject = &event.subject;
+    if !subject.uid.is_empty() && !pod.uid.is_empty() {
+        return subject.uid == pod.uid;
+    }
+    let agree = |one: &str, other: &str| one.is_empty() || other.is_empty() || one == other;
+    agree(&subject.kind, "Pod")
+        && agree(&subject.namespace, &pod.namespace)
+        && (event.last_seen >= pod.created || event.last_seen == Time::EPOCH)
+}
+
+fn decode<T: DeserializeOwned>(kind: &'static str, value: &Value) -> Result<T, Error> {
+    serde_path_to_error::deserialize(value).map_err(|error| Error::Invalid {
+        kind,
+        name: format!("{:?}", clip(value["metadata"]["name"].as_str().unwrap_or_default(), 253)),
+        cause: one_line(&clip(&error.to_string(), 300)).into_owned(),
+    })
+}

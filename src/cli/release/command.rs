@@ -1,0 +1,65 @@
+//! `slipway release`: readies the cluster for a swap back to Armada's executor.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use serde_json::json;
+use tracing::Level;
+
+use crate::cli::release::{Action, Release, Released};
+use crate::cli::{Global, Output};
+use crate::kubernetes::client::Cluster;
+use crate::model::text::one_line;
+use crate::telemetry;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only list the next step for each pod
+    #[arg(long)]
+    dry_run: bool,
+    /// Let a deleted pod go even if the scheduler cannot be told of it, so that its job may run again
+    #[arg(long)]
+    force: bool,
+}
+
+pub async fn run(Args { dry_run, force }: Args, global: &Global) -> anyhow::Result<ExitCode> {
+    let config = global.load_config()?.config;
+    let _logging = telemetry::start_logging(Level::WARN, None)?;
+    let release = Release { cluster: Cluster::connect(&config.kubernetes).await?, config, force };
+    let pods = if dry_run { release.preview().await? } else { release.run().await? };
+    for pod in &pods {
+        let line = match global.output {
+            Output::Json => json!(pod).to_string(),
+            Output::Text => one_line(&describe(pod)).into(),
+        };
+        // The exit status must tell the outcome, whether or not anyone reads on.
+        let _ = writeln!(io::stdout(), "{line}");
+    }
+    let blocked = pods.iter().filter(|pod| pod.obstacle.is_some()).count();
+    if dry_run {
+        eprintln!("Pods to release: {}. Nothing was changed.", pods.len());
+    } else if blocked == 0 {
+        eprintln!("Pods released: {}. Armada's executor can be started.", pods.len());
+    } else {
+        eprintln!(
+            "Pods not yet released: {blocked} of {}. Deal with the causes, and run this again.",
+            pods.len()
+        );
+        return Ok(ExitCode::FAILURE);
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn describe(pod: &Released) -> String {
+    let actions = pod.actions.iter().map(|action| match action {
+        Action::ReportOutcome => "report its outcome".to_owned(),
+        Action::MarkReported => "mark as reported".to_owned(),
+        Action::WithdrawVerdict => "withdraw the verdict".to_owned(),
+        Action::Delete => "delete".to_owned(),
+        Action::RemoveFinalizer => "remove the finalizer".to_owned(),
+    });
+    let words: Vec<_> =
+        actions.chain(pod.obstacle.iter().map(|why| format!("not released: {why}"))).collect();
+    let words = if words.is_empty() { "went by itself".into() } else { words.join(", ") };
+    format!("{}/{}: {words}", pod.namespace, pod.pod)
+}

@@ -1,0 +1,129 @@
+//! Reconciling the runs that changed, and keeping the indexes in line with them.
+
+use super::Core;
+use super::gang::GangNumber;
+use super::run::{LeaseState, Predecessor, Reconciled, Removal, Run, Surroundings, reconcile};
+use super::scheduler::Placement;
+use crate::model::{JobId, RunId, Text, Time};
+
+/// A run, and where it stands in the indexes.
+pub struct Entry {
+    pub run: Run,
+    pub placement: Placement,
+    pub gang: Option<GangNumber>,
+    wake: Option<Time>,
+    retained: Option<Time>,
+    backlog: Option<Text>,
+}
+
+impl Core {
+    pub(super) fn run(&self, id: &RunId) -> Option<&Run> {
+        self.runs.get(id).map(|entry| &entry.run)
+    }
+
+    pub(super) fn run_mut(&mut self, id: &RunId) -> Option<&mut Run> {
+        self.runs.get_mut(id).map(|entry| &mut entry.run)
+    }
+
+    pub(super) fn add_run(&mut self, run: Run, gang: Option<GangNumber>) {
+        let (id, placement) = (run.id.run.clone(), Placement::Unlisted);
+        self.runs_by_job.insert((run.id.job.clone(), id.clone()));
+        self.world.requeue(&id);
+        let entry = Entry { run, placement, gang, wake: None, retained: None, backlog: None };
+        self.runs.insert(id, Box::new(entry));
+    }
+
+    pub(super) fn runs_of_job<'a>(&'a self, job: &'a JobId) -> impl Iterator<Item = &'a Run> {
+        let from = self.runs_by_job.range((job.clone(), RunId::default())..);
+        from.take_while(move |(listed, _)| listed == job).filter_map(|(_, id)| self.run(id))
+    }
+
+    /// One run can change a gang's plan or push a pod past the cap, which changes other runs.
+    pub(super) fn reconcile_changed(&mut self, now: Time) {
+        while self.wakes.first().is_some_and(|(wake, _)| *wake <= now) {
+            self.world.changed.extend(self.wakes.pop_first().map(|(_, run)| run));
+        }
+        loop {
+            while let Some(id) = self.world.changed.pop_first() {
+                self.reconcile(&id, now);
+            }
+            let member = |id: &RunId| Some(self.runs.get(id)?.run.as_member(&self.world));
+            let affected = self.gangs.replan(member, now);
+            self.world.changed.extend(affected);
+            self.evict_excess();
+            if self.world.changed.is_empty() {
+                return;
+            }
+        }
+    }
+
+    fn evict_excess(&mut self) {
+        let max = self.world.config.kubernetes.max_terminated_pods;
+        while let Some(entry) = self.retention.excess(max).and_then(|id| self.runs.get_mut(id))
+            && let Some(since) = entry.retained.take()
+        {
+            self.retention.forget(&entry.run.id, since);
+            entry.run.tracked_mut().into_iter().for_each(|it| it.set_removal(Removal::OverCap));
+            self.world.requeue(&entry.run.id.run);
+        }
+    }
+
+    fn predecessor_of(&self, run: &Run) -> Option<Predecessor> {
+        let mut pods =
+            run.tracked().is_none().then(|| self.runs_of_job(&run.id.job))?.filter_map(Run::pod);
+        pods.find(|pod| run.waits_for_name_of(pod))
+            .map(|pod| Predecessor { deletion: pod.deletion })
+    }
+
+    fn reconcile(&mut self, id: &RunId, now: Time) {
+        let predecessor = self.run(id).and_then(|run| self.predecessor_of(run));
+        let Some(entry) = self.runs.get_mut(id) else { return };
+        let (run, world, plan) = (&mut entry.run, &mut self.world, self.gangs.plan(entry.gang));
+        let old_uid = run.tracked().map(|tracked| tracked.pod().uid.clone());
+        world.waiting_for_breaker.remove(id);
+        let Reconciled { recheck, needs_lease } =
+            reconcile(run, world, Surroundings { plan, predecessor, now });
+
+        let is_finished = run.is_finished();
+        let backlog = run.backlog_namespace(plan).filter(|_| predecessor.is_none()).cloned();
+        world.namespaces.move_backlog(entry.backlog.as_ref(), backlog.as_ref());
+        entry.backlog = backlog;
+        let placement = if is_finished { Placement::Unlisted } else { run.placement() };
+        if placement != entry.placement {
+            world.capacity.move_run(id, &entry.placement, &placement);
+            entry.placement = placement;
+        }
+        let wake = recheck.filter(|_| !is_finished);
+        if let Some(old) = std::mem::replace(&mut entry.wake, wake) {
+            self.wakes.remove(&(old, id.clone()));
+        }
+        self.wakes.extend(wake.map(|wake| (wake, id.clone())));
+        let retained = run.retained_since();
+        if let Some(old) = std::mem::replace(&mut entry.retained, retained) {
+            self.retention.forget(&run.id, old);
+        }
+        retained.into_iter().for_each(|since| self.retention.keep(&run.id, since));
+        if needs_lease {
+            self.needing_lease.insert(id.clone());
+        } else {
+            self.needing_lease.remove(id);
+        }
+        entry.gang.into_iter().for_each(|gang| self.gangs.touch(gang));
+
+        if let Some(uid) = old_uid.filter(|_| is_finished || run.tracked().is_none()) {
+            self.runs_by_uid.remove(&uid);
+            world.events.forget_pod(&uid);
+        }
+        if run.lease() == LeaseState::Cancelled && run.pod().is_none() {
+            let job = run.id.job.clone();
+            if is_finished {
+                self.runs.remove(id);
+                self.runs_by_job.remove(&(job.clone(), id.clone()));
+            }
+            // Its name is free.
+            let successors = self.runs_of_job(&job).filter(|it| it.lease() == LeaseState::Active);
+            let successors: Vec<RunId> = successors.map(|it| it.id.run.clone()).collect();
+            self.world.changed.extend(successors);
+        }
+    }
+}

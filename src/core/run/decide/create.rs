@@ -1,0 +1,164 @@
+//! From a lease to a pod.
+
+use std::time::Duration;
+
+use super::{Change, Draft, Intent};
+use crate::config::Config;
+use crate::core::backoff::doubled;
+use crate::core::gang::Plan;
+use crate::core::run::NotCreated;
+use crate::core::run::calls::Request;
+use crate::core::run::not_created::CreateState;
+use crate::core::run::view::{View, Wanted};
+use crate::model::annotations::{Lineage, Outcome};
+use crate::model::{ApiError, Blame, ErrorKind, Time};
+
+/// How long any refusal for quota is put down to a deletion that the quota has not seen yet.
+const QUOTA_LAG: Duration = Duration::from_secs(5);
+const FIRST_QUOTA_PAUSE: Duration = Duration::from_millis(500);
+const MAX_QUOTA_PAUSE: Duration = Duration::from_secs(10);
+
+/// As in Armada: what the job asks for is refused everywhere, and anything else is worth a retry.
+pub fn is_fatal(error: &ApiError, config: &Config) -> bool {
+    matches!(error.kind, ErrorKind::Invalid | ErrorKind::QuotaExceeded)
+        || config
+            .kubernetes
+            .fatal_pod_submission_errors
+            .iter()
+            .any(|it| it.is_match(&error.message))
+}
+
+impl View<'_> {
+    pub(super) fn decide_create(&self, pod: &NotCreated) -> Wanted<Intent> {
+        match pod.state() {
+            // A create whose result is unknown is repeated, unchanged, until it is known.
+            CreateState::Sent(_) => self.request_create(),
+            CreateState::Invalid(flaw) => Wanted::now(
+                self.draft("invalid-lease", Blame::Job, flaw).internal("job-creation-failed"),
+            ),
+            CreateState::Refused(error) => self.once(self.run.in_flight.not_before(), || {
+                Wanted::now(self.respond_to_refusal(pod, error))
+            }),
+            CreateState::Ready | CreateState::NameTaken(_) => {
+                self.reason_not_to_create(pod).or_else(|| match self.predecessor {
+                    // Once the wait is over a create is tried all the same: its answer says what is really there.
+                    Some(_) => self.once(self.name_deadline(pod), || self.create_with_gang(pod)),
+                    None => self.create_with_gang(pod),
+                })
+            }
+        }
+    }
+
+    fn create_with_gang(&self, pod: &NotCreated) -> Wanted<Intent> {
+        match self.plan {
+            Plan::Unsure | Plan::Stopping { .. } | Plan::Failed { .. } => Wanted::NOTHING,
+            Plan::Running { counts, .. }
+            | Plan::Replacing { counts, .. }
+            | Plan::Apart { counts, .. }
+                if *counts != pod.lineage().counts =>
+            {
+                Wanted::now(Change::JoinGeneration(*counts))
+            }
+            _ => self.request_create(),
+        }
+    }
+
+    fn request_create(&self) -> Wanted<Intent> {
+        let intent = match self.run.launch {
+            Some(_) => Intent::Call(Request::Create),
+            None => Intent::LeaseAgain,
+        };
+        self.world.may_launch().then_some(intent).into()
+    }
+
+    fn reason_not_to_create(&self, pod: &NotCreated) -> Wanted<Intent> {
+        let is_restart = self.run.is_replacement() && pod.lineage().counts.generation() > 0;
+        match self.plan {
+            _ if self.run.preempted => Wanted::now(self.draft_preemption()),
+            Plan::Failed { reason, .. } => Wanted::now(self.draft_gang_failure(reason)),
+            Plan::Apart { reason, .. } if is_restart => {
+                let message = format!("The gang's restart was given up: {reason}.");
+                Wanted::now(self.draft("gang-restart", Blame::Cluster, &message))
+            }
+            _ => self.judge_name(pod).or_else(|| self.judge_node().map(Intent::from).into()),
+        }
+    }
+
+    fn name_deadline(&self, pod: &NotCreated) -> Time {
+        let deletion = self.predecessor.and_then(|predecessor| predecessor.deletion);
+        pod.since().max(deletion.unwrap_or_default()) + self.removal_timeout()
+    }
+
+    fn judge_name(&self, pod: &NotCreated) -> Wanted<Intent> {
+        let CreateState::NameTaken(holder) = pod.state() else { return Wanted::NOTHING };
+        self.once(self.name_deadline(pod), || {
+            let message = format!(
+                "The pod could not be created, because a name that it needs is taken: {holder}."
+            );
+            let draft = self.draft("name-taken", Blame::Cluster, &message);
+            Wanted::now(self.hand_back(draft, !self.is_spared(Blame::Cluster)))
+        })
+    }
+
+    fn judge_node(&self) -> Option<Draft> {
+        if self.run.is_replacement() {
+            let message = "The pod could not be replaced: its node is cordoned or gone.";
+            return self
+                .has_lost_node()
+                .then(|| self.give_up(self.draft("node-lost", Blame::Cluster, message)));
+        }
+        let node =
+            self.run.node_name(self.world).filter(|node| self.world.quarantine.contains(node))?;
+        let message = format!("The run was not tried, because node {node} is in quarantine.");
+        let mut draft = self.draft("quarantine", Blame::Node, &message);
+        draft.decision.node = node.clone();
+        (!self.run.options.fail_fast)
+            .then(|| draft.with_outcome(Outcome::HandBack { attempted: false }))
+    }
+
+    /// A create that may work later is tried again, for a bounded time.
+    fn respond_to_refusal(&self, pod: &NotCreated, error: &ApiError) -> Intent {
+        if matches!(error.kind, ErrorKind::Invalid | ErrorKind::Refused)
+            && pod.lineage_for_pod().is_some()
+        {
+            return Change::TrimLineage.into();
+        }
+        let draft = self.draft_refusal(error);
+        let (since, tries) = pod.refusals().unwrap_or((self.now, 0));
+        match self.next_try(error, draft.decision.blame, tries, since) {
+            Some(due) => Change::RetryCreate(due).into(),
+            None => draft.into(),
+        }
+    }
+
+    /// When to repeat a create that has been refused since this time, if at all.
+    fn next_try(&self, error: &ApiError, blame: Blame, tries: u32, since: Time) -> Option<Time> {
+        let (options, budget) =
+            (&self.run.options, self.world.config.slipway.retry.in_place.budget);
+        if error.kind == ErrorKind::QuotaExceeded {
+            // A quota learns late of a deletion. A retry has a claim to the room that its job had.
+            let is_retry = self.run.lineage().is_some_and(|it| *it != Lineage::default());
+            let patience = if is_retry { budget.max(QUOTA_LAG) } else { QUOTA_LAG };
+            let due = self.now + doubled(FIRST_QUOTA_PAUSE, tries, MAX_QUOTA_PAUSE);
+            return (due <= since + patience).then_some(due);
+        }
+        let namespace = &self.run.launch.as_ref()?.namespace;
+        let is_spared = self.is_spared(blame);
+        // Once other pods of its namespace are admitted, the trouble is this pod's.
+        let is_shared = error.kind == ErrorKind::AdmissionFailed
+            && !is_spared
+            && self.world.namespaces.has_failed_since(namespace, since);
+        let due = self.after_backoff(tries);
+        let waits = (options.fail_fast && is_spared)
+            || ((options.gang.is_some() || is_shared) && due <= since + budget);
+        (blame != Blame::Job && waits).then_some(due)
+    }
+
+    pub(super) fn draft_refusal(&self, error: &ApiError) -> Draft {
+        if is_fatal(error, &self.world.config) {
+            return self.draft("create-refused", Blame::Job, &error.message);
+        }
+        let draft = self.draft("create-failed", Blame::Cluster, &error.message);
+        self.hand_back(draft, !self.is_spared(Blame::Cluster))
+    }
+}

@@ -1,0 +1,228 @@
+//! Finding out whether a pod calls for a decision, and for which.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use super::{Draft, Failure, Intent};
+use crate::armada::messages::debug::Trigger;
+use crate::core::gang::{Plan, RestartRequest, SETTLE};
+use crate::core::run::view::{View, Wanted};
+use crate::core::run::writes::Attachments;
+use crate::core::run::{Gone, TrackedPod};
+use crate::model::annotations::Outcome;
+use crate::model::{Blame, Phase, Pod, Ran, Time};
+use crate::rules::{Action, Ask, Case, Layer, Verdict, has_failed_start, progress};
+
+/// Events travel on a watch of their own, and may trail the status that they explain.
+const EVENT_GRACE: Duration = Duration::from_secs(2);
+
+impl View<'_> {
+    pub(super) fn verdict_on(&self, pod: &Pod, floor: Ran) -> Verdict {
+        let (events, policy) =
+            (self.world.events.of_pod(&pod.uid), self.run.options.policy.as_deref());
+        self.world.rules.judge(&Case { pod, events, floor, policy, now: self.now })
+    }
+
+    fn failure(&self, verdict: Verdict) -> Wanted<Intent> {
+        let draft = self.draft_verdict(&verdict);
+        Wanted::now(Intent::CountFailure(Box::new(Failure { verdict, draft })))
+    }
+
+    pub(super) fn judge_failed(&self, tracked: &TrackedPod) -> Wanted<Intent> {
+        let mut pod = Cow::Borrowed(tracked.pod());
+        if pod.phase != Phase::Failed {
+            pod.to_mut().phase = Phase::Failed;
+        }
+        // Doubt that the rules can see is left to them, so that they name its grounds.
+        let shows_doubt = tracked.in_doubt()
+            && progress(&pod, self.world.events.of_pod(&pod.uid), tracked.ran()).in_doubt;
+        let floor = if shows_doubt { tracked.ran() } else { tracked.worst_ran() };
+        let mut verdict = self.verdict_on(&pod, floor);
+        let waits = verdict.until.filter(|_| verdict.action == Action::Wait);
+        let for_events =
+            tracked.ended_since().filter(|_| verdict.awaits_events).map(|it| it + EVENT_GRACE);
+        if let Some(until) = waits.into_iter().chain(for_events).find(|until| *until > self.now) {
+            return Wanted::NOTHING.recheck_at(Some(until));
+        }
+        // Armada's executor deletes a pod first and hands it back after. It was stopped in between.
+        if pod.annotations.deletion_requested
+            && verdict.ran < Ran::App
+            && verdict.action == Action::Fail
+            && matches!(verdict.layer, Layer::Builtin | Layer::Default)
+        {
+            verdict.message =
+                "Unable to start pod.\nThe previous executor was removing it to retry the job."
+                    .into();
+            verdict.summary = "the previous executor was removing the pod".into();
+            (verdict.action, verdict.blame, verdict.rule) =
+                (Action::Retry, Blame::Cluster, "taken-over".into());
+        }
+        self.failure(verdict)
+    }
+
+    pub(super) fn respond_to_end(
+        &self,
+        tracked: &TrackedPod,
+        verdict: &Verdict,
+        mut draft: Draft,
+    ) -> Wanted<Intent> {
+        let may_be_retried = verdict.action != Action::Fail || verdict.layer == Layer::Category;
+        if may_be_retried || self.merits_debug(tracked) {
+            draft = draft.debugged(Trigger::PodFailed);
+        }
+        let is_in_gang = self.run.options.gang.is_some();
+        if verdict.ask == Some(Ask::FailJob) {
+            return Wanted::now(if is_in_gang { draft.failing_gang() } else { draft.into() });
+        }
+        if let Some((counts, _)) = self.restart_under_way() {
+            return Wanted::now(self.stop_for_restart(draft, counts));
+        }
+        let is_undecided = verdict.action == Action::Fail && verdict.layer == Layer::Default;
+        if is_in_gang
+            && self.run.options.asks_for_retries()
+            && (verdict.ask.is_some() || is_undecided)
+        {
+            return self.request_restart(tracked, draft, verdict.ask != Some(Ask::Ignore));
+        }
+        Wanted::now(match (verdict.action, self.plan) {
+            (Action::Retry | Action::RetryInPlace, _) => self.retry(draft, verdict),
+            _ if verdict.layer == Layer::Category => {
+                draft.with_outcome(Outcome::FailForRetryPolicy)
+            }
+            (_, Plan::Apart { reason, .. }) if is_undecided => self
+                .blame_deletion(tracked, draft)
+                .adding(&format!("The gang was not restarted: {reason}.")),
+            _ => self.blame_deletion(tracked, draft),
+        })
+    }
+
+    /// Says so, in Armada's words and categories, if the pod ended because someone removed it.
+    fn blame_deletion(&self, tracked: &TrackedPod, mut draft: Draft) -> Draft {
+        let (headline, subcategory) = match tracked.gone() {
+            _ if tracked.ended_before_deletion() => return draft,
+            Some(Gone::Missing) => ("Pod is unexpectedly missing in Kubernetes", "pod-missing"),
+            _ => ("Pod was unexpectedly deleted", "externally-deleted"),
+        };
+        draft.decision.message = format!("{headline}\n{}", draft.decision.message);
+        // The scheduler's retry policies may count on the category of what the kubelet reported.
+        let category = draft.decision.category.as_str();
+        let operators = &self.world.config.application.error_categories.categories;
+        if tracked.pod().phase != Phase::Failed || operators.iter().all(|it| it.name != category) {
+            draft = draft.internal(subcategory);
+        }
+        draft.debugged(Trigger::ExternallyDeleted)
+    }
+
+    fn request_restart(&self, tracked: &TrackedPod, draft: Draft, counted: bool) -> Wanted<Intent> {
+        let (outcome, line) = match self.plan {
+            Plan::Apart { reason, .. } => {
+                (Outcome::Fail, format!("The gang was not restarted: {reason}."))
+            }
+            Plan::Failed { reason, .. } => {
+                (Outcome::FailGang, format!("The gang was not restarted, since {reason}"))
+            }
+            _ => {
+                let since = tracked.ended_since().unwrap_or(self.now);
+                let summary = format!("job {}: {}", self.run.id.job, draft.decision.summary).into();
+                let request = Intent::RequestRestart(RestartRequest { since, counted, summary });
+                return Wanted::now(request).recheck_at(self.if_future(since + SETTLE));
+            }
+        };
+        Wanted::now(self.blame_deletion(tracked, draft).with_outcome(outcome).adding(&line))
+    }
+
+    pub(super) fn judge_live(&self, tracked: &TrackedPod) -> Wanted<Intent> {
+        if let Plan::Failed { reason, .. } = self.plan {
+            return Wanted::now(self.draft_gang_failure(reason));
+        }
+        self.follow_restart().or_else(|| match tracked.pod().deletion {
+            Some(grace_ends) => self.judge_terminating(grace_ends),
+            None => self
+                .judge_active_deadline(tracked.pod())
+                .or_else(|| self.judge_attachments(tracked).map(Intent::from).into())
+                .or_else(|| self.judge_starting(tracked)),
+        })
+    }
+
+    fn judge_terminating(&self, grace_ends: Time) -> Wanted<Intent> {
+        self.once(grace_ends + self.world.config.kubernetes.stuck_terminating_pod_expiry, || {
+            let message = "job couldn't shut down cleanly as pod stuck in terminating phase, this indicates a node issue";
+            let draft = self.draft("stuck-terminating", Blame::Node, message);
+            Wanted::now(draft.internal("stuck-terminating").debugged(Trigger::StuckTerminating))
+        })
+    }
+
+    fn judge_active_deadline(&self, pod: &Pod) -> Wanted<Intent> {
+        let Some((start, allowed)) = pod.start_time.zip(pod.active_deadline_seconds) else {
+            return Wanted::NOTHING;
+        };
+        let allowed = allowed.saturating_add(pod.termination_grace_seconds.unwrap_or(0));
+        let expiry = self.world.config.kubernetes.stuck_terminating_pod_expiry;
+        self.once(start + Duration::from_secs(allowed) + expiry, || {
+            let draft = self.draft(
+                "active-deadline",
+                Blame::Job,
+                "pod has exceeded active deadline seconds",
+            );
+            Wanted::now(draft.internal("active-deadline").debugged(Trigger::ActiveDeadlineExceeded))
+        })
+    }
+
+    fn judge_attachments(&self, tracked: &TrackedPod) -> Option<Draft> {
+        let Attachments::Refused(error) = tracked.writes.attachments() else { return None };
+        let draft = self.draft_refusal(error);
+        Some(match tracked.ran() {
+            Ran::App => draft.ending_now(Outcome::Fail, self.now),
+            _ => draft.pending_confirmation(false),
+        })
+    }
+
+    /// A pod that is pending, or that runs without a container which cannot start.
+    fn judge_starting(&self, tracked: &TrackedPod) -> Wanted<Intent> {
+        let pod = tracked.pod();
+        if pod.phase == Phase::Running && !has_failed_start(pod) {
+            return Wanted::NOTHING;
+        }
+        if pod.node.is_none() && self.run.is_replacement() && self.has_lost_node() {
+            let draft =
+                self.draft("node-lost", Blame::Cluster, "The pod's node is cordoned or gone.");
+            return Wanted::now(self.give_up(draft).pending_confirmation(false));
+        }
+        let verdict = self.verdict_on(pod, tracked.ran());
+        if matches!(verdict.action, Action::None | Action::Wait) {
+            // Never at once: a deadline that has passed would wake the run without end.
+            let soonest = self.now + Duration::from_millis(1);
+            return Wanted::NOTHING.recheck_at(verdict.until.map(|until| until.max(soonest)));
+        }
+        self.failure(verdict)
+    }
+
+    pub(super) fn respond_to_failed_start(
+        &self,
+        tracked: &TrackedPod,
+        verdict: &Verdict,
+        draft: Draft,
+    ) -> Wanted<Intent> {
+        let draft = draft.debugged(Trigger::PodFailed);
+        if verdict.action == Action::Fail {
+            let outcome = if verdict.layer == Layer::Category {
+                Outcome::FailForRetryPolicy
+            } else {
+                Outcome::Fail
+            };
+            // A running pod has logs to keep.
+            let halts = tracked.pod().phase == Phase::Running;
+            return Wanted::now(Draft { halts, ..draft.with_outcome(outcome) });
+        }
+        let retry =
+            || Wanted::now(self.retry(draft, verdict).pending_confirmation(verdict.silent_node));
+        // Another pod would meet the same outage. This one may start by itself once that has passed.
+        match verdict.layer {
+            Layer::Builtin if self.world.breaker.is_open() => Wanted::now(Intent::WaitOutOutage),
+            Layer::Builtin if tracked.met_outage() => {
+                self.once(self.world.breaker.recovered_by(), retry)
+            }
+            _ => retry(),
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! What should become of a run. Every function here is pure: it reads a [`View`] and returns what is
+//! wanted, and when to look again.
+
+mod create;
+mod draft;
+mod judge;
+mod replace;
+mod retry;
+
+pub use create::is_fatal;
+pub use draft::Draft;
+
+use super::Body;
+use super::calls::Request;
+use super::view::{View, Wanted};
+use crate::core::gang::RestartRequest;
+use crate::model::annotations::{Lineage, RestartCounts};
+use crate::model::{Phase, Time};
+use crate::rules::Verdict;
+
+pub enum Intent {
+    /// Changes what is remembered, after which the run is decided afresh.
+    Change(Change),
+    /// The rules found a failure. Once it is counted, [`View::respond_to`] says what follows.
+    CountFailure(Box<Failure>),
+    Decide(Box<Draft>),
+    /// The same, and the rest of the gang is told at once.
+    FailGang(Box<Draft>),
+    /// Takes back a decision that has had no effect yet.
+    Withdraw,
+    RequestRestart(RestartRequest),
+    /// Removes the pod for a replacement, which has waited since this time.
+    MakeRoom(Time),
+    WaitOutOutage,
+    /// The pod spec is needed, and was not kept.
+    LeaseAgain,
+    Call(Request),
+}
+
+pub enum Change {
+    /// The pod has stopped for its gang's restart, and nothing in how it exited fails the gang.
+    StoppedCleanly,
+    /// The pod is gone, and the next will carry this.
+    Replace(Lineage),
+    JoinGeneration(RestartCounts),
+    TrimLineage,
+    RetryCreate(Time),
+}
+
+pub struct Failure {
+    verdict: Verdict,
+    pub draft: Draft,
+}
+
+impl From<Draft> for Intent {
+    fn from(draft: Draft) -> Self {
+        Self::Decide(Box::new(draft))
+    }
+}
+
+impl From<Change> for Intent {
+    fn from(change: Change) -> Self {
+        Self::Change(change)
+    }
+}
+
+impl View<'_> {
+    /// For a run that is active and has no final decision.
+    pub fn decide(&self) -> Wanted<Intent> {
+        let tracked = match &self.run.body {
+            Body::NotCreated(not_created) => return self.decide_create(not_created),
+            Body::Pod(tracked) => tracked,
+        };
+        match self.run.decision.as_deref() {
+            decision if self.run.preempted && (!tracked.has_ended() || decision.is_some()) => {
+                Wanted::now(self.draft_preemption())
+            }
+            Some(decision) => match decision.confirmation {
+                Some(pending) => self.await_confirmation(tracked, decision, pending),
+                None => self.await_replacement(tracked, decision),
+            },
+            None if tracked.pod().phase == Phase::Succeeded => self.follow_restart(),
+            None if tracked.has_ended() => self.judge_failed(tracked),
+            None => self.judge_live(tracked),
+        }
+    }
+
+    pub fn respond_to(&self, Failure { verdict, draft }: Failure) -> Wanted<Intent> {
+        match self.tracked() {
+            Some(tracked) if tracked.has_ended() => self.respond_to_end(tracked, &verdict, draft),
+            Some(tracked) => self.respond_to_failed_start(tracked, &verdict, draft),
+            None => Wanted::NOTHING,
+        }
+    }
+}

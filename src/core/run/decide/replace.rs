@@ -1,0 +1,167 @@
+//! Replacing a run's pod without the scheduler knowing, alone or with its whole gang.
+
+use std::time::Duration;
+
+use super::{Change, Draft, Intent};
+use crate::core::gang::{GangStatus, Plan};
+use crate::core::run::view::{View, Wanted};
+use crate::core::run::{Removal, TrackedPod};
+use crate::model::annotations::{Decision, Lineage, Outcome, RestartCounts, Series, Stage};
+use crate::model::{Blame, Phase, Text};
+use crate::rules::Ask;
+
+/// Container times are whole seconds, by another clock.
+const CLOCK_MARGIN: Duration = Duration::from_secs(2);
+
+impl View<'_> {
+    /// The counts and cause of a gang restart that this run's pod is too old for.
+    pub(super) fn restart_under_way(&self) -> Option<(RestartCounts, Text)> {
+        let own = Some(&self.tracked()?.pod().annotations).filter(|it| !it.final_success)?.counts();
+        let (counts, cause) = match self.plan {
+            Plan::Stopping { counts, cause } => (*counts, cause.clone()),
+            Plan::Replacing { counts, .. } => (*counts, Text::default()),
+            _ => return None,
+        };
+        (own.generation() < counts.generation()).then_some((counts, cause))
+    }
+
+    /// Joins a restart for which this member is not to blame.
+    pub(super) fn follow_restart(&self) -> Wanted<Intent> {
+        let Some((counts, cause)) = self.restart_under_way() else { return Wanted::NOTHING };
+        let mut draft =
+            self.draft("gang-restart", Blame::Job, &format!("Restarted with its gang: {cause}"));
+        // Keeps the cause from nesting, as each member passes it on to the next.
+        draft.decision.summary = cause.into();
+        Wanted::now(self.stop_for_restart(draft, counts))
+    }
+
+    pub(super) fn stop_for_restart(&self, mut draft: Draft, counts: RestartCounts) -> Draft {
+        draft.decision.at = self.now;
+        draft.decision.due = self.after_backoff(counts.generation().saturating_sub(1));
+        draft.with_outcome(Outcome::Restart { counts }).halting()
+    }
+
+    pub(super) fn await_replacement(
+        &self,
+        tracked: &TrackedPod,
+        decision: &Decision,
+    ) -> Wanted<Intent> {
+        let (Outcome::Replace { counts } | Outcome::Restart { counts }) = decision.outcome else {
+            return Wanted::NOTHING;
+        };
+        let is_restart = matches!(decision.outcome, Outcome::Restart { .. });
+        let is_checked = matches!(tracked.gang_status(), GangStatus::StoppedCleanly);
+        if is_restart && tracked.has_stopped() && !is_checked {
+            return Wanted::now(self.check_exit(tracked, decision));
+        }
+        let stop_retrying = |reason| Wanted::now(self.stop_retrying(decision, reason));
+        match (self.plan, self.restart_under_way()) {
+            (Plan::Failed { reason, .. }, _) => {
+                return self.abandon(tracked, decision, Outcome::FailGang, reason);
+            }
+            (Plan::Apart { reason, .. }, _) if is_restart => {
+                return self.abandon(tracked, decision, Outcome::Fail, reason);
+            }
+            _ if is_restart => {}
+            (_, Some((counts, _))) => {
+                return Wanted::now(self.stop_for_restart(Draft::revising(decision), counts));
+            }
+            _ if self.has_lost_node() => return stop_retrying("its node is cordoned or gone"),
+            _ => {}
+        }
+        // Only a rule or a policy can have asked to retry a pod that vanished, and it knew as much.
+        let is_clear = tracked.has_stopped()
+            || (!is_restart && (tracked.gone().is_some() || tracked.in_doubt()));
+        if !is_clear {
+            let reason = "the kubelet did not confirm that the pod had stopped";
+            return self.once(decision.at + self.stop_timeout(tracked), || stop_retrying(reason));
+        }
+        let has_turn = match self.plan {
+            Plan::Replacing { anchor, .. } => {
+                anchor.as_ref().is_none_or(|it| *it == self.run.id.run)
+            }
+            _ => !is_restart,
+        };
+        // The pod stays until the next can follow at once: it carries the run's annotations.
+        if self.run.launch.is_none() {
+            return Wanted::now(Intent::LeaseAgain).recheck_at(self.if_future(decision.due));
+        }
+        self.once(decision.due, || match has_turn && self.world.may_launch() {
+            true if tracked.gone().is_none() => self.make_room(tracked, decision),
+            true if self.run.in_flight.is_idle() => {
+                Wanted::now(self.replace(tracked, decision, counts))
+            }
+            _ => Wanted::NOTHING,
+        })
+    }
+
+    /// A member that was being stopped may already have failed in a way that fails the gang.
+    fn check_exit(&self, tracked: &TrackedPod, decision: &Decision) -> Intent {
+        if decision.stopped && tracked.pod().phase == Phase::Failed {
+            let mut pod = tracked.pod().clone();
+            if pod.reason == "DeadlineExceeded" || pod.annotations.deletion_requested {
+                for container in &mut pod.containers {
+                    let finished = container.termination().and_then(|it| it.finished);
+                    container
+                        .status
+                        .take_if(|_| finished.is_none_or(|at| at + CLOCK_MARGIN > decision.at));
+                }
+            }
+            let verdict = self.verdict_on(&pod, tracked.ran());
+            if verdict.ask == Some(Ask::FailJob) {
+                return self.draft_verdict(&verdict).failing_gang();
+            }
+        }
+        Change::StoppedCleanly.into()
+    }
+
+    fn abandon(
+        &self,
+        tracked: &TrackedPod,
+        decision: &Decision,
+        outcome: Outcome,
+        reason: &str,
+    ) -> Wanted<Intent> {
+        if tracked.pod().phase == Phase::Succeeded && !decision.stopped {
+            return Wanted::now(Intent::Withdraw);
+        }
+        let draft = Draft::revising(decision).ending_now(outcome, self.now);
+        Wanted::now(draft.adding(&format!("The gang was not restarted: {reason}")).halting())
+    }
+
+    fn stop_retrying(&self, decision: &Decision, reason: &str) -> Draft {
+        let draft =
+            Draft::revising(decision).adding(&format!("The pod was not replaced: {reason}."));
+        self.give_up(draft).halting()
+    }
+
+    fn make_room(&self, tracked: &TrackedPod, decision: &Decision) -> Wanted<Intent> {
+        let pod = tracked.pod();
+        if let Some(why) = tracked.writes.undeletable() {
+            return Wanted::now(
+                self.stop_retrying(decision, &format!("it cannot be deleted: {why}")),
+            );
+        }
+        // The wait counts from when only others keep the pod, not while the API server is away.
+        if pod.deletion.is_none() || pod.annotations.has_finalizer {
+            return Wanted::now(Intent::MakeRoom(self.now));
+        }
+        let since =
+            if let Removal::MakingRoom(since) = tracked.removal() { since } else { self.now };
+        self.once(since + self.removal_timeout(), || {
+            Wanted::now(self.stop_retrying(decision, &pod.why_not_gone()))
+        })
+        .or_else(|| Wanted::now(Intent::MakeRoom(since)))
+    }
+
+    fn replace(&self, tracked: &TrackedPod, decision: &Decision, counts: RestartCounts) -> Change {
+        let series = self.series(decision);
+        Change::Replace(Lineage {
+            history: self.run.history_with(decision, &self.world.config),
+            counts,
+            series: (counts == tracked.pod().annotations.counts())
+                .then_some(Series { retries: series.retries.saturating_add(1), ..series }),
+            reported: self.run.reported.max(Stage::Assigned),
+        })
+    }
+}

@@ -1,0 +1,148 @@
+//! Which kind of retry a run gets, when, and on what condition.
+
+use super::{Draft, Intent};
+use crate::config::format_duration;
+use crate::core::backoff::{doubled, jittered};
+use crate::core::io::Urgency;
+use crate::core::run::TrackedPod;
+use crate::core::run::calls::{DeleteKind, Request};
+use crate::core::run::view::{View, Wanted};
+use crate::model::annotations::{Decision, Outcome, PendingConfirmation, Series};
+use crate::model::{Blame, Ran, Time};
+use crate::rules::{Action, Ask, Confirmation, FinalStatus, Verdict};
+
+impl View<'_> {
+    /// The outcome of a run whose verdict is `Retry` or `RetryInPlace`.
+    pub(super) fn retry(&self, mut draft: Draft, verdict: &Verdict) -> Draft {
+        let options = &self.run.options;
+        let is_spared = self.is_spared(verdict.blame);
+        let is_in_place = match verdict.ask {
+            _ if options.gang.is_some() => true,
+            Some(Ask::Ignore | Ask::Restart) => true,
+            _ if is_spared => options.fail_fast,
+            _ => verdict.action == Action::RetryInPlace,
+        };
+        if !is_in_place {
+            let had_node = !draft.decision.node.is_empty();
+            return self.hand_back(draft, had_node && !is_spared);
+        }
+        if self.has_lost_node() || verdict.silent_node {
+            return self.give_up(
+                draft.adding("It was not retried in place: its node is cordoned, gone or silent."),
+            );
+        }
+        let counts = self.run.restart_counts();
+        if let Some(ask @ (Ask::Ignore | Ask::Restart)) = verdict.ask {
+            draft.decision.due = self.after_backoff(counts.generation());
+            return draft.with_outcome(Outcome::Replace {
+                counts: counts.after_restart(ask == Ask::Restart),
+            });
+        }
+        let series = self.series(&draft.decision);
+        let budget = self.world.config.slipway.retry.in_place.budget;
+        draft.decision.due = self.after_backoff(series.retries);
+        if !is_spared && draft.decision.due > series.since + budget {
+            let (retries, budget) = (series.retries, format_duration(budget));
+            return self.give_up(draft.adding(&format!(
+                "Retrying in place was given up after {retries} retries: its budget is {budget}."
+            )));
+        }
+        draft.with_outcome(Outcome::Replace { counts })
+    }
+
+    /// Whether the failure is put down to an outage, and so costs the job nothing.
+    pub(super) fn is_spared(&self, blame: Blame) -> bool {
+        let met_outage = self.tracked().is_some_and(|it| it.met_outage() && it.ran() < Ran::App);
+        blame != Blame::Job && (met_outage || self.world.breaker.is_open())
+    }
+
+    /// The series of retries in place that a failure belongs to. A start of the app ends one, unless
+    /// failures of the app are themselves what is retried.
+    pub(super) fn series(&self, failure: &Decision) -> Series {
+        let app_ran = failure.ran == Ran::App;
+        let series =
+            self.run.lineage().and_then(|lineage| lineage.series).filter(|s| s.app_ran || !app_ran);
+        let mut series = series.unwrap_or(Series { since: failure.at, retries: 0, app_ran });
+        if self.is_spared(failure.blame) {
+            series.since = failure.at;
+        }
+        series
+    }
+
+    pub(super) fn after_backoff(&self, earlier_tries: u32) -> Time {
+        let retry = &self.world.config.slipway.retry;
+        let pause = doubled(retry.in_place.initial_interval, earlier_tries, retry.max_interval);
+        self.now
+            + jittered(pause, (&self.run.id.run, earlier_tries)).max(self.run.options.min_interval)
+    }
+
+    pub(super) fn hand_back(&self, mut draft: Draft, attempted: bool) -> Draft {
+        // No next attempt follows for a job that fails fast, so there is nothing to pace.
+        let options = &self.run.options;
+        let pause = if options.fail_fast { Default::default() } else { options.min_interval };
+        draft.decision.due = draft.decision.at + pause;
+        draft.with_outcome(Outcome::HandBack { attempted })
+    }
+
+    /// Ends the retries in place. The scheduler would not requeue a gang member.
+    pub(super) fn give_up(&self, draft: Draft) -> Draft {
+        if self.run.options.gang.is_some() {
+            return draft.ending_now(Outcome::Fail, self.now);
+        }
+        let is_spared = self.is_spared(draft.decision.blame);
+        self.hand_back(draft, self.run.node.is_some() && !is_spared)
+    }
+
+    pub(super) fn has_lost_node(&self) -> bool {
+        self.run.has_lost_node(self.world)
+    }
+
+    /// The pod is deleted, and its final container status says whether the retry stands.
+    pub(super) fn await_confirmation(
+        &self,
+        tracked: &TrackedPod,
+        decision: &Decision,
+        pending: PendingConfirmation,
+    ) -> Wanted<Intent> {
+        let pod = tracked.pod();
+        let confirmation = |status| Confirmation::of(pending, tracked.ran(), status);
+        if !tracked.is_deleting() && tracked.gone().is_none() {
+            let ran_further = confirmation(FinalStatus::Awaited) == Confirmation::RanFurther;
+            let is_newly_bound = decision.node.is_empty() && pod.node.is_some();
+            return Wanted::now(match tracked.writes.undeletable() {
+                _ if ran_further || is_newly_bound || pod.phase.is_terminal() => Intent::Withdraw,
+                // It may yet start, so its job must not run anywhere else.
+                Some(why) => {
+                    let line = format!("It is not retried, since the pod cannot be deleted: {why}");
+                    Draft::revising(decision)
+                        .ending_now(Outcome::Fail, self.now)
+                        .adding(&line)
+                        .into()
+                }
+                None => {
+                    let (urgency, kind) = (Urgency::Verdict, DeleteKind::ThisVersion);
+                    Intent::Call(Request::Delete { urgency, kind, debug: None })
+                }
+            });
+        }
+        let deadline = pod.deletion.map(|at| at + self.world.config.kubernetes.pod_kill_timeout);
+        let is_lacking = (tracked.has_ended() && tracked.in_doubt())
+            || deadline.is_some_and(|at| at <= self.now);
+        let headline = match confirmation(FinalStatus::new(tracked.has_stopped(), is_lacking)) {
+            Confirmation::Awaited => return Wanted::NOTHING.recheck_at(deadline),
+            Confirmation::Stands => return Wanted::now(Draft::revising(decision)),
+            Confirmation::RanFurther => "Pod unexpectedly started up after delete was called.",
+            Confirmation::Unconfirmed => {
+                "The kubelet did not confirm that the deleted pod never started, so it is not retried."
+            }
+        };
+        let message = format!(
+            "{headline}\n\nDelete was originally called to handle issue:\n{}",
+            decision.message
+        );
+        let mut draft =
+            self.draft(&decision.rule, decision.blame, &message).internal("issue-handler-error");
+        (draft.decision.ran, draft.decision.stopped) = (Ran::App, true);
+        Wanted::now(draft)
+    }
+}

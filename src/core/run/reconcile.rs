@@ -1,0 +1,258 @@
+//! One look at one run: observe, decide, report, and make at most one call. The decisions are pure
+//! functions of a [`View`]; this file alone carries them out.
+
+use std::sync::Arc;
+
+use super::calls::Request;
+use super::decide::{Change, Draft, Intent};
+use super::report::Report;
+use super::view::{Surroundings, View, Wanted};
+use super::writes::Attachments;
+use super::{Body, LeaseState, NotCreated, Removal, Run};
+use crate::core::gang::GangStatus;
+use crate::core::io::Action;
+use crate::core::scheduler::Receipt;
+use crate::core::world::World;
+use crate::model::annotations::{Decision, Outcome, Stage};
+use crate::model::{Ran, Time};
+
+#[derive(Default)]
+pub struct Reconciled {
+    /// When the run next needs a look, if nothing else changes.
+    pub recheck: Option<Time>,
+    /// Its pod spec is needed, so the scheduler has to lease it again.
+    pub needs_lease: bool,
+}
+
+struct Reconciler<'a> {
+    run: &'a mut Run,
+    world: &'a mut World,
+    surroundings: Surroundings<'a>,
+    result: Reconciled,
+}
+
+pub fn reconcile(run: &mut Run, world: &mut World, surroundings: Surroundings) -> Reconciled {
+    let mut it = Reconciler { run, world, surroundings, result: Reconciled::default() };
+    it.observe();
+    let mut request = None;
+    if it.run.lease == LeaseState::Active {
+        // Reports come first, so that a pod which is about to be replaced has had its say.
+        it.report(it.view().progress_reports());
+        if it.run.reported < Stage::Ended && it.run.ending().is_none() {
+            request = it.decide();
+        }
+        let end = it.take(it.view().end_reports());
+        it.report(end.unwrap_or_default());
+    }
+    it.result.needs_lease |= it.view().needs_lease_to_attach();
+    let request = it.take(it.view().next_request(request));
+    it.call(request);
+    it.drop_unneeded_launch();
+    it.run.assert_invariants();
+    it.result
+}
+
+impl Reconciler<'_> {
+    fn view(&self) -> View<'_> {
+        let Surroundings { plan, predecessor, now } = self.surroundings;
+        View { run: self.run, world: self.world, plan, predecessor, now }
+    }
+
+    fn recheck_at(&mut self, time: Option<Time>) {
+        let time = time.filter(|time| *time > self.surroundings.now);
+        self.result.recheck = self.result.recheck.into_iter().chain(time).min();
+    }
+
+    fn take<T>(&mut self, wanted: Wanted<T>) -> Option<T> {
+        self.recheck_at(wanted.recheck);
+        wanted.what
+    }
+
+    /// Brings what is known of the pod up to date.
+    fn observe(&mut self) {
+        let now = self.surroundings.now;
+        let Body::Pod(tracked) = &mut self.run.body else { return };
+        tracked.assess(self.world.events.of_pod(&tracked.pod().uid), now);
+        if let Some(launched) = tracked.take_start() {
+            self.world.count_start(&self.run.id, launched, now);
+        }
+        if self.run.decision.is_none() && self.run.lease == LeaseState::Active {
+            let resumes = tracked.writes.resume_annotating(now);
+            self.recheck_at(resumes);
+        }
+        self.world.trim_events(self.run);
+        self.adopt_annotated_decision();
+
+        let outcome = self.run.decision.as_ref().map(|decision| decision.outcome);
+        let Some(tracked) = self.run.tracked_mut() else { return };
+        // Once the replacement is called off, the pod is needed again, to carry the run's end.
+        if outcome.is_none_or(Outcome::ends_run) {
+            tracked.set_removal(Removal::NotWanted);
+        }
+        let stops =
+            tracked.follow_winding_down(matches!(outcome, Some(Outcome::Restart { .. })), now);
+        self.recheck_at(stops);
+    }
+
+    fn adopt_annotated_decision(&mut self) {
+        if self.run.ending().is_some() {
+            return;
+        }
+        match self.run.tracked_mut().and_then(|tracked| tracked.read_decision()) {
+            Some(annotated) if annotated == self.run.decision => {}
+            Some(Some(decision)) => self.bind(decision),
+            Some(None) => self.run.decision = None,
+            None => {}
+        }
+    }
+
+    /// Carries out what is wanted in memory, and returns the call that the rest takes.
+    fn decide(&mut self) -> Option<Request> {
+        let now = self.surroundings.now;
+        if let Some(tracked) = self.run.tracked().filter(|_| self.run.decision.is_none()) {
+            self.run.noticed = tracked.ended_since().unwrap_or(now);
+        }
+        let mut intent = self.take(self.view().decide())?;
+        loop {
+            intent = match intent {
+                Intent::Change(change) => {
+                    self.apply(change);
+                    self.take(self.view().decide())?
+                }
+                Intent::CountFailure(failure) => {
+                    self.count_failure(&failure.draft.decision);
+                    self.take(self.view().respond_to(*failure))?
+                }
+                intent => return self.pursue(intent),
+            };
+        }
+    }
+
+    fn apply(&mut self, change: Change) {
+        match (change, &mut self.run.body) {
+            (Change::StoppedCleanly, Body::Pod(tracked)) => {
+                tracked.set_gang_status(GangStatus::StoppedCleanly);
+            }
+            (Change::Replace(lineage), Body::Pod(tracked)) => {
+                let next = NotCreated::replacing(
+                    tracked.pod().uid.clone(),
+                    lineage,
+                    self.surroundings.now,
+                );
+                (self.run.body, self.run.decision) = (Body::NotCreated(Box::new(next)), None);
+            }
+            (Change::JoinGeneration(counts), Body::NotCreated(it)) => it.join_generation(counts),
+            (Change::TrimLineage, Body::NotCreated(it)) => it.try_with_less_lineage(),
+            (Change::RetryCreate(due), Body::NotCreated(it)) => {
+                it.try_again();
+                self.run.in_flight.pause_until(due);
+            }
+            _ => unreachable!("a change is decided for the body that the run has"),
+        }
+    }
+
+    fn pursue(&mut self, intent: Intent) -> Option<Request> {
+        match (intent, self.run.tracked_mut()) {
+            (Intent::Call(request), _) => return Some(request),
+            (Intent::Decide(draft), _) => return self.commit(*draft),
+            (Intent::FailGang(draft), Some(tracked)) => {
+                tracked.set_gang_status(GangStatus::FailsGang(draft.decision.summary.clone()));
+                return self.commit(*draft);
+            }
+            (Intent::Withdraw, Some(tracked)) if tracked.can_carry_decision() => {
+                return Some(Request::Withdraw);
+            }
+            (Intent::Withdraw, _) => {
+                self.run.decision = None;
+                self.world.requeue(&self.run.id.run);
+            }
+            (Intent::RequestRestart(request), Some(tracked)) => {
+                tracked.set_gang_status(GangStatus::RequestsRestart(request));
+            }
+            (Intent::MakeRoom(since), Some(tracked)) => {
+                tracked.set_removal(Removal::MakingRoom(since))
+            }
+            (Intent::WaitOutOutage, Some(tracked)) => {
+                tracked.meet_outage();
+                self.world.wait_for_breaker(&self.run.id.run);
+            }
+            (Intent::LeaseAgain, _) => self.result.needs_lease = true,
+            _ => unreachable!("an intent is decided for the body that the run has"),
+        }
+        None
+    }
+
+    /// A decision is written on the pod, on condition that the pod is still as it was judged, and is
+    /// binding once it is seen there. So no crash or race can give a run two verdicts.
+    fn commit(&mut self, draft: Draft) -> Option<Request> {
+        if self.run.tracked().is_some_and(|tracked| tracked.can_carry_decision()) {
+            return Some(Request::Record(Box::new(draft)));
+        }
+        self.bind(self.view().complete(draft));
+        None
+    }
+
+    fn bind(&mut self, decision: Arc<Decision>) {
+        let (id, now) = (self.run.id.clone(), self.surroundings.now);
+        // Quarantine is rebuilt from old decisions. The breaker is not: the starts between them are unknown.
+        if self.run.tracked_mut().is_some_and(|tracked| tracked.count_failure()) {
+            self.world.blame_node(&id, &decision, now);
+        }
+        self.world.requeue(&id.run);
+        if decision.confirmation.is_none() && self.run.lease == LeaseState::Active {
+            self.world.record_decision(id, decision.clone(), now.since(self.run.noticed));
+        }
+        self.run.decision = Some(decision);
+    }
+
+    /// Counts toward quarantine and the breaker at once, so that the rest of a burst is spared.
+    fn count_failure(&mut self, decision: &Decision) {
+        if self.run.tracked_mut().is_some_and(|tracked| tracked.count_failure()) {
+            let node = self.run.node_name(self.world).cloned().unwrap_or_default();
+            self.world.count_failure(&self.run.id, &node, decision, self.surroundings.now);
+        }
+    }
+
+    fn report(&mut self, reports: impl IntoIterator<Item = Report>) {
+        for (receipt, event) in reports {
+            match (receipt, &mut self.run.body) {
+                (Receipt::Stage(stage), _) => self.run.reported = stage,
+                (Receipt::Ingress, Body::Pod(tracked)) => {
+                    tracked.writes.set_attachments(Attachments::Reported)
+                }
+                _ => {}
+            }
+            self.world.outbox.push(&self.run.id, receipt, event);
+        }
+    }
+
+    /// A run has one call under way at most. The look that follows its answer asks again.
+    fn call(&mut self, request: Option<Request>) {
+        let is_outdated = self.run.tracked().is_some_and(|tracked| tracked.is_outdated());
+        let Some(request) = request.filter(|_| self.run.in_flight.is_idle() && !is_outdated) else {
+            return;
+        };
+        let (not_before, now) = (self.run.in_flight.not_before(), self.surroundings.now);
+        if now < not_before {
+            return self.recheck_at(Some(not_before));
+        }
+        self.report(self.view().debug_report(&request));
+        let Some((urgency, kind, call)) = self.view().encode(request) else { return };
+        if let Body::NotCreated(not_created) = &mut self.run.body {
+            not_created.send(now);
+        }
+        self.run.in_flight.begin(kind);
+        self.world.calls += 1;
+        self.world.actions.push(Action::Call { run: self.run.id.run.clone(), urgency, call });
+    }
+
+    fn drop_unneeded_launch(&mut self) {
+        let (run, Some(tracked)) = (&*self.run, self.run.tracked()) else { return };
+        let may_be_replaced =
+            tracked.ran() < Ran::App || run.decision.is_some() || run.options.asks_for_retries();
+        let is_over = run.reported == Stage::Ended || run.lease == LeaseState::Cancelled;
+        if is_over || !(may_be_replaced || tracked.needs_attaching()) {
+            self.run.launch = None;
+        }
+    }
+}

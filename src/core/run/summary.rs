@@ -1,0 +1,148 @@
+//! A run as the rest of the core sees it.
+
+use super::{LeaseState, Removal, Run};
+use crate::armada::messages::proto::JobState;
+use crate::core::gang::{GangStatus, Member, Plan};
+use crate::core::scheduler::{Occupant, Placement};
+use crate::core::status::RunState;
+use crate::core::world::World;
+use crate::model::annotations::{Outcome, Stage};
+use crate::model::{NodeName, Phase, Pod, Text, Time};
+
+impl Run {
+    pub(super) fn has_succeeded(&self) -> bool {
+        self.decision.is_none()
+            && self.tracked().is_some_and(|it| it.pod().phase == Phase::Succeeded)
+    }
+
+    /// The node that it is on, or is meant for.
+    pub(super) fn node_name<'a>(&'a self, world: &'a World) -> Option<&'a NodeName> {
+        self.node.as_ref().or_else(|| world.capacity.name_of(self.node_id.as_ref()?))
+    }
+
+    pub(super) fn has_lost_node(&self, world: &World) -> bool {
+        let node = self.node_name(world).and_then(|name| world.capacity.node(name));
+        (self.node.is_some() || self.node_id.is_some()) && node.is_none_or(|node| node.cordoned)
+    }
+
+    /// The namespace and name of its pod, or of the pod to come.
+    fn pod_name(&self) -> Option<(&Text, &Text)> {
+        let own = self.tracked().map(|it| (&it.pod().namespace, &it.pod().name));
+        own.or(self.launch.as_ref().map(|launch| (&launch.namespace, &launch.pod_name)))
+    }
+
+    /// Whether a pod with the run's labels is somewhere else than the run's own.
+    pub fn is_copy(&self, pod: &Pod) -> bool {
+        self.pod_name().is_some_and(|own| own != (&pod.namespace, &pod.name))
+    }
+
+    pub fn waits_for_name_of(&self, pod: &Pod) -> bool {
+        self.tracked().is_none() && self.pod_name() == Some((&pod.namespace, &pod.name))
+    }
+
+    /// The scheduler leases again any unfinished run that is left out, and learns of an end only some
+    /// time after it is reported. So a run is listed until it is cancelled.
+    pub fn placement(&self) -> Placement {
+        let is_cancelled = self.lease == LeaseState::Cancelled;
+        let pod = self.pod().filter(|pod| {
+            !pod.phase.is_terminal() || (self.acknowledged < Stage::Ended && !is_cancelled)
+        });
+        let state = match pod.map(|pod| pod.phase) {
+            Some(Phase::Running) => JobState::Running,
+            Some(Phase::Succeeded) if self.reported == Stage::Ended => JobState::Succeeded,
+            Some(Phase::Failed) if self.reported == Stage::Ended => JobState::Failed,
+            Some(Phase::Unknown) => JobState::Unknown,
+            _ if self.reported >= Stage::Running => JobState::Running,
+            _ => JobState::Pending,
+        };
+        match (pod.map(|pod| &pod.node), &self.node_id) {
+            (Some(Some(node)), _) => Placement::Bound(node.clone(), state),
+            _ if is_cancelled => Placement::Unlisted,
+            (Some(None), Some(id)) => Placement::Expected(id.clone(), state),
+            _ => Placement::Unassigned,
+        }
+    }
+
+    pub fn occupant(&self) -> Option<Occupant<'_>> {
+        let pod = self.pod().filter(|pod| !pod.phase.is_terminal())?;
+        Some(Occupant { queue: &self.id.queue, pool: &pod.declared.pool })
+    }
+
+    pub fn is_being_created(&self) -> bool {
+        self.not_created().is_some_and(|it| it.may_exist())
+    }
+
+    /// Its namespace, if it counts against `maxLeasedJobs`. One that waits for something of its own,
+    /// such as its name or the rest of its gang, must not.
+    pub fn backlog_namespace(&self, plan: &Plan) -> Option<&Text> {
+        let counts = !self.not_created()?.has_met_obstacle()
+            && !self.is_replacement()
+            && self.lease == LeaseState::Active
+            && self.decision.is_none()
+            && *plan != Plan::Unsure;
+        self.launch.as_ref().filter(|_| counts).map(|launch| &launch.namespace)
+    }
+
+    /// When its pod finished, if that is only being kept for people to look at.
+    pub fn retained_since(&self) -> Option<Time> {
+        let is_unwanted = |it: &super::TrackedPod| {
+            matches!(it.removal(), Removal::OverCap | Removal::Superseded) || it.is_deleting()
+        };
+        let pod = self.pod().filter(|_| !self.tracked().is_some_and(is_unwanted))?;
+        (self.lease == LeaseState::Cancelled && pod.phase.is_terminal()).then(|| pod.last_change())
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.lease == LeaseState::Cancelled && self.pod().is_none() && self.in_flight.is_idle()
+    }
+
+    pub fn state(&self) -> RunState {
+        match (self.tracked().map(|tracked| tracked.pod().phase), &self.decision) {
+            _ if self.lease == LeaseState::Cancelled => RunState::Retained,
+            _ if self.acknowledged == Stage::Ended => RunState::Reported,
+            (_, Some(decision)) if decision.outcome.ends_run() => RunState::Ending,
+            (_, Some(_)) => RunState::Retrying,
+            (None, _) if self.is_replacement() => RunState::Retrying,
+            (None, _) => RunState::Leased,
+            (Some(Phase::Running), _) => RunState::Running,
+            (Some(Phase::Pending | Phase::Unknown), _) => RunState::Pending,
+            (Some(Phase::Succeeded | Phase::Failed), _) => RunState::Ending,
+        }
+    }
+
+    pub fn as_member<'a>(&'a self, world: &World) -> Member<'a> {
+        let (tracked, decision) = (self.tracked(), self.decision.as_deref());
+        let status = tracked.map(|tracked| tracked.gang_status());
+        let restart = decision.and_then(|decision| match decision.outcome {
+            Outcome::Restart { counts } => Some(counts),
+            _ => None,
+        });
+        Member {
+            id: &self.id,
+            policy: self.options.policy.as_deref(),
+            counts: (tracked.is_some() || self.is_being_created()).then(|| self.restart_counts()),
+            has_pod: tracked.is_some(),
+            next_counts: restart.unwrap_or(self.restart_counts()),
+            decision: decision.filter(|decision| decision.confirmation.is_none()),
+            is_decided: decision.is_some() || self.reported == Stage::Ended,
+            restart_request: match status {
+                Some(GangStatus::RequestsRestart(request)) if decision.is_none() => Some(request),
+                _ => None,
+            },
+            fatal_failure: match status {
+                Some(GangStatus::FailsGang(summary)) => Some(summary),
+                _ => decision
+                    .filter(|it| it.outcome == Outcome::FailGang)
+                    .map(|it| it.summary.as_str()),
+            },
+            stopped: restart.is_some() && matches!(status, Some(GangStatus::StoppedCleanly)),
+            succeeded: self.has_succeeded(),
+            success_reported: self.has_succeeded()
+                && (self.reported == Stage::Ended
+                    || tracked.is_some_and(|it| it.pod().annotations.final_success)),
+            preempted: self.preempted,
+            lost_node: self.has_lost_node(world)
+                || tracked.is_some_and(|it| it.in_doubt() || it.pod().annotations.unreadable),
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! What the scheduler is told and asked: the nodes, the runs, their events, and more work.
+
+mod capacity;
+mod leasing;
+mod outbox;
+
+pub use capacity::{Capacity, Occupant, Placement};
+pub use leasing::Leasing;
+pub use outbox::{Outbox, Receipt};

@@ -1,0 +1,129 @@
+//! `/health` and `/status` on one port, `/metrics` on another. All are read-only.
+
+use std::collections::HashMap;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime};
+
+use anyhow::Context;
+use axum::extract::State;
+use axum::response::IntoResponse;
+use axum::routing::get;
+use axum::{Json, Router};
+use http::{StatusCode, header};
+use prometheus::{Registry, TextEncoder};
+use tokio::net::TcpListener;
+use tokio::sync::{Mutex, watch};
+use tracing::info;
+
+use super::census::Census;
+use super::{Report, connections};
+use crate::config::Config;
+use crate::core::Core;
+use crate::executor::Handle;
+use crate::executor::tasks::usage::Latest;
+use crate::model::Text;
+use crate::telemetry::health::Freshness;
+use crate::telemetry::{log, metrics, process};
+
+/// A core that takes longer to answer is stuck.
+const CORE_DEADLINE: Duration = Duration::from_secs(10);
+
+type Unavailable = (StatusCode, String);
+
+pub struct Server {
+    http: TcpListener,
+    metrics: TcpListener,
+    cluster: String,
+}
+
+struct Shared {
+    core: Handle,
+    usage: watch::Receiver<Latest>,
+    cluster: String,
+    started: SystemTime,
+    /// Held during a scrape, so that scrapers cannot crowd the core.
+    groups_seen: Mutex<HashMap<(Text, Text), Instant>>,
+}
+
+impl Server {
+    pub async fn bind(config: &Config) -> anyhow::Result<Self> {
+        let address = &config.slipway.listen_address;
+        let address = (!address.is_empty()).then(|| address.parse()).transpose();
+        let address = address.context("slipway.listenAddress")?;
+        let http = listen(address, config.http_port).await.context("httpPort")?;
+        let metrics = listen(address, config.metric.port).await.context("metric.port")?;
+        info!(health = %http.local_addr()?, metrics = %metrics.local_addr()?, "Listening");
+        Ok(Self { http, metrics, cluster: config.application.cluster_id.clone() })
+    }
+
+    pub async fn serve(self, core: Handle, usage: watch::Receiver<Latest>) {
+        metrics::start_at_zero();
+        let (cluster, started, groups_seen) = (self.cluster, SystemTime::now(), Mutex::default());
+        let shared = Arc::new(Shared { core, usage, cluster, started, groups_seen });
+        let http = Router::new().route("/health", get(health)).route("/status", get(status));
+        let metrics = Router::new().route("/metrics", get(scrape));
+        tokio::join!(
+            connections::serve(self.http, http.with_state(shared.clone())),
+            connections::serve(self.metrics, metrics.with_state(shared)),
+        );
+    }
+}
+
+/// With no address, on both IPv6 and IPv4, or on IPv4 if the host has nothing else.
+async fn listen(address: Option<IpAddr>, port: u16) -> anyhow::Result<TcpListener> {
+    let addresses = match address {
+        Some(address) => vec![(address, port).into()],
+        None => vec![(Ipv6Addr::UNSPECIFIED, port).into(), (Ipv4Addr::UNSPECIFIED, port).into()],
+    };
+    TcpListener::bind(&addresses[..]).await.with_context(|| format!("cannot listen on port {port}"))
+}
+
+fn unavailable(reason: impl std::fmt::Display) -> Unavailable {
+    (StatusCode::SERVICE_UNAVAILABLE, format!("{reason}\n"))
+}
+
+impl Shared {
+    async fn read<T: Send + 'static>(
+        &self,
+        look: impl FnOnce(&Core) -> T + Send + 'static,
+    ) -> Result<T, Unavailable> {
+        let answer = tokio::time::timeout(CORE_DEADLINE, self.core.read(look)).await;
+        answer.ok().flatten().ok_or_else(|| unavailable("the executor's main task does not answer"))
+    }
+}
+
+async fn health(State(shared): State<Arc<Shared>>) -> Result<StatusCode, Unavailable> {
+    if !shared.read(Core::is_ready).await? {
+        return Err(unavailable("the cluster's pods, events and nodes are not all listed yet"));
+    }
+    match Freshness::current().stale_watch(Instant::now()) {
+        Some(watch) => Err(unavailable(format!("the watch of {} is stale", watch.name()))),
+        None => Ok(StatusCode::NO_CONTENT),
+    }
+}
+
+async fn status(State(shared): State<Arc<Shared>>) -> Result<Json<Report>, Unavailable> {
+    Ok(Json(Report::new(&shared.cluster, shared.read(Core::status).await?)))
+}
+
+async fn scrape(State(shared): State<Arc<Shared>>) -> Result<impl IntoResponse, Unavailable> {
+    let mut groups_seen = shared.groups_seen.lock().await;
+    let usage = shared.usage.clone();
+    let look = move |core: &Core| {
+        (core.status(), Census::take(core.runs(), core.nodes(), &usage.borrow()))
+    };
+    let (status, mut census) = shared.read(look).await?;
+    let now = Registry::new();
+    // Counts from a list that is still coming in would look like a cluster that has shrunk.
+    if status.ready {
+        census.recall(&mut groups_seen, Instant::now());
+        census.show(&now);
+    }
+    Report::new(&shared.cluster, status).show(&now);
+    process::show(&now, shared.started);
+    log::show(&now);
+    let families = [metrics::REGISTRY.gather(), now.gather()].concat();
+    let page = TextEncoder::new().encode_to_string(&families).map_err(unavailable)?;
+    Ok(([(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], page))
+}

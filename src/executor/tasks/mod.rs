@@ -1,0 +1,5 @@
+//! Side jobs that run beside the core.
+
+pub mod etcd;
+pub mod sweep;
+pub mod usage;

@@ -1,0 +1,135 @@
+//! Kubernetes I/O. Nothing here repeats a write: whoever asked for it must know of every try.
+
+mod attach;
+mod call;
+
+mod connect;
+mod error;
+mod list;
+mod pods;
+mod query;
+mod throttle;
+mod watch;
+
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use http::{Request, Response};
+use http_body_util::BodyExt;
+use kube::client::Body;
+use serde::de::DeserializeOwned;
+use tracing::{info, warn};
+
+pub use query::Query;
+pub use watch::Change;
+
+use crate::config::Kubernetes;
+use crate::model::{ApiError, ErrorKind};
+use throttle::Throttle;
+
+const DEADLINE: Duration = Duration::from_secs(40);
+/// The server gives up first, so that no write lands after its caller has stopped waiting. It allows
+/// a write 34 s, so that a webhook of 30 s can time out and be ignored; asking for less gets a 504.
+const SERVER_DEADLINE: &str = "timeout=35s";
+
+/// A connection to the API server.
+#[derive(Clone)]
+pub struct Cluster(Arc<Shared>);
+
+struct Shared {
+    client: kube::Client,
+    throttle: Throttle,
+    impersonate: bool,
+    unreachable: AtomicBool,
+}
+
+impl Cluster {
+    /// Uses the pod's service account or, outside a cluster, the current kube context.
+    pub async fn connect(settings: &Kubernetes) -> anyhow::Result<Self> {
+        Ok(Self::new(connect::client().await?, settings))
+    }
+
+    pub(crate) fn new(client: kube::Client, settings: &Kubernetes) -> Self {
+        Self(Arc::new(Shared {
+            client,
+            throttle: Throttle::new(settings.qps, settings.burst),
+            impersonate: settings.impersonate_users,
+            unreachable: AtomicBool::new(false),
+        }))
+    }
+
+    /// The bare client, which has no deadline and no rate limit.
+    pub fn client(&self) -> kube::Client {
+        self.0.client.clone()
+    }
+
+    pub fn default_namespace(&self) -> &str {
+        self.0.client.default_namespace()
+    }
+
+    pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, ApiError> {
+        let body = self.send(Request::get(path).body(Vec::new())?).await?;
+        Ok(serde_json::from_slice(&body)?)
+    }
+
+    /// The body of a successful reply, within the rate limit and a deadline.
+    pub async fn send(&self, request: Request<Vec<u8>>) -> Result<Bytes, ApiError> {
+        Ok(self.exchange(request).await?.into_body())
+    }
+
+    async fn exchange(&self, mut request: Request<Vec<u8>>) -> Result<Response<Bytes>, ApiError> {
+        let separator = if request.uri().query().is_some() { '&' } else { '?' };
+        let uri = format!("{}{separator}{SERVER_DEADLINE}", request.uri());
+        *request.uri_mut() = uri.try_into().map_err(http::Error::from)?;
+        let arrived = Instant::now();
+        self.0.throttle.admit().await;
+        request.extensions_mut().insert(crate::telemetry::Throttled(arrived.elapsed()));
+        self.within_deadline(async {
+            let (head, body) = self.start(request).await?.into_parts();
+            Ok(Response::from_parts(head, body.collect().await?.to_bytes()))
+        })
+        .await
+    }
+
+    /// A successful reply whose body is still to come.
+    async fn start(&self, request: Request<Vec<u8>>) -> Result<Response<Body>, ApiError> {
+        let response = self.0.client.send(request.map(Body::from)).await?;
+        if response.status().is_success() {
+            return Ok(response);
+        }
+        let (head, body) = response.into_parts();
+        Err(error::from_response(&head, &body.collect().await?.to_bytes()))
+    }
+
+    fn is_unreachable(&self) -> bool {
+        self.0.unreachable.load(Ordering::Relaxed)
+    }
+
+    /// Also says, once each time, when the API server has gone and when it is back.
+    async fn within_deadline<T>(
+        &self,
+        call: impl Future<Output = Result<T, ApiError>>,
+    ) -> Result<T, ApiError> {
+        let late = || ApiError::new(ErrorKind::Unavailable, format!("no answer in {DEADLINE:?}"));
+        let result = tokio::time::timeout(DEADLINE, call).await.unwrap_or_else(|_| Err(late()));
+        match &result {
+            Err(error) if error.kind == ErrorKind::Unavailable => {
+                if !self.0.unreachable.swap(true, Ordering::Relaxed) {
+                    warn!(%error, "The Kubernetes API server is away; waiting for it");
+                }
+            }
+            Err(_) => {}
+            Ok(_) => {
+                if self.0.unreachable.swap(false, Ordering::Relaxed) {
+                    info!("The Kubernetes API server is back");
+                }
+            }
+        }
+        result
+    }
+}

@@ -1,0 +1,197 @@
+//! The API server's replies, in protobuf or, from a server or proxy that lacks it, in JSON.
+
+use bytes::{Buf, Bytes, BytesMut};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+
+use crate::model::ApiError;
+use crate::model::Text;
+use crate::model::protobuf::{self, FromProtobuf, Malformed, Merge, field_numbers};
+
+pub const JSON: &str = "application/json";
+pub const PROTOBUF: &str = "application/vnd.kubernetes.protobuf";
+pub const PROTOBUF_OR_JSON: &str = "application/vnd.kubernetes.protobuf, application/json";
+
+/// What can be read from either.
+pub trait View: DeserializeOwned + FromProtobuf {}
+impl<T: DeserializeOwned + FromProtobuf> View for T {}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ObjectMeta {
+    pub namespace: Text,
+    pub name: Text,
+    pub uid: Text,
+    pub resource_version: Text,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ListMeta {
+    pub resource_version: Text,
+    pub r#continue: String,
+}
+
+/// What the API server says when it will not do something.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Status {
+    pub code: u16,
+    pub message: String,
+}
+
+#[derive(Default, Deserialize)]
+struct AnyObject {
+    metadata: ObjectMeta,
+}
+
+#[derive(Default)]
+struct List<'a> {
+    metadata: ListMeta,
+    items: Vec<&'a [u8]>,
+}
+
+#[derive(Default)]
+struct WatchEvent<'a> {
+    kind: Text,
+    object: RawExtension<'a>,
+}
+
+#[derive(Default)]
+struct RawExtension<'a> {
+    raw: &'a [u8],
+}
+
+field_numbers! {
+    ObjectMeta { name = 1, namespace = 3, uid = 5, resource_version = 6 }
+    ListMeta { resource_version = 2, r#continue = 3 }
+    Status { message = 3, code = 6 }
+    AnyObject { metadata = 1 }
+    List<'a> { metadata = 1, items = 2 }
+    WatchEvent<'a> { kind = 1, object = 2 }
+    RawExtension<'a> { raw = 1 }
+}
+
+impl FromProtobuf for Status {
+    fn from_protobuf(message: &[u8]) -> Result<Self, Malformed> {
+        Self::decode(message)
+    }
+}
+
+pub fn object<T: View>(body: &[u8]) -> Result<T, ApiError> {
+    Ok(match protobuf::unwrap(body) {
+        Some(message) => T::from_protobuf(message?)?,
+        None => serde_json::from_slice(body)?,
+    })
+}
+
+/// An object that is known to exist, even if it does not decode.
+pub struct Item<T> {
+    pub meta: ObjectMeta,
+    pub object: Result<T, ApiError>,
+}
+
+impl<T: DeserializeOwned> Item<T> {
+    fn from_json(json: &[u8]) -> Result<Self, ApiError> {
+        let meta = serde_json::from_slice::<AnyObject>(json)?.metadata;
+        Ok(Self { meta, object: serde_json::from_slice(json).map_err(ApiError::from) })
+    }
+}
+
+impl<T: View> Item<T> {
+    pub fn read(body: &[u8]) -> Result<Self, ApiError> {
+        match protobuf::unwrap(body) {
+            Some(message) => Self::from_protobuf(message?),
+            None => Self::from_json(body),
+        }
+    }
+
+    fn from_protobuf(message: &[u8]) -> Result<Self, ApiError> {
+        let meta = AnyObject::decode(message)?.metadata;
+        Ok(Self { meta, object: T::from_protobuf(message).map_err(ApiError::from) })
+    }
+}
+
+pub struct Page<T> {
+    pub meta: ListMeta,
+    pub items: Vec<Item<T>>,
+}
+
+impl<T: DeserializeOwned> Page<T> {
+    pub fn from_json(body: &[u8]) -> Result<Self, ApiError> {
+        #[derive(Deserialize)]
+        struct List<'a> {
+            metadata: ListMeta,
+            #[serde(borrow)]
+            items: Option<Vec<&'a RawValue>>,
+        }
+        let list: List = serde_json::from_slice(body)?;
+        let items = list.items.into_iter().flatten();
+        let items = items.map(|item| Item::from_json(item.get().as_bytes()));
+        Ok(Self { meta: list.metadata, items: items.collect::<Result<_, _>>()? })
+    }
+}
+
+impl<T: View> Page<T> {
+    pub fn read(body: &[u8]) -> Result<Self, ApiError> {
+        let Some(message) = protobuf::unwrap(body) else { return Self::from_json(body) };
+        let list = List::decode(message?)?;
+        let items = list.items.into_iter().map(Item::from_protobuf);
+        Ok(Self { meta: list.metadata, items: items.collect::<Result<_, _>>()? })
+    }
+}
+
+/// How the changes in a watch's reply are set apart.
+#[derive(Clone, Copy)]
+pub enum Framing {
+    Lines,
+    LengthPrefixed,
+}
+
+/// One change, with its object still encoded.
+pub struct Frame {
+    pub kind: Text,
+    pub object: Bytes,
+}
+
+impl Framing {
+    pub fn of(content_type: &[u8]) -> Self {
+        if content_type.starts_with(PROTOBUF.as_bytes()) {
+            Self::LengthPrefixed
+        } else {
+            Self::Lines
+        }
+    }
+
+    /// Takes the first frame off `buffer`, if all of it is there.
+    pub fn split(self, buffer: &mut BytesMut) -> Result<Option<Frame>, ApiError> {
+        #[derive(Deserialize)]
+        struct Line<'a> {
+            r#type: Text,
+            #[serde(borrow)]
+            object: &'a RawValue,
+        }
+        match self {
+            Self::Lines => {
+                let Some(end) = buffer.iter().position(|byte| *byte == b'\n') else {
+                    return Ok(None);
+                };
+                let frame = buffer.split_to(end + 1).freeze();
+                let Line { r#type: kind, object } = serde_json::from_slice(&frame)?;
+                Ok(Some(Frame { kind, object: frame.slice_ref(object.get().as_bytes()) }))
+            }
+            Self::LengthPrefixed => {
+                let Some((length, rest)) = buffer.split_first_chunk() else { return Ok(None) };
+                let length = u32::from_be_bytes(*length) as usize;
+                if rest.len() < length {
+                    return Ok(None);
+                }
+                buffer.advance(size_of::<u32>());
+                let frame = buffer.split_to(length).freeze();
+                let WatchEvent { kind, object } = WatchEvent::decode(&frame)?;
+                Ok(Some(Frame { kind, object: frame.slice_ref(object.raw) }))
+            }
+        }
+    }
+}

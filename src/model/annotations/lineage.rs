@@ -1,0 +1,106 @@
+//! What a new pod inherits from the job's earlier pods. Written once, at creation.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::is_default;
+use crate::model::{NodeName, Text, Time};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Lineage {
+    #[serde(rename = "trail", skip_serializing_if = "is_default")]
+    pub history: AttemptHistory,
+    #[serde(rename = "tally", skip_serializing_if = "is_default")]
+    pub counts: RestartCounts,
+    #[serde(skip_serializing_if = "is_default")]
+    pub series: Option<Series>,
+    /// What the scheduler has heard of this run through its earlier pods.
+    #[serde(skip_serializing_if = "is_default")]
+    pub reported: Stage,
+}
+
+/// The reports of a run, in their order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Stage {
+    #[default]
+    Leased,
+    Assigned,
+    Running,
+    Ended,
+}
+
+/// The restarts that a job's policy has asked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RestartCounts {
+    /// Those that count against `maxRestarts`.
+    pub restarts: u32,
+    /// Those for failures that the policy ignores.
+    pub uncounted: u32,
+}
+
+impl RestartCounts {
+    pub fn generation(self) -> u32 {
+        self.restarts.saturating_add(self.uncounted)
+    }
+
+    pub fn after_restart(self, counted: bool) -> Self {
+        Self {
+            restarts: self.restarts.saturating_add(counted.into()),
+            uncounted: self.uncounted.saturating_add((!counted).into()),
+        }
+    }
+}
+
+/// An unbroken series of retries in place, which one time budget covers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Series {
+    pub since: Time,
+    pub retries: u32,
+    /// An operator's rule retried a pod whose app had run.
+    pub app_ran: bool,
+}
+
+/// A job's earlier attempts on this cluster: the first, and the latest few.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct AttemptHistory {
+    pub attempts: Vec<Attempt>,
+    /// How many were dropped after the first.
+    pub omitted: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Attempt {
+    pub node: NodeName,
+    pub time: Time,
+    pub rule: Text,
+    pub message: String,
+}
+
+impl AttemptHistory {
+    pub fn push(&mut self, attempt: Attempt, keep_latest: usize) {
+        self.attempts.push(attempt);
+        let excess = (self.attempts.len() - 1).saturating_sub(keep_latest);
+        self.attempts.drain(1..1 + excess);
+        self.omitted = self.omitted.saturating_add(excess as u32);
+    }
+}
+
+impl fmt::Display for AttemptHistory {
+    /// One numbered line for each attempt, each begun with a line break.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, Attempt { node, time, rule, message }) in self.attempts.iter().enumerate() {
+            let number = index as u64 + 1 + if index > 0 { self.omitted.into() } else { 0 };
+            let node = if node.is_empty() { "no node" } else { node };
+            write!(f, "\n  {number}. {time} on {node} ({rule}): {message}")?;
+            if index == 0 && self.omitted > 0 {
+                write!(f, "\n  ... {} more", self.omitted)?;
+            }
+        }
+        Ok(())
+    }
+}

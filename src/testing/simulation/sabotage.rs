@@ -1,0 +1,107 @@
+//! Ways to break the executor, to show that the checks notice. Each rewrites what goes into or comes out of the core,
+//! so that it behaves as if it lacked one safeguard, and the shipped code needs no switch.
+
+use super::kubelet::Worker;
+use super::scenario::Weather;
+use super::world::World;
+use crate::armada::messages::proto::EventList;
+use crate::armada::scheduler::Received;
+use crate::core::io::Input;
+use crate::kubernetes::codec::call::{Call, Reply};
+use crate::model::Phase;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sabotage {
+    /// Writes go by name alone.
+    SkipUidGuard,
+    /// A verdict is written whatever the pod's version has become.
+    SkipVersionGuard,
+    /// A verdict is written on its pod only after it has been reported.
+    ReportBeforeMarking,
+    /// A pending pod counts as never started once its deletion is under way.
+    SkipLastWord,
+    /// A gang member counts as stopped once its phase says so.
+    TrustPhase,
+    /// `holdPods` sets no finalizer.
+    SkipFinalizer,
+    /// A verdict counts as acknowledged when it was never sent.
+    DropVerdicts,
+}
+
+impl Sabotage {
+    /// Spares the search for a failing seed those whose faults cannot bring it out.
+    pub fn can_show_in(self, weather: &Weather) -> bool {
+        match self {
+            Self::SkipUidGuard | Self::SkipVersionGuard => {
+                weather.crash > 0 && weather.late_call > 5 && weather.failed_start > 0
+            }
+            Self::ReportBeforeMarking => weather.crash > 0 && weather.failed_start > 0,
+            Self::SkipLastWord => weather.failed_start > 0,
+            Self::TrustPhase | Self::SkipFinalizer | Self::DropVerdicts => true,
+        }
+    }
+}
+
+impl World {
+    pub fn tamper_with_marks_at_crash(&mut self) {
+        for pod in self
+            .api
+            .pods
+            .values_mut()
+            .filter(|_| self.sabotage == Some(Sabotage::ReportBeforeMarking))
+        {
+            if pod.phase.is_terminal() && !pod.annotations.end_reported() {
+                pod.annotations.decision.take_if(|decision| decision.outcome.ends_run());
+            }
+        }
+    }
+
+    pub fn tamper_with_call(&mut self, call: &mut Call) {
+        let Some(sabotage) = self.sabotage else { return };
+        match (sabotage, call) {
+            (Sabotage::SkipUidGuard, Call::Patch { pod, .. } | Call::Delete { pod, .. }) => {
+                if let Some(holder) = self.api.pods.get(&pod.name) {
+                    pod.uid = holder.uid.clone();
+                }
+            }
+            (Sabotage::SkipVersionGuard, Call::Patch { patch, .. }) if patch.decision.is_some() => {
+                patch.version = None;
+            }
+            (Sabotage::SkipFinalizer, Call::Create { extras, .. }) => extras.finalizer = false,
+            (Sabotage::SkipFinalizer, Call::Patch { patch, .. })
+                if patch.decision.is_none() && patch.finalizer == Some(true) =>
+            {
+                patch.finalizer = None;
+            }
+            _ => {}
+        }
+    }
+
+    pub fn tamper_with_input(&mut self, input: &mut Input) {
+        let (Input::Pod(pod) | Input::Answer { result: Ok(Reply::Pod(pod)), .. }) = input else {
+            return;
+        };
+        let is_pending =
+            pod.phase == Phase::Pending && pod.containers.iter().all(|it| it.started().is_none());
+        let pretends_stopped = match self.sabotage {
+            Some(Sabotage::SkipLastWord) => is_pending && pod.deletion.is_some(),
+            Some(Sabotage::TrustPhase) => pod.reason == "DeadlineExceeded",
+            _ => false,
+        };
+        if pretends_stopped {
+            let mut worker = Worker::admit(pod, self.now);
+            worker.terminate(137, self.now);
+            worker.write_status(pod);
+        }
+    }
+
+    pub fn tamper_with_report(&mut self, list: &mut EventList) {
+        for sequence in
+            list.events.iter_mut().filter(|_| self.sabotage == Some(Sabotage::DropVerdicts))
+        {
+            sequence.events.retain(|event| {
+                Received::new(event.clone(), Default::default()).kind.end().is_none()
+            });
+        }
+    }
+}

@@ -1,0 +1,142 @@
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::referee::{Broken, Check, Tallies};
+use super::sabotage::Sabotage;
+use super::world::World;
+
+const QUICK_SEEDS: Range<u64> = 0..600;
+/// How many failing seeds are named before a long run gives up.
+const MAX_FAILURES: usize = 20;
+
+fn play(seed: u64, sabotage: Option<Sabotage>, keep_history: bool) -> (World, Result<(), Broken>) {
+    let mut world = World::new(seed, sabotage, keep_history);
+    let outcome = catch_unwind(AssertUnwindSafe(|| world.run()));
+    (
+        world,
+        outcome.unwrap_or_else(|_| {
+            Err(Broken { check: Check::Settles, detail: "it panicked".to_owned() })
+        }),
+    )
+}
+
+fn history(seed: u64) -> String {
+    play(seed, None, true).0.history.unwrap()
+}
+
+/// Panics with the history of the first seed that fails.
+fn play_all(seeds: impl IntoIterator<Item = u64>) -> Tallies {
+    let (mut tallies, mut failures) = (Tallies::new(), Vec::new());
+    for seed in seeds {
+        let (world, outcome) = play(seed, None, false);
+        let counts = [
+            ("seeds", 1),
+            ("jobs", world.scheduler.jobs().len() as u64),
+            ("pods", world.lives.len() as u64),
+        ];
+        for (what, count) in world.referee.tallies.into_iter().chain(counts) {
+            *tallies.entry(what).or_default() += count;
+        }
+        if let Err(Broken { check, detail }) = outcome {
+            failures.push((seed, format!("seed {seed} breaks {check:?}: {detail}\n")));
+        }
+        if failures.len() == MAX_FAILURES {
+            break;
+        }
+    }
+    if let Some(&(first, _)) = failures.first() {
+        let list: String = failures.into_iter().map(|(_, line)| line).collect();
+        panic!(
+            "the history of seed {first}:\n{}\n{list}{} seeds were played",
+            history(first),
+            tallies["seeds"]
+        );
+    }
+    tallies
+}
+
+#[test]
+fn the_promises_hold_on_a_fixed_set_of_seeds_that_reaches_every_mechanism() {
+    let tallies = play_all(QUICK_SEEDS);
+    for what in [
+        "copies of pods",
+        "deletes cut short",
+        "etcd restores",
+        "pods in the phase Unknown",
+        "refusals by a lagging quota",
+        "trails with no room",
+        "executor restarts",
+        "failures",
+        "forced deletions",
+        "free hand-backs",
+        "gang members failed together",
+        "gang members restarted",
+        "hand-backs",
+        "openings of the breaker",
+        "preemptions",
+        "quarantines",
+        "repeats that a policy asked for",
+        "repeats that a rule asked for",
+        "retries in place",
+    ] {
+        assert!(tallies.contains_key(what), "no seed had {what}");
+    }
+}
+
+/// `SLIPWAY_SEEDS` is a range such as `0..1000000`, or one seed.
+fn chosen_seeds(default: Range<u64>) -> Range<u64> {
+    let Ok(wanted) = std::env::var("SLIPWAY_SEEDS") else { return default };
+    let number = |text: &str| text.parse::<u64>().expect("SLIPWAY_SEEDS is a number or a range");
+    match wanted.split_once("..") {
+        Some((from, to)) => number(from)..number(to),
+        None => number(&wanted)..number(&wanted) + 1,
+    }
+}
+
+#[test]
+#[ignore = "takes many minutes"]
+fn the_promises_hold_on_a_million_seeds() {
+    println!("{:#?}", play_all(chosen_seeds(0..1_000_000)));
+}
+
+#[test]
+#[ignore = "a tool: its output is the same before and after a change that alters no behaviour"]
+fn print_histories() {
+    for seed in chosen_seeds(QUICK_SEEDS) {
+        let (world, outcome) = play(seed, None, true);
+        println!("seed {seed}\n{}", world.history.unwrap());
+        outcome.unwrap();
+    }
+}
+
+#[test]
+fn a_seed_always_has_the_same_history() {
+    for seed in 0..20 {
+        assert!(history(seed) == history(seed), "seed {seed}");
+    }
+}
+
+#[test]
+fn each_missing_safeguard_is_caught_by_the_check_that_it_serves() {
+    for (sabotage, check) in [
+        (Sabotage::SkipUidGuard, Check::OwnPod),
+        (Sabotage::SkipVersionGuard, Check::OneVerdict),
+        (Sabotage::ReportBeforeMarking, Check::OneVerdict),
+        (Sabotage::SkipLastWord, Check::NoRepeat),
+        (Sabotage::TrustPhase, Check::OneGeneration),
+        (Sabotage::SkipFinalizer, Check::NoRepeat),
+        (Sabotage::DropVerdicts, Check::Settles),
+    ] {
+        let is_promising =
+            |&seed: &u64| sabotage.can_show_in(&World::new(seed, None, false).weather);
+        let is_caught = |&seed: &u64| {
+            play(seed, Some(sabotage), false).1.is_err_and(|broken| broken.check == check)
+        };
+        let seed = (0..100_000)
+            .filter(is_promising)
+            .find(is_caught)
+            .unwrap_or_else(|| panic!("{sabotage:?} went unnoticed"));
+        assert!(play(seed, None, false).1.is_ok(), "seed {seed} fails by itself");
+        println!("{sabotage:?} breaks {check:?} at seed {seed}");
+    }
+}

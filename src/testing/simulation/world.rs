@@ -1,0 +1,187 @@
+//! The clock, the agenda, and the loop that takes one step after another.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use super::api::Api;
+use super::calls::Flight;
+use super::dice::Dice;
+use super::disasters::Machine;
+use super::executor::Process;
+use super::pods::{Life, Step};
+use super::referee::{Broken, Check, Referee};
+use super::sabotage::Sabotage;
+use super::scenario::{Scenario, Weather};
+use super::watches::{Stream, Watch};
+use crate::armada::scheduler::{Scheduler, SchedulerSettings};
+use crate::core::io::Input;
+use crate::model::{Event, Pod, Time};
+
+const START: Time = Time::from_micros(1_800_000_000_000_000);
+/// How long after the last fault everything must be over.
+const TIME_TO_SETTLE: Duration = Duration::from_secs(1800);
+/// How far an etcd restore sets the resourceVersions back.
+pub const RESTORE_GAP: u64 = 10_000;
+const MAX_STEPS: usize = 50_000;
+
+pub enum Happening {
+    Submit(usize),
+    Boot,
+    Land(Box<Flight>),
+    /// For the executor, if it is still the process of this number.
+    Answer(u32, Input),
+    List(Stream, u32),
+    /// For the executor, if the watch is still in this epoch.
+    Deliver(Stream, u32, Input),
+    Record(Box<Event>),
+    Pod(usize, Step),
+    Taint(usize),
+    Recover(usize),
+    Disaster,
+    Calm,
+}
+
+pub struct World {
+    pub now: Time,
+    pub dice: Dice,
+    pub scenario: Scenario,
+    pub weather: Weather,
+    pub calm: bool,
+    agenda: BTreeMap<(Time, u64), Happening>,
+    scheduled: u64,
+
+    pub scheduler: Scheduler,
+    pub api: Api,
+    /// Pods that someone made from a job's, labels and all.
+    pub copies: Vec<Pod>,
+    pub events: Vec<Event>,
+    pub machines: Vec<Machine>,
+    /// Every pod that was ever created. A pod's UID holds its index.
+    pub lives: Vec<Life>,
+    pub watches: [Watch; 3],
+    pub process: Option<Process>,
+    /// How many processes have started.
+    pub boots: u32,
+
+    pub referee: Referee,
+    pub sabotage: Option<Sabotage>,
+    pub history: Option<String>,
+}
+
+impl World {
+    pub fn new(seed: u64, sabotage: Option<Sabotage>, keep_history: bool) -> Self {
+        let mut dice = Dice::new(seed);
+        let scenario = Scenario::roll(&mut dice);
+        let settings =
+            SchedulerSettings { ingestion_delay: scenario.ingestion_delay, ..Default::default() };
+        Self {
+            now: START,
+            weather: scenario.weather,
+            calm: false,
+            agenda: BTreeMap::new(),
+            scheduled: 0,
+            scheduler: Scheduler::new(settings),
+            api: Api { version: 100 * RESTORE_GAP, ..Api::default() },
+            copies: Vec::new(),
+            events: Vec::new(),
+            machines: (0..scenario.nodes)
+                .map(|index| Machine::new(index, &scenario.weather, &mut dice))
+                .collect(),
+            lives: Vec::new(),
+            watches: Default::default(),
+            process: None,
+            boots: 0,
+            referee: Referee::default(),
+            history: keep_history.then(|| super::describe::scenario(&scenario)),
+            sabotage,
+            scenario,
+            dice,
+        }
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.now.since(START)
+    }
+
+    pub fn after(&mut self, delay: Duration, happening: Happening) {
+        self.scheduled += 1;
+        self.agenda.insert((self.now + delay, self.scheduled), happening);
+    }
+
+    pub fn has_calls_under_way(&self) -> bool {
+        self.agenda.values().any(|it| matches!(it, Happening::Land(_) | Happening::Answer(..)))
+    }
+
+    pub fn run(&mut self) -> Result<(), Broken> {
+        for job in 0..self.scenario.plans.len() {
+            self.after(self.scenario.plans[job].submitted, Happening::Submit(job));
+        }
+        self.after(Duration::ZERO, Happening::Boot);
+        self.after(Duration::ZERO, Happening::Disaster);
+        self.after(self.scenario.storm, Happening::Calm);
+        let limit = START + self.scenario.storm + TIME_TO_SETTLE;
+        self.run_until(|world| {
+            world.now > limit || (world.agenda.is_empty() && world.unfinished().is_none())
+        })?;
+        self.unfinished().map_or(Ok(()), Err)?;
+
+        // Caches may keep something of a finished job for a while, but not for ever.
+        trace!(self, "two hours pass");
+        self.now = self.now + Duration::from_secs(7200);
+        let limit = self.now + Duration::from_secs(1);
+        self.run_until(|world| world.now > limit)?;
+        self.judge_the_end()
+    }
+
+    fn run_until(&mut self, is_over: impl Fn(&Self) -> bool) -> Result<(), Broken> {
+        for _ in 0..MAX_STEPS {
+            self.step();
+            if let Some(broken) = self.referee.broken.take() {
+                return Err(broken);
+            }
+            if is_over(self) {
+                return Ok(());
+            }
+        }
+        Err(Broken { check: Check::Settles, detail: "the executor spins".to_owned() })
+    }
+
+    fn step(&mut self) {
+        let next = self.agenda.first_key_value().map(|(&(at, _), _)| at);
+        let wake = self.process.as_ref().and_then(|process| process.wake);
+        if let Some(wake) = wake.filter(|&wake| next.is_none_or(|next| wake < next)) {
+            self.now = self.now.max(wake);
+            self.poll();
+        } else if let Some(((at, _), happening)) = self.agenda.pop_first() {
+            self.now = at;
+            self.handle(happening);
+        }
+        for change in std::mem::take(&mut self.api.changes) {
+            self.pod_changed(&change);
+            self.broadcast(change);
+        }
+    }
+
+    fn handle(&mut self, happening: Happening) {
+        match happening {
+            Happening::Submit(job) => {
+                trace!(self, "job {job} is submitted");
+                self.scheduler.submit(job.to_string(), self.scenario.plans[job].job.clone());
+            }
+            Happening::Boot => self.boot(),
+            Happening::Land(flight) => self.land(*flight),
+            Happening::Answer(boot, input) if boot == self.boots => self.feed(input),
+            Happening::List(stream, epoch) if self.is_current(stream, epoch) => self.list(stream),
+            Happening::Deliver(stream, epoch, input) if self.is_current(stream, epoch) => {
+                self.feed(input)
+            }
+            Happening::Answer(..) | Happening::List(..) | Happening::Deliver(..) => {}
+            Happening::Record(event) => self.record(*event),
+            Happening::Pod(pod, step) => self.advance(pod, step),
+            Happening::Taint(machine) => self.taint(machine),
+            Happening::Recover(machine) => self.recover(machine),
+            Happening::Disaster => self.strike(),
+            Happening::Calm => self.calm_down(),
+        }
+    }
+}
