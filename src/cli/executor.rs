@@ -11,7 +11,7 @@ use super::Global;
 use crate::config::{Config, Loaded};
 use crate::executor::tasks::sweep::Sweep;
 use crate::executor::tasks::usage;
-use crate::executor::{Executor, Options, admin};
+use crate::executor::{Executor, admin};
 use crate::kubernetes::client::Cluster;
 use crate::model::Scope;
 use crate::telemetry;
@@ -44,7 +44,7 @@ pub async fn run(global: &Global) -> anyhow::Result<ExitCode> {
 async fn serve(config: Arc<Config>, stop: impl Future<Output = ()>) -> anyhow::Result<()> {
     let server = admin::Server::bind(&config).await?;
     let cluster = Cluster::connect(&config.kubernetes).await?;
-    let mut executor = Executor::new(config.clone(), Scope::Armada, Options::new(cluster.clone()))?;
+    let mut executor = Executor::new(config.clone(), Scope::Armada, cluster.clone(), None)?;
     let (latest_usage, usage_reader) = watch::channel(usage::Latest::new());
     executor.spawn("HTTP server", server.serve(executor.handle(), usage_reader));
     usage::start(&mut executor, &config, &cluster, latest_usage)?;

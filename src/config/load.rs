@@ -86,7 +86,7 @@ pub(super) fn load(
     layers.extend(environment::layers(variables, &schema, &from_files, found));
     let merged = merge(&layers, found);
 
-    let config = reader.value(&merged, Location::default()).unwrap_or_else(Config::unset);
+    let config: Config = reader.value(&merged, Location::default()).unwrap_or_default();
     validate::config(&config, &mut reader);
     let Reader { mut found, mut tolerated, sources, .. } = reader;
     if !found.errors.is_empty() {

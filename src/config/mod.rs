@@ -28,3 +28,4 @@ pub use pattern::Pattern;
 pub use problem::{Errors, Problem};
 pub use secret::{Opaque, Secret};
 pub use settings::*;
+pub use validate::names::is_qualified_name;

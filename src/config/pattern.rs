@@ -7,7 +7,7 @@ use regex::{Regex, RegexBuilder};
 use super::go_regexp;
 use super::problem::{Location, quoted};
 use super::read::Reader;
-use super::schema::Scalar;
+use super::schema::{Setting, Shape};
 
 const MAX_SOURCE_BYTES: usize = 8 << 10;
 const MAX_PATTERNS: usize = 1000;
@@ -115,8 +115,10 @@ impl fmt::Display for Pattern {
     }
 }
 
-impl Scalar for Pattern {
-    const KIND: &str = "regexp";
+impl Setting for Pattern {
+    fn shape() -> Shape {
+        Shape::Scalar("regexp")
+    }
 
     fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self> {
         let source = reader.scalar(value, at, "a regexp (quote one that begins with [ or {)")?;

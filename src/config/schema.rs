@@ -9,44 +9,17 @@ use heck::ToLowerCamelCase;
 use super::problem::Location;
 use super::read::Reader;
 
-/// A type that a key can have.
-pub trait Setting: Sized {
+/// A type that a key can have. A key that is absent or at fault has its default: Go's zero value.
+pub trait Setting: Default {
     fn shape() -> Shape;
-    /// The value of a key that is absent or at fault: Go's zero value.
-    fn unset() -> Self;
     /// `None` after reporting why the value is invalid. It is never given a null.
     fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self>;
     /// The value as it would be written, with secrets hidden and no keys that have no effect.
     fn show(&self) -> serde_json::Value;
 }
 
-/// A type that is written as one value.
-pub trait Scalar: Default {
-    /// Its name in messages and in the reference.
-    const KIND: &str;
-    fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self>;
-    fn show(&self) -> serde_json::Value;
-}
-
-impl<T: Scalar> Setting for T {
-    fn shape() -> Shape {
-        Shape::Scalar(T::KIND)
-    }
-
-    fn unset() -> Self {
-        T::default()
-    }
-
-    fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self> {
-        Scalar::read(value, at, reader)
-    }
-
-    fn show(&self) -> serde_json::Value {
-        Scalar::show(self)
-    }
-}
-
 pub enum Shape {
+    /// With its name in messages and in the reference.
     Scalar(&'static str),
     Choice(&'static [&'static str]),
     List(Box<Shape>),
@@ -94,18 +67,16 @@ pub fn key_of(field: &str) -> String {
     field.trim_start_matches("r#").to_lower_camel_case()
 }
 
-/// Declares structs whose fields are keys. `= required` marks one that must be given.
+/// Declares a struct whose fields are keys. `= required` marks one that must be given.
 /// `#[no_effect = "why"]` marks one that is accepted with a warning, and never printed.
-macro_rules! section {
-    ($(
+macro_rules! keys {
+    (
         $(#[$meta:meta])*
-        pub struct $name:ident {
-            $(
-                $(#[doc = $doc:literal])* $(#[no_effect = $why:literal])?
-                pub $field:ident: $type:ty $(= $required:ident)?,
-            )*
-        }
-    )*) => {$(
+        pub struct $name:ident {$(
+            $(#[doc = $doc:literal])* $(#[no_effect = $why:literal])?
+            pub $field:ident: $type:ty $(= $required:ident)?,
+        )*}
+    ) => {
         $(#[$meta])*
         #[derive(Clone, Debug, PartialEq)]
         pub struct $name {
@@ -125,14 +96,10 @@ macro_rules! section {
                         required: stringify!($($required)?) == "required",
                         no_effect: <[&str]>::first(&[$($why)?]).copied(),
                         #[cfg(test)]
-                        unset: <$type>::unset().show(),
+                        unset: <$type>::default().show(),
                         #[cfg(test)]
                         doc: concat!($($doc),*),
                     }),*])
-                }
-
-                fn unset() -> Self {
-                    Self { $($field: <$type>::unset()),* }
                 }
 
                 fn read(value: &::config::Value, at: &Location, reader: &mut Reader) -> Option<Self> {
@@ -149,14 +116,22 @@ macro_rules! section {
                 }
             }
         };
+    };
+}
+
+/// Declares sections with [`keys`]. Their `Default` is all zeroes: only `Config::default` reads
+/// `defaults.yaml`.
+macro_rules! section {
+    ($($(#[$meta:meta])* pub struct $name:ident $fields:tt)*) => {$(
+        $crate::config::schema::keys!($(#[$meta])* #[derive(Default)] pub struct $name $fields);
     )*};
 }
 
 /// Declares enums that are written as the names of their variants. The first is the default.
 macro_rules! choice {
     ($(pub enum $name:ident { $first:ident $(, $other:ident)* $(,)? })*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum $name { $first $(, $other)* }
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+        pub enum $name { #[default] $first $(, $other)* }
 
         impl $name {
             pub fn as_str(self) -> &'static str {
@@ -177,28 +152,24 @@ macro_rules! choice {
     )*};
 }
 
-/// Lets a key take these variants of an enum, by name. The first is the default.
+/// Lets a key take these variants of an enum, by name.
 macro_rules! one_of {
-    ($name:ident: $first:ident $(, $other:ident)*) => {
+    ($name:ident: $($variant:ident),*) => {
         const _: () = {
             use $crate::config::problem::Location;
             use $crate::config::read::Reader;
             use $crate::config::schema::{Setting, Shape};
 
-            const NAMES: &[&str] = &[stringify!($first) $(, stringify!($other))*];
+            const NAMES: &[&str] = &[$(stringify!($variant)),*];
 
             impl Setting for $name {
                 fn shape() -> Shape {
                     Shape::Choice(NAMES)
                 }
 
-                fn unset() -> Self {
-                    Self::$first
-                }
-
                 fn read(value: &::config::Value, at: &Location, reader: &mut Reader) -> Option<Self> {
                     let index = reader.choose(value, at, NAMES)?;
-                    [Self::$first $(, Self::$other)*].get(index).copied()
+                    [$(Self::$variant),*].get(index).copied()
                 }
 
                 fn show(&self) -> serde_json::Value {
@@ -209,4 +180,4 @@ macro_rules! one_of {
     };
 }
 
-pub(super) use {choice, one_of, section};
+pub(super) use {choice, keys, one_of, section};

@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use super::problem::Location;
 use super::read::Reader;
-use super::schema::{self, Setting, Shape};
+use super::schema::{Setting, Shape};
 
 const HIDDEN: &str = "<hidden>";
 
@@ -33,11 +33,13 @@ impl fmt::Debug for Secret {
     }
 }
 
-impl schema::Scalar for Secret {
-    const KIND: &str = "secret";
+impl Setting for Secret {
+    fn shape() -> Shape {
+        Shape::Scalar("secret")
+    }
 
     fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self> {
-        <String as Setting>::read(value, at, reader).map(Self)
+        String::read(value, at, reader).map(Self)
     }
 
     fn show(&self) -> Json {
@@ -46,16 +48,12 @@ impl schema::Scalar for Secret {
 }
 
 /// A block that is accepted without being read. It may hold secrets, so nothing of it is kept.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Opaque;
 
 impl Setting for Opaque {
     fn shape() -> Shape {
         Shape::Anything
-    }
-
-    fn unset() -> Self {
-        Self
     }
 
     fn read(_: &Value, _: &Location, _: &mut Reader) -> Option<Self> {

@@ -10,13 +10,13 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 use tracing::{info, warn};
 
-use super::Options;
 use super::handle::Message;
 use super::queue::{LaneKey, Queue, Slot};
 use crate::armada::client::Client;
 use crate::config::Config;
 use crate::core::Core;
 use crate::core::io::{Action, Input, Note};
+use crate::kubernetes::client::Cluster;
 use crate::kubernetes::codec::call::Call;
 use crate::model::{ApiError, ErrorKind, RunId, Scope, Text, Time};
 use crate::rules::Category;
@@ -35,11 +35,12 @@ type Outcome = (Input, Option<Slot>);
 pub struct Driver {
     core: Core,
     scope: Scope,
-    options: Options,
+    cluster: Cluster,
+    notes: Option<mpsc::Sender<Note>>,
     pub scheduler: Client,
     inbox: mpsc::Receiver<Message>,
     calls: Queue<(RunId, Call)>,
-    under_way: JoinSet<Outcome>,
+    in_flight: JoinSet<Outcome>,
     slow_namespaces: BTreeSet<Text>,
     was_ready: bool,
 }
@@ -57,7 +58,8 @@ impl Driver {
     pub fn new(
         config: Arc<Config>,
         scope: Scope,
-        options: Options,
+        cluster: Cluster,
+        notes: Option<mpsc::Sender<Note>>,
         inbox: mpsc::Receiver<Message>,
     ) -> anyhow::Result<Self> {
         Ok(Self {
@@ -65,9 +67,10 @@ impl Driver {
             calls: Queue::new(&config),
             core: Core::new(config, scope.clone())?.timing_categories_with(time_category),
             scope,
-            options,
+            cluster,
+            notes,
             inbox,
-            under_way: JoinSet::new(),
+            in_flight: JoinSet::new(),
             slow_namespaces: BTreeSet::new(),
             was_ready: false,
         })
@@ -108,13 +111,13 @@ impl Driver {
         let wake = Instant::now() + sleep.min(MAX_SLEEP);
         tokio::select! {
             biased;
-            Some(outcome) = self.under_way.join_next() => {
+            Some(outcome) = self.in_flight.join_next() => {
                 self.finish(outcome.context("a call's task died")?);
             }
             Some(message) = self.inbox.recv() => self.receive(message),
             () = sleep_until(self.calls.deadline().map_or(wake, |at| at.min(wake))) => {}
         }
-        while let Some(outcome) = self.under_way.try_join_next() {
+        while let Some(outcome) = self.in_flight.try_join_next() {
             self.finish(outcome.context("a call's task died")?);
         }
         // Only what is there now: a long list must not hold actions back.
@@ -128,7 +131,7 @@ impl Driver {
     fn receive(&mut self, message: Message) {
         match message {
             Message::Input(input) => self.core.handle(input, now()),
-            Message::Read(look) => look(&self.core),
+            Message::Read(read) => read(&self.core),
         }
     }
 
@@ -155,13 +158,13 @@ impl Driver {
                     let scheduler = self.scheduler.clone();
                     let lease =
                         async move { (Input::Leased(scheduler.lease(request).await), None) };
-                    self.under_way.spawn(lease);
+                    self.in_flight.spawn(lease);
                 }
                 Action::Report(events) => {
                     let scheduler = self.scheduler.clone();
                     let report =
                         async move { (Input::Reported(scheduler.report(events).await), None) };
-                    self.under_way.spawn(report);
+                    self.in_flight.spawn(report);
                 }
                 Action::Call { run, urgency, call } => {
                     self.calls.push(LaneKey::of(urgency, &call), (run, call));
@@ -173,11 +176,11 @@ impl Driver {
             // A create can wait long behind a slow webhook, and its run may be over by now.
             if matches!(call, Call::Create { .. }) && !self.core.has_run(&run) {
                 let result = Err(ApiError::new(ErrorKind::Refused, "the run was cancelled"));
-                self.under_way.spawn(async { (Input::Answer { run, result }, Some(slot)) });
+                self.in_flight.spawn(async { (Input::Answer { run, result }, Some(slot)) });
                 continue;
             }
-            let (cluster, scope) = (self.options.cluster.clone(), self.scope.clone());
-            self.under_way.spawn(async move {
+            let (cluster, scope) = (self.cluster.clone(), self.scope.clone());
+            self.in_flight.spawn(async move {
                 let _timer = match call {
                     Call::Create { .. } => Some(&CREATE_SECONDS),
                     Call::Delete { .. } => Some(&DELETE_SECONDS),
@@ -198,7 +201,7 @@ impl Driver {
     }
 
     fn note(&self, note: Note) {
-        match &self.options.notes {
+        match &self.notes {
             Some(notes) => drop(notes.try_send(note)),
             None => super::admin::note(&note),
         }

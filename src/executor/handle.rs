@@ -1,4 +1,4 @@
-//! How side jobs reach the core.
+//! How background tasks reach the core.
 
 use tokio::sync::{mpsc, oneshot};
 

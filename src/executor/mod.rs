@@ -24,28 +24,6 @@ use driver::Driver;
 /// Inputs that may wait for the core. Beyond that, the watches wait.
 const INBOX: usize = 256;
 
-pub struct Options {
-    pub cluster: Cluster,
-    /// Gets the notes in place of the log and the metrics. Those that find it full are dropped.
-    pub notes: Option<mpsc::Sender<Note>>,
-}
-
-impl Options {
-    pub fn new(cluster: Cluster) -> Self {
-        Self { cluster, notes: None }
-    }
-}
-
-/// Runs an executor with no side jobs. It binds no port.
-pub async fn run(
-    config: Arc<Config>,
-    scope: Scope,
-    options: Options,
-    shutdown: impl Future<Output = ()>,
-) -> anyhow::Result<()> {
-    Executor::new(config, scope, options)?.run(shutdown).await
-}
-
 pub struct Executor {
     driver: Driver,
     handle: Handle,
@@ -54,10 +32,16 @@ pub struct Executor {
 }
 
 impl Executor {
-    pub fn new(config: Arc<Config>, scope: Scope, options: Options) -> anyhow::Result<Self> {
+    /// `notes` gets the notes in place of the log and the metrics, and misses those that find it full.
+    pub fn new(
+        config: Arc<Config>,
+        scope: Scope,
+        cluster: Cluster,
+        notes: Option<mpsc::Sender<Note>>,
+    ) -> anyhow::Result<Self> {
         let (sender, inbox) = mpsc::channel(INBOX);
-        let (cluster, core) = (options.cluster.clone(), Handle(sender));
-        let driver = Driver::new(config.clone(), scope, options, inbox)?;
+        let core = Handle(sender);
+        let driver = Driver::new(config.clone(), scope, cluster.clone(), notes, inbox)?;
         let mut executor = Self { driver, handle: core.clone(), tasks: JoinSet::new() };
         executor.spawn("pod watch", feeds::pods(cluster.clone(), core.clone()));
         executor.spawn("node watch", feeds::nodes(cluster.clone(), core.clone()));
@@ -76,7 +60,7 @@ impl Executor {
         self.driver.scheduler.clone()
     }
 
-    /// Starts a side job. Should it end, so does the executor: a restart loses nothing, while
+    /// Starts a background task. Should it end, so does the executor: a restart loses nothing, while
     /// running on without a part would hide the fault.
     pub fn spawn(&mut self, name: &'static str, job: impl Future<Output = ()> + Send + 'static) {
         self.tasks.spawn(async move {
@@ -111,20 +95,21 @@ impl Executor {
 mod tests {
     use super::*;
 
-    /// The error that ends an executor whose API server never answers, and which has this side job.
+    /// The error that ends an executor whose API server never answers, and which has this background task.
     async fn end_with(job: impl Future<Output = ()> + Send + 'static) -> String {
         type Answer = Result<http::Response<kube::client::Body>, std::convert::Infallible>;
         let silent = tower::service_fn(|_| std::future::pending::<Answer>());
         let config = Arc::new(Config::default());
-        let cluster = Cluster::new(kube::Client::new(silent, "default"), &config.kubernetes);
-        let mut executor = Executor::new(config, Scope::Armada, Options::new(cluster)).unwrap();
-        executor.spawn("side job", job);
+        let cluster =
+            Cluster::new(kube::Client::new(silent, "default"), "test".into(), &config.kubernetes);
+        let mut executor = Executor::new(config, Scope::Armada, cluster, None).unwrap();
+        executor.spawn("background task", job);
         format!("{:#}", executor.run(std::future::pending()).await.unwrap_err())
     }
 
     #[tokio::test]
     async fn a_task_that_ends_or_panics_ends_the_executor() {
-        assert_eq!(end_with(async {}).await, "the side job ended");
+        assert_eq!(end_with(async {}).await, "the background task ended");
         let error = end_with(async { panic!("a defect") }).await;
         assert!(error.starts_with("a task died") && error.contains("a defect"), "{error}");
     }

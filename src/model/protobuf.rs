@@ -5,11 +5,12 @@
 use std::collections::BTreeMap;
 
 use prost::encoding::{WireType, decode_key, decode_varint};
+use serde::de::DeserializeOwned;
 
 use super::{Quantity, Resources, Text, Time};
 
 /// Begins every object that Kubernetes has encoded so.
-const MAGIC: &[u8] = b"k8s\0";
+pub const MAGIC: &[u8] = b"k8s\0";
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("malformed protobuf: {0}")]
@@ -17,9 +18,19 @@ pub struct Malformed(&'static str);
 
 /// One occurrence of a field.
 #[derive(Clone, Copy)]
+pub struct Field<'a> {
+    pub number: u32,
+    pub value: Value<'a>,
+    /// The field as it was written, key included.
+    pub raw: &'a [u8],
+}
+
+#[derive(Clone, Copy)]
 pub enum Value<'a> {
     Number(u64),
     Bytes(&'a [u8]),
+    /// Of 32 or 64 bits. No such field is read.
+    Fixed,
 }
 
 /// What a field can be read into.
@@ -52,62 +63,103 @@ macro_rules! field_numbers {
                 value: $crate::model::protobuf::Value<'a>,
             ) -> Result<(), $crate::model::protobuf::Malformed> {
                 let Self { $($field),* } = self;
-                value.for_each_field(|number, value| match number {
-                    $($number => $crate::model::protobuf::Merge::merge($field, value),)*
+                $crate::model::protobuf::for_each_field(value.bytes()?, |it| match it.number {
+                    $($number => $crate::model::protobuf::Merge::merge($field, it.value),)*
                     _ => Ok(()),
                 })
             }
         }
     )*};
 }
-pub(crate) use field_numbers;
+
+/// Declares structs that are read from JSON by their fields' names, and from protobuf by their
+/// numbers. `via "function"` is serde's `deserialize_with`.
+macro_rules! messages {
+    ($($(#[$doc:meta])* $vis:vis struct $name:ident {$(
+        $(#[$attribute:meta])*
+        $field_vis:vis $field:ident: $type:ty = $number:literal $(via $function:literal)?,
+    )*})*) => {$(
+        $(#[$doc])*
+        #[derive(Default, serde::Deserialize)]
+        #[serde(default, rename_all = "camelCase")]
+        $vis struct $name {
+            $($(#[$attribute])* $(#[serde(deserialize_with = $function)])? $field_vis $field: $type,)*
+        }
+
+        $crate::model::protobuf::field_numbers!($name { $($field = $number),* });
+    )*};
+}
+pub(crate) use {field_numbers, messages};
 
 /// The message within an object's envelope. `None` if this is not protobuf.
 pub fn unwrap(object: &[u8]) -> Option<Result<&[u8], Malformed>> {
-    #[derive(Default)]
-    struct Envelope<'a> {
-        raw: &'a [u8],
+    Some(content(object.strip_prefix(MAGIC)?, 2))
+}
+
+pub fn for_each_field<'a>(
+    mut rest: &'a [u8],
+    mut visit: impl FnMut(Field<'a>) -> Result<(), Malformed>,
+) -> Result<(), Malformed> {
+    let varint = |rest: &mut &[u8]| decode_varint(rest).map_err(|_| Malformed("a bad number"));
+    let take = |rest: &mut &'a [u8], length: u64| {
+        let length = usize::try_from(length).unwrap_or(usize::MAX);
+        rest.split_off(..length).ok_or(Malformed("it is cut short"))
+    };
+    while !rest.is_empty() {
+        let start = rest;
+        let (number, wire_type) = decode_key(&mut rest).map_err(|_| Malformed("a bad key"))?;
+        let value = match wire_type {
+            WireType::Varint => Value::Number(varint(&mut rest)?),
+            WireType::LengthDelimited => {
+                let length = varint(&mut rest)?;
+                Value::Bytes(take(&mut rest, length)?)
+            }
+            WireType::SixtyFourBit => take(&mut rest, 8).map(|_| Value::Fixed)?,
+            WireType::ThirtyTwoBit => take(&mut rest, 4).map(|_| Value::Fixed)?,
+            // Kubernetes has no groups.
+            WireType::StartGroup | WireType::EndGroup => return Err(Malformed("a group")),
+        };
+        visit(Field { number, value, raw: &start[..start.len() - rest.len()] })?;
     }
-    field_numbers!(Envelope<'a> { raw = 2 });
-    Some(Envelope::decode(object.strip_prefix(MAGIC)?).map(|envelope| envelope.raw))
+    Ok(())
+}
+
+/// A string or a message as Go would decode it: the last one wins, and an absent one is empty.
+pub fn content(message: &[u8], number: u32) -> Result<&[u8], Malformed> {
+    let mut last: &[u8] = &[];
+    for_each_field(message, |field| {
+        if field.number == number {
+            last = field.value.bytes()?;
+        }
+        Ok(())
+    })?;
+    Ok(last)
+}
+
+/// The strings or messages that have one of these numbers, in order.
+pub fn repeated<'a>(message: &'a [u8], numbers: &[u32]) -> Result<Vec<&'a [u8]>, Malformed> {
+    let mut all = Vec::new();
+    for_each_field(message, |field| {
+        if numbers.contains(&field.number) {
+            all.push(field.value.bytes()?);
+        }
+        Ok(())
+    })?;
+    Ok(all)
 }
 
 impl<'a> Value<'a> {
-    pub fn for_each_field(
-        self,
-        mut visit: impl FnMut(u32, Value<'a>) -> Result<(), Malformed>,
-    ) -> Result<(), Malformed> {
-        let mut rest = self.bytes()?;
-        while !rest.is_empty() {
-            let (number, wire_type) = decode_key(&mut rest).map_err(|_| Malformed("a bad key"))?;
-            let mut varint = || decode_varint(&mut rest).map_err(|_| Malformed("a bad number"));
-            let length = match wire_type {
-                WireType::Varint => {
-                    visit(number, Value::Number(varint()?))?;
-                    continue;
-                }
-                WireType::LengthDelimited => usize::try_from(varint()?).unwrap_or(usize::MAX),
-                WireType::SixtyFourBit => 8,
-                WireType::ThirtyTwoBit => 4,
-                WireType::StartGroup | WireType::EndGroup => return Err(Malformed("a group")),
-            };
-            let content = rest.split_off(..length).ok_or(Malformed("it is cut short"))?;
-            visit(number, Value::Bytes(content))?;
-        }
-        Ok(())
-    }
-
-    fn bytes(self) -> Result<&'a [u8], Malformed> {
+    pub fn bytes(self) -> Result<&'a [u8], Malformed> {
         match self {
             Self::Bytes(bytes) => Ok(bytes),
-            Self::Number(_) => Err(Malformed("a number in place of text")),
+            _ => Err(Malformed("a number in place of text")),
         }
     }
 
     fn number(self) -> Result<u64, Malformed> {
         match self {
             Self::Number(number) => Ok(number),
-            Self::Bytes(_) => Err(Malformed("text in place of a number")),
+            _ => Err(Malformed("text in place of a number")),
         }
     }
 }
@@ -153,9 +205,9 @@ impl<'a, T: Merge<'a>> Merge<'a> for Vec<T> {
 
 fn entry<'a, V: Merge<'a>>(entry: Value<'a>) -> Result<(Text, V), Malformed> {
     let (mut key, mut value) = (Text::default(), V::default());
-    entry.for_each_field(|number, field| match number {
-        1 => key.merge(field),
-        2 => value.merge(field),
+    for_each_field(entry.bytes()?, |field| match field.number {
+        1 => key.merge(field.value),
+        2 => value.merge(field.value),
         _ => Ok(()),
     })?;
     Ok((key, value))
@@ -177,7 +229,7 @@ impl<'a> Merge<'a> for Resources {
 
 impl<'a> Merge<'a> for Quantity {
     fn merge(&mut self, value: Value<'a>) -> Result<(), Malformed> {
-        value.for_each_field(|number, value| {
+        for_each_field(value.bytes()?, |Field { number, value, .. }| {
             if number == 1 {
                 *self = text(value.bytes()?).parse().map_err(|_| Malformed("a bad quantity"))?;
             }
@@ -204,9 +256,13 @@ impl<'a> Merge<'a> for Time {
     }
 }
 
-/// A view that can be read from protobuf as well as from JSON.
-pub trait FromProtobuf: Sized {
-    fn from_protobuf(message: &[u8]) -> Result<Self, Malformed>;
+/// What can be read from protobuf as well as from JSON.
+pub trait View: DeserializeOwned {
+    type Message: for<'a> Merge<'a> + Into<Self>;
+
+    fn from_protobuf(message: &[u8]) -> Result<Self, Malformed> {
+        Self::Message::decode(message).map(Into::into)
+    }
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use crate::config::{
 };
 use crate::model::Text;
 
-/// Runs the test of one rule, and takes its time. The edge lends it, since the rules have no clock.
+/// Runs and times the test of one rule. The caller supplies it, since the rules have no clock.
 pub type Stopwatch = fn(&Category, test: &dyn Fn() -> bool) -> bool;
 
 #[derive(Debug, Default)]
@@ -90,7 +90,7 @@ fn matchers(rule: &CategoryRule) -> Vec<Matcher> {
     };
     let on_condition = |condition: &FailureCondition| {
         let reason = Test::exactly(condition.as_str());
-        if condition.as_str() == "OOMKilled" {
+        if *condition == FailureCondition::OOMKilled {
             on_container(ContainerTest { reason, ..ContainerTest::default() })
         } else {
             Matcher { pod: Some(PodTest { reason, message: Test::Any }), ..Matcher::default() }

@@ -1,94 +1,36 @@
 //! Metrics and a span for each request to the API server.
 
-use std::sync::Arc;
-use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
-use futures::future::BoxFuture;
-use http::{Method, Request, Response, StatusCode};
+use http::{Method, Request, StatusCode};
 use opentelemetry::KeyValue;
 use opentelemetry::global::BoxedSpan;
 use opentelemetry::trace::{Span, Status};
-use tower::{Layer, Service};
 
 use super::metrics::{API_REQUESTS, API_SECONDS, THROTTLE_SECONDS};
 use super::{health, traces};
 
-/// An extension of a request: how long the rate limit held it back.
-#[derive(Clone, Copy)]
-pub struct Throttled(pub Duration);
-
-/// A layer for the Kubernetes client.
-#[derive(Clone)]
-pub struct ApiMetrics {
-    host: Arc<str>,
-}
-
-impl ApiMetrics {
-    /// `host` may be the server's whole URL.
-    pub fn new(host: &str) -> Self {
-        let host = host.split_once("://").map_or(host, |(_, rest)| rest);
-        Self { host: host.trim_end_matches('/').into() }
-    }
-}
-
-impl<S> Layer<S> for ApiMetrics {
-    type Service = Measured<S>;
-
-    fn layer(&self, inner: S) -> Measured<S> {
-        Measured { inner, host: self.host.clone() }
-    }
-}
-
-#[derive(Clone)]
-pub struct Measured<S> {
-    inner: S,
-    host: Arc<str>,
-}
-
-impl<S, In, Out> Service<Request<In>> for Measured<S>
-where
-    S: Service<Request<In>, Response = Response<Out>, Future: Send + 'static>,
-{
-    type Response = S::Response;
-    type Error = S::Error;
-    type Future = BoxFuture<'static, Result<S::Response, S::Error>>;
-
-    fn poll_ready(&mut self, context: &mut Context<'_>) -> Poll<Result<(), S::Error>> {
-        self.inner.poll_ready(context)
-    }
-
-    fn call(&mut self, request: Request<In>) -> Self::Future {
-        let mut call = ApiCall::start(self.host.clone(), &request);
-        let response = self.inner.call(request);
-        Box::pin(async move {
-            let response = response.await;
-            call.answered(response.as_ref().ok().map(Response::status));
-            response
-        })
-    }
-}
-
 /// Recorded when dropped, so that a call abandoned at its deadline counts too.
-struct ApiCall {
-    host: Arc<str>,
+pub struct ApiCall<'a> {
+    host: &'a str,
     method: Method,
     route: String,
     is_watch: bool,
-    throttled: Option<Throttled>,
+    /// How long the rate limit held it back.
+    throttled: Option<Duration>,
     started: Instant,
-    status: Option<StatusCode>,
+    pub status: Option<StatusCode>,
     span: BoxedSpan,
 }
 
-impl ApiCall {
-    fn start<B>(host: Arc<str>, request: &Request<B>) -> Self {
+impl<'a> ApiCall<'a> {
+    pub fn start<B>(host: &'a str, request: &Request<B>, throttled: Option<Duration>) -> Self {
         let (method, route) = (request.method().clone(), route(request.uri().path()));
         let mut query = request.uri().query().unwrap_or_default().split('&');
         Self {
             span: traces::client_span(format!("{method} {route}")),
             is_watch: query.any(|pair| pair == "watch=true" || pair == "watch=1"),
-            throttled: request.extensions().get().copied(),
+            throttled,
             started: Instant::now(),
             status: None,
             host,
@@ -96,15 +38,11 @@ impl ApiCall {
             route,
         }
     }
-
-    fn answered(&mut self, status: Option<StatusCode>) {
-        self.status = status;
-    }
 }
 
-impl Drop for ApiCall {
+impl Drop for ApiCall<'_> {
     fn drop(&mut self) {
-        let (method, host) = (self.method.as_str(), &*self.host);
+        let (method, host) = (self.method.as_str(), self.host);
         let code = self.status.as_ref().map_or("<error>", StatusCode::as_str);
         API_REQUESTS.with_label_values(&[code, method, host]).inc();
         if !self.is_watch {
@@ -114,7 +52,7 @@ impl Drop for ApiCall {
             API_SECONDS
                 .with_label_values(&[method, &url])
                 .observe(self.started.elapsed().as_secs_f64());
-            if let Some(Throttled(waited)) = self.throttled {
+            if let Some(waited) = self.throttled {
                 THROTTLE_SECONDS.with_label_values(&[method, &url]).observe(waited.as_secs_f64());
             }
         }

@@ -1,11 +1,11 @@
 //! Metrics and a span for each call to the scheduler.
 
-use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use opentelemetry::KeyValue;
 use opentelemetry::global::BoxedSpan;
 use opentelemetry::trace::{Span, Status};
+use parking_lot::Mutex;
 use tonic::Code;
 use tonic::metadata::MetadataMap;
 
@@ -19,28 +19,29 @@ const SERVICE: &str = "executorapi.ExecutorApi";
 /// How the latest calls to the scheduler went.
 #[derive(Clone, Copy)]
 pub struct Contact {
-    last_call_got_in: bool,
+    last_call_accepted: bool,
     /// The lease request is the heartbeat, so events that get through do not make up for it.
     pub lease_error: Option<Code>,
 }
 
-static CONTACT: Mutex<Contact> = Mutex::new(Contact { last_call_got_in: false, lease_error: None });
+static CONTACT: Mutex<Contact> =
+    Mutex::new(Contact { last_call_accepted: false, lease_error: None });
 
 impl Contact {
     pub fn current() -> Self {
-        *CONTACT.lock().unwrap_or_else(PoisonError::into_inner)
+        *CONTACT.lock()
     }
 
-    pub fn record(method: Method, got_in: bool, error: Option<Code>) {
-        let mut contact = CONTACT.lock().unwrap_or_else(PoisonError::into_inner);
-        contact.last_call_got_in = got_in;
+    pub fn record(method: Method, accepted: bool, error: Option<Code>) {
+        let mut contact = CONTACT.lock();
+        contact.last_call_accepted = accepted;
         if method == Method::Lease {
             contact.lease_error = error;
         }
     }
 
     pub fn is_reachable(self) -> bool {
-        self.last_call_got_in && self.lease_error.is_none()
+        self.last_call_accepted && self.lease_error.is_none()
     }
 }
 

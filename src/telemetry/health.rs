@@ -1,7 +1,9 @@
 //! Whether the watches still deliver, and whether a restart would help if they do not.
 
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
 
 /// Even a watch with nothing to say is renewed every minute.
 const STALE: Duration = Duration::from_secs(5 * 60);
@@ -40,7 +42,7 @@ impl Freshness {
     }
 
     pub fn current() -> Self {
-        *shared()
+        *CURRENT.lock()
     }
 
     pub fn age(&self, watch: Watch, now: Instant) -> Duration {
@@ -54,19 +56,16 @@ impl Freshness {
     }
 }
 
-fn shared() -> MutexGuard<'static, Freshness> {
-    static SHARED: LazyLock<Mutex<Freshness>> =
-        LazyLock::new(|| Mutex::new(Freshness::new(Instant::now())));
-    SHARED.lock().unwrap_or_else(PoisonError::into_inner)
-}
+static CURRENT: LazyLock<Mutex<Freshness>> =
+    LazyLock::new(|| Mutex::new(Freshness::new(Instant::now())));
 
 /// The watch delivered something, or was opened anew.
 pub fn watch_heard(watch: Watch) {
-    shared().heard[watch as usize] = Instant::now();
+    CURRENT.lock().heard[watch as usize] = Instant::now();
 }
 
 pub fn api_server_failed() {
-    shared().api_server_failed = Instant::now();
+    CURRENT.lock().api_server_failed = Instant::now();
 }
 
 #[cfg(test)]

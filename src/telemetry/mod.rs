@@ -9,7 +9,7 @@ mod outage;
 pub mod process;
 pub mod traces;
 
-pub use api_calls::{ApiMetrics, Throttled};
+pub use api_calls::ApiCall;
 pub use grpc_calls::{Contact, GrpcCall, Method};
 pub use health::{Watch, watch_heard};
 pub use outage::Outage;

@@ -44,14 +44,14 @@ pub fn classify(status: &Status) -> ReportError {
 }
 
 /// Logs when calls begin to fail, when they fail in a new way, and when they work again.
-pub struct Journal {
+pub struct CallLog {
     address: String,
     unreachable: Outage,
     leases: Outage,
     reports: Outage,
 }
 
-impl Journal {
+impl CallLog {
     pub fn new(address: &str) -> Self {
         let (unreachable, leases, reports) = Default::default();
         Self { address: address.to_owned(), unreachable, leases, reports }

@@ -9,11 +9,13 @@ mod sending;
 #[cfg(test)]
 mod tests;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::Context;
 use bytes::Bytes;
 use http::uri::PathAndQuery;
+use parking_lot::Mutex;
 use prost::Message;
 use tonic::client::Grpc;
 use tonic::codec::CompressionEncoding::Gzip;
@@ -23,7 +25,7 @@ use tracing::warn;
 
 use self::auth::{Authenticator, Environment};
 use self::codec::RawCodec;
-use self::failure::{Journal, classify};
+use self::failure::{CallLog, classify};
 use self::route::Route;
 use self::sending::Sending;
 use crate::armada::messages::proto::{EventList, LeaseStreamMessage, lease_stream_message::Event};
@@ -36,51 +38,37 @@ const REPORT_DEADLINE: Duration = Duration::from_secs(30);
 /// What one lease reply may hold in all. The scheduler sends the rest again.
 const MAX_REPLY_BYTES: usize = 256 << 20;
 
-/// The connection's settings cannot be used.
-#[derive(Debug, thiserror::Error)]
-#[error("executorApiConnection.{key}: {cause}")]
-pub struct Error {
-    key: &'static str,
-    cause: String,
-}
-
-impl Error {
-    fn new(key: &'static str, cause: impl Into<anyhow::Error>) -> Self {
-        Self { key, cause: format!("{:#}", cause.into()) }
-    }
-}
-
 #[derive(Clone)]
 pub struct Client(Arc<Shared>);
 
 struct Shared {
     route: Route,
     channel: Mutex<Channel>,
-    sign_in: Option<Authenticator>,
+    auth: Option<Authenticator>,
     lease_deadline: Duration,
     max_message_bytes: usize,
-    journal: Journal,
+    log: CallLog,
 }
 
 impl Client {
-    /// Connects and signs in on first use, so the scheduler need not be up.
-    pub fn new(config: &Config) -> Result<Self, Error> {
+    /// Connects and authenticates on first use, so the scheduler need not be up.
+    pub fn new(config: &Config) -> anyhow::Result<Self> {
         let tls = ClientTlsConfig::new().with_native_roots();
         Self::with(config, tls, &Environment::of_process())
     }
 
-    fn with(config: &Config, tls: ClientTlsConfig, env: &Environment) -> Result<Self, Error> {
+    fn with(config: &Config, tls: ClientTlsConfig, env: &Environment) -> anyhow::Result<Self> {
         crate::web::choose_tls_provider();
         let connection = &config.executor_api_connection;
-        let endpoint = endpoint::of(config, tls).map_err(|e| Error::new("armadaUrl", e))?;
+        let endpoint = endpoint::of(config, tls).context("executorApiConnection.armadaUrl")?;
         let route = Route::new(endpoint, env);
         Ok(Self(Arc::new(Shared {
-            sign_in: Authenticator::new(connection, env)?,
+            auth: Authenticator::new(connection, env)?,
             channel: Mutex::new(route.channel()),
             route,
             lease_deadline: config.application.job_lease_request_timeout,
             max_message_bytes: config.client.max_message_size_bytes,
-            journal: Journal::new(&connection.armada_url),
+            log: CallLog::new(&connection.armada_url),
         })))
     }
 
@@ -131,13 +119,13 @@ impl Client {
         let mut request = Request::new(Bytes::new());
         request.set_timeout(deadline);
         call.sending(request.metadata_mut());
-        if let Some(sign_in) = &self.0.sign_in {
-            let header = sign_in.header().await;
+        if let Some(auth) = &self.0.auth {
+            let header = auth.header().await;
             let header = header.map_err(|error| Status::unauthenticated(format!("{error:#}")))?;
             request.metadata_mut().insert("authorization", header);
         }
-        let channel = self.0.channel.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        let mut grpc = Grpc::new(Sending::new(channel, message).await?)
+        let channel = self.0.channel.lock().clone();
+        let mut grpc = Grpc::new(sending::with_message(channel, message).await?)
             .send_compressed(Gzip)
             .accept_compressed(Gzip)
             .max_decoding_message_size(self.0.max_message_bytes);
@@ -156,8 +144,7 @@ impl Client {
             Ok(result) if result.is_ok() || start.elapsed() < deadline => result,
             _ => {
                 // A connection that went silent would otherwise be used until TCP gives up on it.
-                *self.0.channel.lock().unwrap_or_else(PoisonError::into_inner) =
-                    self.0.route.channel();
+                *self.0.channel.lock() = self.0.route.channel();
                 Err(Status::deadline_exceeded(format!("no answer within {deadline:?}")))
             }
         }
@@ -165,10 +152,10 @@ impl Client {
 
     fn conclude(&self, call: GrpcCall, result: Result<(), Status>) -> Result<(), ReportError> {
         let code = result.as_ref().map_or_else(Status::code, |()| Code::Ok);
-        self.0.journal.record(call.method(), &result);
+        self.0.log.record(call.method(), &result);
         call.finish(code);
-        if let (Code::Unauthenticated, Some(sign_in)) = (code, &self.0.sign_in) {
-            sign_in.forget();
+        if let (Code::Unauthenticated, Some(auth)) = (code, &self.0.auth) {
+            auth.invalidate();
         }
         result.map_err(|status| classify(&status))
     }

@@ -62,7 +62,8 @@ impl Route {
 
 /// As in Go's gRPC, the variable applies with TLS or without.
 fn proxy_for(scheduler: &Uri, env: &Environment) -> Option<Intercept> {
-    let either = |upper, lower| env.variables.get(upper).or_else(|| env.variables.get(lower));
+    let either =
+        |upper: &str, lower: &str| env.variables.get(upper).or_else(|| env.variables.get(lower));
     let address = either("HTTPS_PROXY", "https_proxy").filter(|_| !is_loopback(scheduler))?;
     let exempt = either("NO_PROXY", "no_proxy").cloned().unwrap_or_default();
     let proxy = Matcher::builder().all(address).no(exempt).build().intercept(scheduler)?;
@@ -86,7 +87,8 @@ mod tests {
             ("https://127.0.0.1:1", "http://proxy.test", "", false),
             ("https://a.test:1", "socks5://proxy.test", "", false),
         ] {
-            let variables = [("HTTPS_PROXY", proxy.into()), ("no_proxy", exempt.into())].into();
+            let variables =
+                [("HTTPS_PROXY".into(), proxy.into()), ("no_proxy".into(), exempt.into())].into();
             let env = Environment { variables, service_account: Default::default() };
             let found = proxy_for(&Uri::from_static(scheduler), &env);
             assert_eq!(found.is_some(), applies, "{scheduler} through {proxy}");

@@ -1,15 +1,16 @@
-//! What has happened to a run, as Armada's events. Their times come from the pod or its marks, so
-//! that an event which is sent again after a crash is the same event.
+//! What has happened to a run, as Armada's events. Their times come from the pod or its annotations,
+//! so that an event which is sent again after a crash is the same event.
 
 use prost::Message;
 
+use super::capacity::quantities;
 use crate::armada::messages::proto::event_sequence::{Event, event::Event as Kind};
 use crate::armada::messages::proto::{
     self, ObjectMeta, error::Reason, kubernetes_resource_info::Info,
 };
 use crate::model::annotations::{Cause, ContainerExit, Decision, Outcome};
 use crate::model::text::clip;
-use crate::model::{Identity, NodeName, Pod, Text, Time};
+use crate::model::{Identity, NodeName, Pod, Resources, Text, Time};
 
 /// The run that an event is about. What is not known of its pod is empty.
 pub struct About<'a> {
@@ -47,10 +48,8 @@ impl About<'_> {
         let (job_id, run_id) = self.ids();
         let resource_infos = self.infos(pod.node.as_ref());
         let time = pod.last_finished().unwrap_or_default().max(running_since(pod));
-        event(
-            time,
-            Kind::JobRunSucceeded(proto::JobRunSucceeded { resource_infos, job_id, run_id }),
-        )
+        let succeeded = proto::JobRunSucceeded { resource_infos, job_id, run_id };
+        event(time, Kind::JobRunSucceeded(succeeded))
     }
 
     pub fn preempted(&self, decision: &Decision) -> Event {
@@ -123,6 +122,29 @@ impl About<'_> {
         let (job_id, run_id) = self.ids();
         let info = proto::JobRunTerminatedDebugInfo { job_id, run_id, debug_message };
         event(now, Kind::JobRunTerminatedDebugInfo(info))
+    }
+
+    pub fn utilisation(
+        &self,
+        node: &NodeName,
+        [peak, mean, total]: [&Resources; 3],
+        now: Time,
+    ) -> Event {
+        let (job_id, run_id) = self.ids();
+        let utilisation = proto::ResourceUtilisation {
+            job_id,
+            run_id,
+            resource_info: self.infos(Some(node)).pop(),
+            max_resources_for_period: quantities(peak),
+            avg_resources_for_period: quantities(mean),
+            total_cumulative_usage: quantities(total),
+        };
+        event(now, Kind::ResourceUtilisation(utilisation))
+    }
+
+    pub fn sequence(&self, events: Vec<Event>) -> proto::EventSequence {
+        let (queue, job_set_name) = (self.id.queue.to_string(), self.id.job_set.to_string());
+        proto::EventSequence { queue, job_set_name, events, ..Default::default() }
     }
 
     fn ids(&self) -> (String, String) {

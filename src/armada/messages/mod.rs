@@ -20,7 +20,7 @@ pub struct LeaseReply {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ReportError {
-    /// No connection, no answer in time, or no sign-in: nothing to do with these events.
+    /// No connection, no answer in time, or no authentication: nothing to do with these events.
     Unreachable,
     /// The scheduler will not take these events as they are, for their size or their content.
     Refused,

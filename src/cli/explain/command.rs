@@ -104,8 +104,7 @@ async fn watch(
     let events = within(Query::events()).fields("involvedObject.kind=Pod");
     // A watch waits out every fault, so a missing permission or a bad selector has to show here.
     for (query, what) in [(&pods, "pods"), (&events, "events")] {
-        let mut pages = cluster.pages::<serde::de::IgnoredAny>(query.clone());
-        let page = tokio::time::timeout(PATIENCE, pages.next()).await;
+        let page = tokio::time::timeout(PATIENCE, cluster.check_listable(query)).await;
         page.context("the API server does not answer")?
             .with_context(|| format!("cannot list {what}"))?;
     }

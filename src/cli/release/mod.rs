@@ -16,17 +16,16 @@ pub use self::command::*;
 use self::plan::{INGESTION, Planner, Step, remove_finalizer};
 use crate::armada::client as armada;
 use crate::armada::messages::events::About;
-use crate::armada::messages::proto::{EventList, EventSequence};
+use crate::armada::messages::proto::EventList;
 use crate::config::Config;
 use crate::kubernetes::client::{Cluster, Query};
 use crate::kubernetes::codec::call::PodRef;
 use crate::kubernetes::codec::patch::Patch;
-use crate::model::ApiError;
 use crate::model::annotations::{Decision, Outcome};
-use crate::model::{Phase, Pod, Text, Time, keys};
+use crate::model::{ApiError, Phase, Pod, Text, Time, keys};
 
 const CONCURRENCY: usize = 16;
-const BETWEEN_ROUNDS: Duration = Duration::from_secs(1);
+const ROUND_INTERVAL: Duration = Duration::from_secs(1);
 /// More steps than any pod needs, in case something keeps changing it.
 const STEPS_PER_ROUND: usize = 8;
 
@@ -87,7 +86,7 @@ fn actions_of(step: &Step) -> Vec<Action> {
 impl Release {
     /// The next step for each pod that needs one, as things stand.
     pub async fn preview(&self) -> anyhow::Result<Vec<Released>> {
-        let (planner, work) = self.survey().await?;
+        let (planner, work) = self.list_work().await?;
         let preview = |Work { pod, mut reported }| {
             let step = planner.step(&pod?, now() + INGESTION * 2);
             reported.actions = actions_of(&step);
@@ -99,8 +98,8 @@ impl Release {
 
     /// Works until every pod is ready, or has had the time that a deletion may take.
     pub async fn run(&self) -> anyhow::Result<Vec<Released>> {
-        let (planner, mut work) = self.survey().await?;
-        let patience = self.config.kubernetes.pod_kill_timeout + INGESTION * 3;
+        let (planner, mut work) = self.list_work().await?;
+        let timeout = self.config.kubernetes.pod_kill_timeout + INGESTION * 3;
         let mut first_round_ended = None;
         loop {
             let unfinished = work.iter_mut().filter(|work| work.pod.is_some());
@@ -108,14 +107,14 @@ impl Release {
                 .for_each_concurrent(CONCURRENCY, |work| self.advance(&planner, work))
                 .await;
             let waited = first_round_ended.get_or_insert_with(Instant::now).elapsed();
-            if waited > patience || work.iter().all(|work| work.pod.is_none()) {
+            if waited > timeout || work.iter().all(|work| work.pod.is_none()) {
                 return Ok(work.into_iter().map(|work| work.reported).collect());
             }
-            tokio::time::sleep(BETWEEN_ROUNDS).await;
+            tokio::time::sleep(ROUND_INTERVAL).await;
         }
     }
 
-    async fn survey(&self) -> anyhow::Result<(Planner, Vec<Work>)> {
+    async fn list_work(&self) -> anyhow::Result<(Planner, Vec<Work>)> {
         let query = Query::pods().labels(keys::RUN_ID);
         let mut pods: Vec<Pod> = self.cluster.list(&query).await.context("cannot list pods")?;
         let planner = Planner::new(&pods, self.config.kubernetes.pod_kill_timeout);
@@ -136,7 +135,7 @@ impl Release {
             let Some(known) = &work.pod else { return };
             match self.cluster.get_pod(&known.namespace, &known.name).await {
                 Ok(current) => work.pod = current.filter(|current| current.uid == known.uid),
-                Err(error) => return work.give_way(error),
+                Err(error) => return work.record_error(error),
             }
             work.reported.obstacle = None;
             let Some(pod) = &work.pod else { return };
@@ -167,10 +166,10 @@ impl Release {
                 }
             };
             match result {
-                Ok(()) => work.note(actions),
-                // It changed or went: look again.
+                Ok(()) => work.record(actions),
+                // It changed or went: read it again.
                 Err(error) if error.is_stale() => {}
-                Err(error) => return work.give_way(error),
+                Err(error) => return work.record_error(error),
             }
         }
         work.reported.obstacle =
@@ -194,8 +193,7 @@ impl Release {
             }
             Some(decision) => vec![about.ended(decision)],
         };
-        let (queue, job_set_name) = (id.queue.to_string(), id.job_set.to_string());
-        let events = vec![EventSequence { queue, job_set_name, events, ..Default::default() }];
+        let events = vec![about.sequence(events)];
         let outcome = armada::Client::new(&self.config)?.report(EventList { events }).await;
         outcome.ok().context("the scheduler could not be told how it ended")
     }
@@ -212,13 +210,13 @@ fn reported(pod: &Pod, decision: Option<Box<Decision>>) -> Patch {
 }
 
 impl Work {
-    fn note(&mut self, actions: Vec<Action>) {
+    fn record(&mut self, actions: Vec<Action>) {
         self.reported.actions.extend(actions);
         self.reported.actions.dedup();
     }
 
     /// A refusal is final; anything else is tried again in the next round.
-    fn give_way(&mut self, error: ApiError) {
+    fn record_error(&mut self, error: ApiError) {
         if error.is_refusal() {
             self.pod = None;
         }

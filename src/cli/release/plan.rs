@@ -64,7 +64,7 @@ impl Planner {
             Some(Scope::Armada) => {}
             // Its `slipway run` may still be going.
             Some(Scope::Trial(_)) if !is_terminating => return Step::Done,
-            _ => return let_go(pod, now),
+            _ => return leave_to_armada(pod, now),
         }
         let is_overdue = pod.deletion.is_some_and(|end| end + self.kill_timeout <= now);
         let must_go = self.is_behind_its_gang(pod) || may_be_retried(pod, is_overdue);
@@ -78,9 +78,9 @@ impl Planner {
             return self.remove(pod, is_overdue, now);
         }
         if is_terminating && annotations.has_finalizer && !annotations.end_reported() {
-            return account_for(pod, is_overdue, now);
+            return report_deleted(pod, is_overdue, now);
         }
-        let_go(pod, now)
+        leave_to_armada(pod, now)
     }
 
     /// Were only the stopped members launched again, two generations would run at once.
@@ -126,7 +126,7 @@ fn may_be_retried(pod: &Pod, is_overdue: bool) -> bool {
 }
 
 /// For a pod that only Slipway's finalizer keeps, and whose end the scheduler may not have heard.
-fn account_for(pod: &Pod, is_overdue: bool, now: Time) -> Step {
+fn report_deleted(pod: &Pod, is_overdue: bool, now: Time) -> Step {
     let progress = progress(pod, &[], Ran::Nothing);
     let never_ran = pod.node.is_none() || (pod.phase.is_terminal() && progress.worst() < Ran::App);
     let was_cancelled = pod.annotations.deletion_requested && pod.annotations.decision.is_none();
@@ -159,7 +159,7 @@ fn account_for(pod: &Pod, is_overdue: bool, now: Time) -> Step {
 }
 
 /// Leaves the pod to Armada's executor, which will judge it afresh unless it is reported.
-fn let_go(pod: &Pod, now: Time) -> Step {
+fn leave_to_armada(pod: &Pod, now: Time) -> Step {
     let annotations = &pod.annotations;
     let mut patch = remove_finalizer(pod, now);
     patch.withdraw = annotations.decision.is_some()

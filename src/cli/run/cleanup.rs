@@ -6,20 +6,18 @@ use std::time::Duration;
 
 use anyhow::bail;
 use futures::StreamExt;
-use serde::Deserialize;
 use tokio::time::Instant;
 
 use crate::armada::scheduler::Job;
 use crate::kubernetes::client::{Cluster, Query};
 use crate::kubernetes::codec::call::PodRef;
 use crate::kubernetes::codec::patch::Patch;
-use crate::model::{ApiError, ErrorKind};
-use crate::model::{Pod, keys};
+use crate::model::{ApiError, ErrorKind, Pod, keys};
 
-const CALLS_AT_ONCE: usize = 16;
+const CONCURRENCY: usize = 16;
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
 /// How long nothing may go, beyond the pods' own grace periods, before giving up.
-const PATIENCE: Duration = Duration::from_secs(30);
+const STALL_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Returns once everything is gone, or with an error that says what is left and how to remove it.
 pub async fn remove(
@@ -63,13 +61,13 @@ struct Left {
 
 impl Cleanup<'_> {
     async fn until_gone(&self) -> Result<(), String> {
-        let (mut fewest, mut deadline) = (usize::MAX, Instant::now() + PATIENCE);
+        let (mut fewest, mut deadline) = (usize::MAX, Instant::now() + STALL_TIMEOUT);
         loop {
             let obstacle = match self.pass().await {
                 Ok(Left { pods: 0, .. }) => return Ok(()),
                 Ok(Left { pods, longest_grace }) => {
                     if pods < fewest {
-                        (fewest, deadline) = (pods, Instant::now() + longest_grace + PATIENCE);
+                        (fewest, deadline) = (pods, Instant::now() + longest_grace + STALL_TIMEOUT);
                     }
                     format!("pods still terminating: {pods}")
                 }
@@ -87,16 +85,12 @@ impl Cleanup<'_> {
         pods.retain(|pod| pod.annotations.has_finalizer || !self.keeps(pod));
         let removals = futures::stream::iter(&pods)
             .map(|pod| self.remove_pod(pod))
-            .buffer_unordered(CALLS_AT_ONCE);
+            .buffer_unordered(CONCURRENCY);
         removals.collect::<Vec<_>>().await.into_iter().try_for_each(unless_gone)?;
         if pods.is_empty() {
             // The garbage collector would get to these in time; the next invocation may need their names sooner.
             for namespace in &self.exposed {
-                self.remove_all(&format!("/api/v1/namespaces/{namespace}/services")).await?;
-                self.remove_all(&format!(
-                    "/apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses"
-                ))
-                .await?;
+                self.cluster.delete_attachments(namespace, self.selector).await?;
             }
         }
         let longest_grace =
@@ -109,43 +103,13 @@ impl Cleanup<'_> {
     }
 
     async fn remove_pod(&self, pod: &Pod) -> Result<(), ApiError> {
-        let target = PodRef {
-            namespace: pod.namespace.clone(),
-            name: pod.name.clone(),
-            uid: pod.uid.clone(),
-        };
+        let target = PodRef::to(pod);
         if pod.annotations.has_finalizer {
-            self.cluster
-                .patch_pod(&target, &Patch { finalizer: Some(false), ..Patch::default() })
-                .await?;
+            let patch = Patch { finalizer: Some(false), ..Patch::default() };
+            self.cluster.patch_pod(&target, &patch).await?;
         }
         if pod.deletion.is_none() && !self.keeps(pod) {
             self.cluster.delete_pod(&target, None, false).await?;
-        }
-        Ok(())
-    }
-
-    async fn remove_all(&self, collection: &str) -> Result<(), ApiError> {
-        #[derive(Deserialize)]
-        struct List {
-            items: Vec<Item>,
-        }
-        #[derive(Deserialize)]
-        struct Item {
-            metadata: Name,
-        }
-        #[derive(Deserialize)]
-        struct Name {
-            name: String,
-        }
-        let list: List =
-            self.cluster.get(&format!("{collection}?labelSelector={}", self.selector)).await?;
-        for item in list.items {
-            let request = http::Request::delete(format!("{collection}/{}", item.metadata.name))
-                .body(Vec::new());
-            let request =
-                request.map_err(|error| ApiError::new(ErrorKind::Invalid, error.to_string()))?;
-            unless_gone(self.cluster.send(request).await.map(drop))?;
         }
         Ok(())
     }

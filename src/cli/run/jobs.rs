@@ -49,7 +49,7 @@ pub async fn encode(cluster: &Cluster, files: Vec<File>) -> anyhow::Result<Vec<J
         jobs.extend(scheduler::encode(&cluster.client(), drafts).await.context(name)?);
     }
     check_gangs(&jobs, &origins)?;
-    number_namesakes(&mut jobs);
+    number_duplicate_names(&mut jobs);
     Ok(jobs)
 }
 
@@ -72,12 +72,12 @@ fn check_gangs(jobs: &[Job], origins: &[String]) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn number_namesakes(jobs: &mut [Job]) {
-    let mut namesakes = BTreeMap::<String, Vec<&mut Job>>::new();
+fn number_duplicate_names(jobs: &mut [Job]) {
+    let mut by_name = BTreeMap::<String, Vec<&mut Job>>::new();
     for job in jobs {
-        namesakes.entry(job.name.clone()).or_default().push(job);
+        by_name.entry(job.name.clone()).or_default().push(job);
     }
-    for (name, jobs) in namesakes.into_iter().filter(|(_, jobs)| jobs.len() > 1) {
+    for (name, jobs) in by_name.into_iter().filter(|(_, jobs)| jobs.len() > 1) {
         (1..).zip(jobs).for_each(|(number, job)| job.name = format!("{name}#{number}"));
     }
 }
@@ -112,7 +112,7 @@ mod tests {
     #[test]
     fn only_jobs_that_share_a_name_are_numbered() {
         let mut jobs = ["worker", "chief", "worker"].map(job);
-        number_namesakes(&mut jobs);
+        number_duplicate_names(&mut jobs);
         assert_eq!(jobs.map(|job| job.name), ["worker#1", "chief", "worker#2"]);
     }
 

@@ -22,7 +22,7 @@ use super::{Global, Output};
 use crate::armada::scheduler::{Job, SchedulerServer, SchedulerSettings};
 use crate::config::Config;
 use crate::core::io::Note;
-use crate::executor::{self, Options};
+use crate::executor::Executor;
 use crate::kubernetes::client::Cluster;
 use crate::model::{Resources, Scope};
 use crate::telemetry;
@@ -76,23 +76,16 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     let mut watcher =
         Watcher { progress: Progress::new(jobs.len()), decisions: Decisions::default(), inbox };
     let mut interrupted = false;
-    let ended = {
-        let options = Options { notes: Some(notes), ..Options::new(cluster.clone()) };
-        let until_done = async {
-            tokio::select! {
-                () = watcher.follow(&server) => {}
-                () = interrupts.next() => interrupted = true,
-            }
-            cancel_unfinished(&server);
-        };
-        executor::run(
-            Arc::new(config),
-            Scope::Trial(invocation.as_str().into()),
-            options,
-            until_done,
-        )
-        .await
+    let until_done = async {
+        tokio::select! {
+            () = watcher.follow(&server) => {}
+            () = interrupts.next() => interrupted = true,
+        }
+        cancel_unfinished(&server);
     };
+    let scope = Scope::Trial(invocation.as_str().into());
+    let executor = Executor::new(Arc::new(config), scope, cluster.clone(), Some(notes));
+    let ended = async { executor?.run(until_done).await }.await;
     cancel_unfinished(&server);
     let results = watcher.finish(&server);
 

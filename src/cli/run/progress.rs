@@ -13,9 +13,9 @@ use crate::core::io::Note;
 use crate::model::text::one_line;
 
 /// How many unfinished jobs are shown live, or asked why they wait.
-const JOBS_IN_FOCUS: usize = 8;
+const MAX_LIVE_JOBS: usize = 8;
 /// A shorter wait needs no explaining.
-const PATIENCE: Duration = Duration::from_secs(2);
+const EXPLAIN_WAIT_AFTER: Duration = Duration::from_secs(2);
 
 pub struct Progress {
     started: Instant,
@@ -27,7 +27,7 @@ pub struct Progress {
     live: Vec<String>,
 }
 
-/// How much of a job's story has been told.
+/// How much of a job's progress has been printed.
 #[derive(Clone, Default)]
 struct Shown {
     ended_runs: usize,
@@ -76,13 +76,13 @@ impl Progress {
             scheduler.jobs().iter().zip(&mut self.shown).filter(|(_, shown)| !shown.finished)
         {
             let mut news = shown.catch_up(record, decisions);
-            if record.status == JobStatus::Queued && asked < JOBS_IN_FOCUS {
+            if record.status == JobStatus::Queued && asked < MAX_LIVE_JOBS {
                 asked += 1;
                 news.extend(shown.explain_wait(record, scheduler));
             }
             let name = one_line(&record.job.name);
             self.lines.extend(news.into_iter().map(|news| format!("{name}: {news}")));
-            if !shown.finished && self.live.len() < JOBS_IN_FOCUS {
+            if !shown.finished && self.live.len() < MAX_LIVE_JOBS {
                 self.live.push(format!("  {name}: {}", shown.state(record)));
             }
         }
@@ -127,8 +127,9 @@ impl Shown {
                 self.running = true;
                 news.push(format!("running on {node}"));
             }
-            let describe =
-                |step: Step| tell(step.verdict, &format!(" on {node}"), &step.explanation());
+            let describe = |step: Step| {
+                verdict_line(step.verdict, &format!(" on {node}"), &step.explanation())
+            };
             for retry in decisions.retries(run).skip(self.retries) {
                 self.retries += 1;
                 news.push(describe(retry));
@@ -140,13 +141,13 @@ impl Shown {
         }
         if let Some((outcome, reason)) = results::outcome(record) {
             self.finished = true;
-            news.extend(reason.map(|reason| tell(outcome, "", reason)));
+            news.extend(reason.map(|reason| verdict_line(outcome, "", reason)));
         }
         news
     }
 
     fn explain_wait(&mut self, record: &JobRecord, scheduler: &Scheduler) -> Option<String> {
-        if self.queued_since.get_or_insert_with(Instant::now).elapsed() < PATIENCE {
+        if self.queued_since.get_or_insert_with(Instant::now).elapsed() < EXPLAIN_WAIT_AFTER {
             return None;
         }
         self.queued_since = None;
@@ -170,7 +171,7 @@ impl Shown {
     }
 }
 
-fn tell(verdict: Verdict, place: &str, reason: &str) -> String {
+fn verdict_line(verdict: Verdict, place: &str, reason: &str) -> String {
     let verdict = style(verdict).for_stderr().apply_to(verdict.words());
     if reason.is_empty() {
         format!("{verdict}{place}")

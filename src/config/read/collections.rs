@@ -16,10 +16,6 @@ impl<T: Setting> Setting for Option<T> {
         T::shape()
     }
 
-    fn unset() -> Self {
-        None
-    }
-
     fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self> {
         T::read(value, at, reader).map(Some)
     }
@@ -32,10 +28,6 @@ impl<T: Setting> Setting for Option<T> {
 impl<T: Setting> Setting for Vec<T> {
     fn shape() -> Shape {
         Shape::List(Box::new(T::shape()))
-    }
-
-    fn unset() -> Self {
-        Self::new()
     }
 
     fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self> {
@@ -64,7 +56,7 @@ impl<T: Setting> Setting for Vec<T> {
             if matches!(item.kind, ValueKind::Nil) {
                 reader.found.error(&at.item(index), "is empty");
             }
-            reader.value(item, at.item(index)).unwrap_or_else(T::unset)
+            reader.value(item, at.item(index)).unwrap_or_default()
         });
         Some(read.collect())
     }
@@ -77,10 +69,6 @@ impl<T: Setting> Setting for Vec<T> {
 impl<T: Setting> Setting for BTreeMap<String, T> {
     fn shape() -> Shape {
         Shape::Map
-    }
-
-    fn unset() -> Self {
-        Self::new()
     }
 
     /// A null entry removes the one that an earlier layer gave.
@@ -100,10 +88,6 @@ impl<T: Setting> Setting for BTreeMap<String, T> {
 impl Setting for Resources {
     fn shape() -> Shape {
         Shape::Map
-    }
-
-    fn unset() -> Self {
-        Self::default()
     }
 
     fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self> {

@@ -24,10 +24,7 @@ pub struct Reader {
 
 impl Reader {
     pub fn field<T: Setting>(&mut self, table: &Table, key: &str, parent: &Location) -> T {
-        table
-            .get(key)
-            .and_then(|value| self.value(value, parent.field(key)))
-            .unwrap_or_else(T::unset)
+        table.get(key).and_then(|value| self.value(value, parent.field(key))).unwrap_or_default()
     }
 
     pub fn value<T: Setting>(&mut self, value: &Value, mut at: Location) -> Option<T> {

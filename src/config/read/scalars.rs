@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 use super::Reader;
 use crate::config::duration::{self, format_duration, parse_duration};
 use crate::config::problem::{Location, quoted};
-use crate::config::schema::{Scalar, one_of};
+use crate::config::schema::{Setting, Shape, one_of};
 use crate::config::secret::hide_url_password;
 use crate::model::{Blame, Phase, Quantity, Ran};
 
@@ -14,8 +14,10 @@ one_of!(Phase: Failed, Pending);
 one_of!(Ran: Nothing, InitOnly, App);
 one_of!(Blame: Cluster, Node, Job);
 
-impl Scalar for String {
-    const KIND: &str = "text";
+impl Setting for String {
+    fn shape() -> Shape {
+        Shape::Scalar("text")
+    }
 
     fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self> {
         match value.kind {
@@ -41,8 +43,10 @@ impl Scalar for String {
     }
 }
 
-impl Scalar for bool {
-    const KIND: &str = "boolean";
+impl Setting for bool {
+    fn shape() -> Shape {
+        Shape::Scalar("boolean")
+    }
 
     fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self> {
         reader.parse(value, at, "true or false", |text| match text {
@@ -57,8 +61,10 @@ impl Scalar for bool {
     }
 }
 
-impl Scalar for f64 {
-    const KIND: &str = "number";
+impl Setting for f64 {
+    fn shape() -> Shape {
+        Shape::Scalar("number")
+    }
 
     fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self> {
         reader
@@ -107,8 +113,10 @@ fn integer(
 
 macro_rules! integers {
     ($($type:ty: $min:expr, $max:expr;)*) => {$(
-        impl Scalar for $type {
-            const KIND: &str = "integer";
+        impl Setting for $type {
+            fn shape() -> Shape {
+                Shape::Scalar("integer")
+            }
 
             fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self> {
                 integer(value, at, reader, $min.into(), $max.into())?.try_into().ok()
@@ -130,8 +138,10 @@ integers! {
     i64: i64::MIN, i64::MAX;
 }
 
-impl Scalar for Duration {
-    const KIND: &str = "duration";
+impl Setting for Duration {
+    fn shape() -> Shape {
+        Shape::Scalar("duration")
+    }
 
     fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self> {
         let mut text = reader.scalar(value, at, "a duration such as 90s")?;
@@ -156,8 +166,10 @@ impl Scalar for Duration {
     }
 }
 
-impl Scalar for Quantity {
-    const KIND: &str = "quantity";
+impl Setting for Quantity {
+    fn shape() -> Shape {
+        Shape::Scalar("quantity")
+    }
 
     fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self> {
         reader.parse(value, at, "a quantity such as 500m or 2Gi", |text| text.parse().ok())

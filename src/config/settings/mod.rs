@@ -16,9 +16,9 @@ pub use operations::*;
 pub use rule::*;
 pub use slipway::*;
 
-use super::schema::section;
+use super::schema::keys;
 
-section! {
+keys! {
     /// Armada's executor configuration, and Slipway's own settings.
     pub struct Config {
         /// Serves `/health` and `/status`.

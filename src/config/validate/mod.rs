@@ -1,7 +1,7 @@
 //! Checks that a type alone cannot make: ranges, and keys that depend on one another.
 
 mod armada;
-mod names;
+pub mod names;
 mod slipway;
 
 use std::collections::HashSet;
@@ -9,7 +9,7 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use self::names::Syntax;
-use super::problem::{Location, ancestors, quoted};
+use super::problem::{Location, Problem, ancestors, quoted};
 use super::read::Reader;
 use super::{Config, Rule};
 
@@ -39,34 +39,31 @@ impl<'a> Checks<'a> {
         Self { reader, invalid, incomplete }
     }
 
-    fn location(&self, key: &str) -> Location {
-        Location { source: self.reader.sources.of(key).into(), key: key.into() }
-    }
-
     fn is_readable(&self, key: &str) -> bool {
         !self.incomplete.contains(key) && !ancestors(key).any(|key| self.invalid.contains(key))
     }
 
+    /// The problem to report for a check that failed, unless the key has one already.
+    fn problem(&self, holds: bool, key: impl Display, message: impl Display) -> Option<Problem> {
+        let key = key.to_string();
+        let source = self.reader.sources.of(&key).into();
+        (!holds && self.is_readable(&key)).then(|| Location { source, key }.problem(message))
+    }
+
     fn require(&mut self, holds: bool, key: impl Display, message: impl Display) {
-        if !holds && self.is_readable(&key.to_string()) {
-            let at = self.location(&key.to_string());
-            self.reader.found.error(&at, message);
-        }
+        let problem = self.problem(holds, key, message);
+        self.reader.found.errors.extend(problem);
     }
 
     fn warn_unless(&mut self, holds: bool, key: impl Display, message: impl Display) {
-        if !holds && self.is_readable(&key.to_string()) {
-            let at = self.location(&key.to_string());
-            self.reader.found.warn(&at, message);
-        }
+        let problem = self.problem(holds, key, message);
+        self.reader.found.warnings.extend(problem);
     }
 
     /// For a name without which a feature fails, while the rest of the executor works.
     fn needed_name(&mut self, syntax: Syntax, text: &str, key: impl Display) {
-        if !syntax.allows(text) && self.is_readable(&key.to_string()) {
-            let problem = self.location(&key.to_string()).problem(syntax.error_message(text));
-            self.reader.tolerated.push(problem);
-        }
+        let problem = self.problem(syntax.allows(text), key, syntax.error_message(text));
+        self.reader.tolerated.extend(problem);
     }
 
     /// For a name that is only looked up on nodes, where an invalid one matches nothing.
@@ -111,7 +108,7 @@ impl<'a> Checks<'a> {
     /// Two keys of which the first must not exceed the second. The one that a user set is blamed.
     fn ordered(&mut self, (low, low_key): (Duration, &str), (high, high_key): (Duration, &str)) {
         if low > high && self.is_readable(low_key) && self.is_readable(high_key) {
-            if self.location(low_key).source == super::load::DEFAULTS_NAME {
+            if self.reader.sources.of(low_key) == super::load::DEFAULTS_NAME {
                 let low = super::format_duration(low);
                 self.require(false, high_key, format!("must be at least `{low_key}`, {low}"));
             } else {

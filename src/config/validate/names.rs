@@ -44,7 +44,8 @@ pub fn is_name(text: &str) -> bool {
     text.len() <= 63 && is_word(text, |c| c.is_ascii_alphanumeric(), "-_.")
 }
 
-fn is_qualified_name(text: &str) -> bool {
+/// A name of up to 63 characters, perhaps after a DNS subdomain and a slash.
+pub fn is_qualified_name(text: &str) -> bool {
     match text.split_once('/') {
         Some((prefix, name)) => {
             prefix.len() <= 253 && prefix.split('.').all(is_dns_label) && is_name(name)

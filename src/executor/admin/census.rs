@@ -83,7 +83,7 @@ impl Census {
     }
 
     /// Keeps the series of groups that have lately had pods, so that they fall to zero.
-    pub fn recall(&mut self, seen: &mut HashMap<Group, Instant>, now: Instant) {
+    pub fn keep_recent(&mut self, seen: &mut HashMap<Group, Instant>, now: Instant) {
         seen.extend(self.pods.keys().map(|group| (group.clone(), now)));
         seen.retain(|_, last| now.duration_since(*last) < LINGER);
         for group in seen.keys() {

@@ -117,7 +117,7 @@ async fn scrape(State(shared): State<Arc<Shared>>) -> Result<impl IntoResponse, 
     let now = Registry::new();
     // Counts from a list that is still coming in would look like a cluster that has shrunk.
     if status.ready {
-        census.recall(&mut groups_seen, Instant::now());
+        census.keep_recent(&mut groups_seen, Instant::now());
         census.show(&now);
     }
     Report::new(&shared.cluster, status).show(&now);

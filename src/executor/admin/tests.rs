@@ -69,10 +69,10 @@ fn pods_and_nodes_are_counted_as_armada_counts_them() {
 #[test]
 fn an_emptied_queue_shows_zeroes_for_a_while_and_is_then_forgotten() {
     let (mut seen, start) = (HashMap::new(), Instant::now());
-    census().recall(&mut seen, start);
+    census().keep_recent(&mut seen, start);
     for (minutes, shown) in [(59, true), (60, false)] {
         let mut empty = Census::default();
-        empty.recall(&mut seen, start + Duration::from_secs(minutes * 60));
+        empty.keep_recent(&mut seen, start + Duration::from_secs(minutes * 60));
         assert_eq!(page(&empty).contains("job_pod{nodeType=gpu,phase=Running,queue=q} 0"), shown);
     }
 }

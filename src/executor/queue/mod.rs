@@ -84,7 +84,7 @@ pub struct Queue<T> {
     limits: [Option<usize>; 3],
     /// Halves when the server pushes back, and grows by one for each window of answers.
     window: f64,
-    widest: f64,
+    max_window: f64,
     shrunk: Option<Instant>,
     paused_until: Option<Instant>,
 }
@@ -99,13 +99,13 @@ impl<T> Queue<T> {
         ];
         let wanted = limits.into_iter().flatten().fold(DEFAULT_WINDOW, usize::max) as f64;
         // Calls that wait for the rate limit can no longer be overtaken, so few may.
-        let widest = wanted.min((config.kubernetes.qps / 4.0).max(2.0));
+        let max_window = wanted.min((config.kubernetes.qps / 4.0).max(2.0));
         Self {
             lanes: BTreeMap::new(),
             arrivals: 0,
             limits: limits.map(|limit| limit.map(|limit| limit.max(1))),
-            window: widest,
-            widest,
+            window: max_window,
+            max_window,
             shrunk: None,
             paused_until: None,
         }
@@ -119,7 +119,7 @@ impl<T> Queue<T> {
 
     /// The most urgent call that has room; among those, of the lane with the fewest under way.
     pub fn pop(&mut self, now: Instant) -> Option<(Slot, T)> {
-        let load = self.survey(now);
+        let load = self.refresh(now);
         self.paused_until = self.paused_until.filter(|until| now < *until);
         if self.paused_until.is_some() {
             return None;
@@ -142,7 +142,7 @@ impl<T> Queue<T> {
             lane.slow_at = (pushback.is_none() && now >= started + SLOW).then_some(now);
         }
         let Some(pushback) = pushback else {
-            self.window = (self.window + 1.0 / self.window).min(self.widest);
+            self.window = (self.window + 1.0 / self.window).min(self.max_window);
             return;
         };
         let mut pause = pushback.retry_after.unwrap_or_default();
@@ -170,7 +170,7 @@ impl<T> Queue<T> {
     }
 
     /// Finds the lanes that have turned slow, drops the idle ones, and counts what is under way.
-    fn survey(&mut self, now: Instant) -> Load {
+    fn refresh(&mut self, now: Instant) -> Load {
         let mut load = Load::default();
         self.lanes.retain(|key, lane| {
             if lane.started.front().is_some_and(|oldest| now >= *oldest + SLOW) {

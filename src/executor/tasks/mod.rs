@@ -1,4 +1,4 @@
-//! Side jobs that run beside the core.
+//! Background tasks that run beside the core.
 
 pub mod etcd;
 pub mod sweep;

@@ -2,13 +2,17 @@
 
 use http::Request;
 use http::header::{ACCEPT, CONTENT_TYPE};
+use k8s_openapi::api::core::v1::ServicePort;
+use k8s_openapi::api::networking::v1::IngressRule;
+use kube::ResourceExt;
+use kube::core::{NotUsed, ObjectList};
 use serde::Deserialize;
 
 use super::{Cluster, Query};
 use crate::kubernetes::codec::call::{Attached, PodRef};
 use crate::kubernetes::codec::decode::{JSON, PROTOBUF};
 use crate::kubernetes::codec::launch::{Attachment, AttachmentKind, Launch};
-use crate::model::{ApiError, ErrorKind, Scope, Text, Uid, job_of};
+use crate::model::{ApiError, ErrorKind, Scope, Text, job_of};
 
 const KINDS: [AttachmentKind; 2] = [AttachmentKind::Service, AttachmentKind::Ingress];
 
@@ -23,11 +27,11 @@ impl Cluster {
         for kind in KINDS {
             let mut owned = self.owned_by(pod, kind, scope).await?;
             for object in wanted.iter().filter(|object| object.kind == kind) {
-                if !owned.iter().any(|known| known.metadata.name == object.name) {
+                if !owned.iter().any(|known| known.name_any() == object.name) {
                     owned.push(self.put(object, pod).await?);
                 }
             }
-            owned.into_iter().for_each(|object| object.add_to(&mut attached));
+            owned.into_iter().for_each(|object| add(object.spec, &mut attached));
         }
         Ok(attached)
     }
@@ -36,6 +40,21 @@ impl Cluster {
         for kind in KINDS {
             for object in self.owned_by(pod, kind, scope).await? {
                 self.remove(&collection(kind, &pod.namespace), &object).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Deletes the Services and Ingresses that have these labels, whoever owns them.
+    pub async fn delete_attachments(&self, namespace: &str, labels: &str) -> Result<(), ApiError> {
+        for kind in KINDS {
+            let query = collection(kind, namespace).labels(labels);
+            for object in self.get::<ObjectList<Object>>(&query.url(&[])).await? {
+                let request = Request::delete(query.object(&object.name_any()));
+                match self.send(request.body(Vec::new())?).await {
+                    Err(error) if error.kind != ErrorKind::NotFound => return Err(error),
+                    _ => {}
+                }
             }
         }
         Ok(())
@@ -51,18 +70,17 @@ impl Cluster {
         let selector: Vec<_> = labels.iter().map(|(key, value)| format!("{key}={value}")).collect();
         let query = collection(kind, &pod.namespace).labels(selector.join(","));
         let mut objects = self.list::<Object>(&query).await?;
-        objects.retain(|object| object.owners().any(|owner| owner.uid == pod.uid));
+        objects.retain(|object| is_owned_by(object, pod));
         Ok(objects)
     }
 
     /// Removes what the job's earlier pods left, so that the next does not start without its own.
     pub(super) async fn free_attachment_names(&self, launch: &Launch) -> Result<(), ApiError> {
         for object in launch.attachments("") {
-            match self.holder_of(&object).await? {
-                Some(holder) if holder.is_of(&launch.pod_name) => {
-                    self.free_name(&object, holder).await?
-                }
-                _ => {}
+            if let Some(holder) = self.holder_of(&object).await?
+                && has_owner_named(&holder, &launch.pod_name)
+            {
+                self.free_name(&object, holder).await?;
             }
         }
         Ok(())
@@ -77,8 +95,8 @@ impl Cluster {
         };
         // Not only a conflict hides a holder of the name: it may hold the quota or the node port.
         match self.holder_of(object).await? {
-            Some(holder) if holder.owners().any(|owner| owner.uid == pod.uid) => Ok(holder),
-            Some(holder) if holder.is_of(&pod.name) => {
+            Some(holder) if is_owned_by(&holder, pod) => Ok(holder),
+            Some(holder) if has_owner_named(&holder, &pod.name) => {
                 self.free_name(object, holder).await?;
                 self.post(&query, object).await
             }
@@ -102,11 +120,11 @@ impl Cluster {
         if holder.metadata.deletion_timestamp.is_none() {
             self.remove(&collection(object.kind, &object.namespace), &holder).await?;
         }
-        if holder.metadata.finalizers.is_empty() {
+        if holder.finalizers().is_empty() {
             return Ok(());
         }
         let Attachment { kind, namespace, name, .. } = object;
-        let finalizers = holder.metadata.finalizers.join(", ");
+        let finalizers = holder.finalizers().join(", ");
         let message = format!("{kind:?} {namespace}/{name} is held by the finalizer {finalizers}");
         Err(ApiError::new(ErrorKind::Terminating, message))
     }
@@ -118,8 +136,8 @@ impl Cluster {
     }
 
     async fn remove(&self, query: &Query, object: &Object) -> Result<(), ApiError> {
-        let Metadata { name, uid, .. } = &object.metadata;
-        match self.delete(query.object(name), uid, None, false).await {
+        let uid = object.uid().unwrap_or_default();
+        match self.delete(query.object(&object.name_any()), &uid, None, false).await {
             Err(error) if error.is_stale() => Ok(()),
             other => other,
         }
@@ -135,71 +153,31 @@ fn collection(kind: AttachmentKind, namespace: &str) -> Query {
 }
 
 /// A Service or an Ingress.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Object {
-    metadata: Metadata,
-    spec: Spec,
-}
+type Object = kube::core::Object<Spec, NotUsed>;
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Metadata {
-    name: Text,
-    uid: Uid,
-    owner_references: Vec<Owner>,
-    deletion_timestamp: Option<Text>,
-    finalizers: Vec<Text>,
-}
-
-#[derive(Deserialize)]
-struct Owner {
-    kind: Text,
-    name: Text,
-    uid: Uid,
-}
-
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 struct Spec {
     r#type: Text,
-    ports: Vec<Port>,
-    rules: Vec<Rule>,
+    ports: Vec<ServicePort>,
+    rules: Vec<IngressRule>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Port {
-    port: i32,
-    node_port: i32,
+fn is_owned_by(object: &Object, pod: &PodRef) -> bool {
+    object.owner_references().iter().any(|owner| owner.uid == pod.uid.as_str())
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Rule {
-    host: Text,
-    http: serde_json::Value,
+fn has_owner_named(object: &Object, pod_name: &str) -> bool {
+    object.owner_references().iter().any(|owner| owner.kind == "Pod" && owner.name == pod_name)
 }
 
-impl Object {
-    fn owners(&self) -> impl Iterator<Item = &Owner> {
-        self.metadata.owner_references.iter()
+fn add(Spec { r#type, ports, rules }: Spec, attached: &mut Attached) {
+    attached.count += 1;
+    if r#type == "NodePort" {
+        attached.node_ports.extend(ports.iter().map(|it| (it.port, it.node_port.unwrap_or(0))));
     }
-
-    /// Whether it belongs to any pod of this name.
-    fn is_of(&self, pod_name: &str) -> bool {
-        self.owners().any(|owner| owner.kind == "Pod" && owner.name == pod_name)
-    }
-
-    fn add_to(self, attached: &mut Attached) {
-        let Spec { r#type, ports, rules } = self.spec;
-        attached.count += 1;
-        if r#type == "NodePort" {
-            attached.node_ports.extend(ports.iter().map(|port| (port.port, port.node_port)));
-        }
-        attached.hosts.extend(rules.into_iter().filter_map(|rule| {
-            let port = rule.http.pointer("/paths/0/backend/service/port/number")?.as_i64()?;
-            Some((port.try_into().ok()?, rule.host))
-        }));
-    }
+    attached.hosts.extend(rules.into_iter().filter_map(|rule| {
+        let backend = rule.http?.paths.into_iter().next()?.backend;
+        Some((backend.service?.port?.number?, rule.host.unwrap_or_default().into()))
+    }));
 }

@@ -23,7 +23,7 @@ impl Cluster {
         };
         if let Err(error @ ApiError { kind: ErrorKind::Inconclusive, .. }) = &result {
             let (namespace, name) = call.pod();
-            self.look_after(error, namespace, name).await?;
+            self.get_after_failure(error, namespace, name).await?;
         }
         result
     }

@@ -6,37 +6,33 @@ use anyhow::Context;
 use http::{HeaderValue, header};
 use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::rt::{TokioExecutor, TokioTimer};
-use kube::client::{Body, ClientBuilder, ConfigExt};
+use kube::client::{Body, ConfigExt};
 use kube::config::KubeConfigOptions;
 use tower::{BoxError, ServiceBuilder};
 
-use crate::telemetry::ApiMetrics;
 use crate::web::{USER_AGENT, is_loopback};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// With three probes, a watch on a dead connection ends within half a minute.
 const KEEPALIVE: Duration = Duration::from_secs(7);
 
-pub async fn client() -> anyhow::Result<kube::Client> {
+pub async fn config() -> anyhow::Result<kube::Config> {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    let config = if is_set("KUBERNETES_SERVICE_HOST") && is_set("KUBERNETES_SERVICE_PORT") {
-        kube::Config::incluster().context("cannot use the pod's service account")?
-    } else {
-        let config = kube::Config::from_kubeconfig(&KubeConfigOptions::default()).await;
-        // These errors repeat their sources.
-        config.map_err(|error| anyhow::anyhow!("{error}")).context(
-            "not in a cluster, and there is no usable kubeconfig (KUBECONFIG or ~/.kube/config)",
-        )?
-    };
-    build(config).context("cannot set up the Kubernetes client")
+    if is_set("KUBERNETES_SERVICE_HOST") && is_set("KUBERNETES_SERVICE_PORT") {
+        return kube::Config::incluster().context("cannot use the pod's service account");
+    }
+    let config = kube::Config::from_kubeconfig(&KubeConfigOptions::default()).await;
+    // These errors repeat their sources.
+    config.map_err(|error| anyhow::anyhow!("{error}")).context(
+        "not in a cluster, and there is no usable kubeconfig (KUBECONFIG or ~/.kube/config)",
+    )
 }
 
 pub fn build(mut config: kube::Config) -> Result<kube::Client, kube::Error> {
     config.default_retry = false;
     config.headers.push((header::USER_AGENT, HeaderValue::from_static(USER_AGENT)));
-    let metrics = ApiMetrics::new(config.cluster_url.authority().map_or("", |host| host.as_str()));
     if config.proxy_url.is_some() && !is_loopback(&config.cluster_url) {
-        return Ok(ClientBuilder::try_from(config)?.with_layer(&metrics).build());
+        return config.try_into();
     }
 
     // The crate's own stack has no keepalive, leaves Nagle's delay on and logs every failed call.
@@ -56,7 +52,7 @@ pub fn build(mut config: kube::Config) -> Result<kube::Client, kube::Error> {
         .layer(config.extra_headers_layer()?)
         .map_err(BoxError::from)
         .service(pool);
-    Ok(ClientBuilder::new(service, config.default_namespace).with_layer(&metrics).build())
+    Ok(kube::Client::new(service, config.default_namespace))
 }
 
 #[cfg(test)]

@@ -1,7 +1,5 @@
 //! Lists, a page at a time.
 
-use std::marker::PhantomData;
-
 use bytes::Bytes;
 use http::Request;
 use http::header::ACCEPT;
@@ -18,44 +16,39 @@ impl<T> Item<T> {
     pub(super) fn or_warn(self, query: &Query) -> Option<T> {
         let ObjectMeta { namespace, name, .. } = self.meta;
         let resource = query.resource;
-        let complain = |error: &ApiError| {
+        let log = |error: &ApiError| {
             warn!(resource, %namespace, %name, %error, "Skipping an object that does not decode");
         };
-        self.object.inspect_err(complain).ok()
-    }
-}
-
-/// The pages of one list, which all show the same moment.
-pub struct Pages<T> {
-    cluster: Cluster,
-    query: Query,
-    /// Absent after the last page.
-    token: Option<String>,
-    item: PhantomData<fn() -> T>,
-}
-
-impl<T: DeserializeOwned> Pages<T> {
-    /// Leaves out, with a warning, what does not decode.
-    pub async fn next(&mut self) -> Result<Option<Vec<T>>, ApiError> {
-        let Some(token) = &self.token else { return Ok(None) };
-        let page = Page::from_json(&self.cluster.page(&self.query, token, PAGE_SIZE, JSON).await?)?;
-        self.token = Some(page.meta.r#continue).filter(|token| !token.is_empty());
-        Ok(Some(page.items.into_iter().filter_map(|item| item.or_warn(&self.query)).collect()))
+        self.object.inspect_err(log).ok()
     }
 }
 
 impl Cluster {
-    pub fn pages<T>(&self, query: Query) -> Pages<T> {
-        Pages { cluster: self.clone(), query, token: Some(String::new()), item: PhantomData }
+    /// Leaves out, with a warning, what does not decode.
+    pub async fn list<T: DeserializeOwned>(&self, query: &Query) -> Result<Vec<T>, ApiError> {
+        self.list_filtered(query, Some).await
     }
 
-    pub async fn list<T: DeserializeOwned>(&self, query: &Query) -> Result<Vec<T>, ApiError> {
-        let mut pages = self.pages(query.clone());
-        let mut all = Vec::new();
-        while let Some(items) = pages.next().await? {
-            all.extend(items);
+    /// Keeps only what `select` makes of each object, so that a long list need not fit in memory.
+    pub async fn list_filtered<T: DeserializeOwned, U>(
+        &self,
+        query: &Query,
+        select: impl Fn(T) -> Option<U>,
+    ) -> Result<Vec<U>, ApiError> {
+        let (mut all, mut token) = (Vec::new(), String::new());
+        loop {
+            let page = Page::from_json(&self.page(query, &token, PAGE_SIZE, JSON).await?)?;
+            all.extend(page.items.into_iter().filter_map(|item| select(item.or_warn(query)?)));
+            token = page.meta.r#continue;
+            if token.is_empty() {
+                return Ok(all);
+            }
         }
-        Ok(all)
+    }
+
+    /// Reads only the first page.
+    pub async fn check_listable(&self, query: &Query) -> Result<(), ApiError> {
+        self.page(query, "", PAGE_SIZE, JSON).await.map(drop)
     }
 
     /// It names no resourceVersion, so a replica that lags cannot answer with the past.

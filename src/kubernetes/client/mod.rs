@@ -2,7 +2,6 @@
 
 mod attach;
 mod call;
-
 mod connect;
 mod error;
 mod list;
@@ -18,6 +17,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use anyhow::Context;
 use bytes::Bytes;
 use http::{Request, Response};
 use http_body_util::BodyExt;
@@ -30,6 +30,7 @@ pub use watch::Change;
 
 use crate::config::Kubernetes;
 use crate::model::{ApiError, ErrorKind};
+use crate::telemetry::ApiCall;
 use throttle::Throttle;
 
 const DEADLINE: Duration = Duration::from_secs(40);
@@ -43,6 +44,8 @@ pub struct Cluster(Arc<Shared>);
 
 struct Shared {
     client: kube::Client,
+    /// The server's host and port, for metrics.
+    host: String,
     throttle: Throttle,
     impersonate: bool,
     unreachable: AtomicBool,
@@ -51,19 +54,23 @@ struct Shared {
 impl Cluster {
     /// Uses the pod's service account or, outside a cluster, the current kube context.
     pub async fn connect(settings: &Kubernetes) -> anyhow::Result<Self> {
-        Ok(Self::new(connect::client().await?, settings))
+        let config = connect::config().await?;
+        let host = config.cluster_url.authority().map(ToString::to_string).unwrap_or_default();
+        let client = connect::build(config).context("cannot set up the Kubernetes client")?;
+        Ok(Self::new(client, host, settings))
     }
 
-    pub(crate) fn new(client: kube::Client, settings: &Kubernetes) -> Self {
+    pub(crate) fn new(client: kube::Client, host: String, settings: &Kubernetes) -> Self {
         Self(Arc::new(Shared {
             client,
+            host,
             throttle: Throttle::new(settings.qps, settings.burst),
             impersonate: settings.impersonate_users,
             unreachable: AtomicBool::new(false),
         }))
     }
 
-    /// The bare client, which has no deadline and no rate limit.
+    /// The bare client, which has no deadline, rate limit or metrics.
     pub fn client(&self) -> kube::Client {
         self.0.client.clone()
     }
@@ -72,33 +79,42 @@ impl Cluster {
         self.0.client.default_namespace()
     }
 
-    pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, ApiError> {
+    async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, ApiError> {
         let body = self.send(Request::get(path).body(Vec::new())?).await?;
         Ok(serde_json::from_slice(&body)?)
     }
 
     /// The body of a successful reply, within the rate limit and a deadline.
-    pub async fn send(&self, request: Request<Vec<u8>>) -> Result<Bytes, ApiError> {
-        Ok(self.exchange(request).await?.into_body())
-    }
-
-    async fn exchange(&self, mut request: Request<Vec<u8>>) -> Result<Response<Bytes>, ApiError> {
+    async fn send(&self, mut request: Request<Vec<u8>>) -> Result<Bytes, ApiError> {
         let separator = if request.uri().query().is_some() { '&' } else { '?' };
         let uri = format!("{}{separator}{SERVER_DEADLINE}", request.uri());
         *request.uri_mut() = uri.try_into().map_err(http::Error::from)?;
         let arrived = Instant::now();
         self.0.throttle.admit().await;
-        request.extensions_mut().insert(crate::telemetry::Throttled(arrived.elapsed()));
-        self.within_deadline(async {
-            let (head, body) = self.start(request).await?.into_parts();
-            Ok(Response::from_parts(head, body.collect().await?.to_bytes()))
-        })
-        .await
+        let response = self.start(request, Some(arrived.elapsed()));
+        self.within_deadline(async { Ok(response.await?.into_body().collect().await?.to_bytes()) })
+            .await
+    }
+
+    /// Any reply, with no deadline or rate limit. `throttled` is how long it has waited for one.
+    pub async fn request(
+        &self,
+        request: Request<Vec<u8>>,
+        throttled: Option<Duration>,
+    ) -> kube::Result<Response<Body>> {
+        let mut call = ApiCall::start(&self.0.host, &request, throttled);
+        let response = self.0.client.send(request.map(Body::from)).await?;
+        call.status = Some(response.status());
+        Ok(response)
     }
 
     /// A successful reply whose body is still to come.
-    async fn start(&self, request: Request<Vec<u8>>) -> Result<Response<Body>, ApiError> {
-        let response = self.0.client.send(request.map(Body::from)).await?;
+    async fn start(
+        &self,
+        request: Request<Vec<u8>>,
+        throttled: Option<Duration>,
+    ) -> Result<Response<Body>, ApiError> {
+        let response = self.request(request, throttled).await?;
         if response.status().is_success() {
             return Ok(response);
         }

@@ -57,7 +57,7 @@ impl Cluster {
             other => return other,
         };
         // Admission comes before storage, so any refusal can hide the pod of an earlier try.
-        match self.look_after(&error, &pod.namespace, &pod.pod_name).await? {
+        match self.get_after_failure(&error, &pod.namespace, &pod.pod_name).await? {
             Some(holder) => Ok(holder),
             // Its holder has just gone, or two writers raced for a quota: neither is a verdict.
             None if error.kind == ErrorKind::Conflict => {
@@ -69,7 +69,7 @@ impl Cluster {
 
     /// Reads a pod after a write failed. No webhook sees a read, so if that fails too, the trouble is
     /// the server's and not the pod's.
-    pub(super) async fn look_after(
+    pub(super) async fn get_after_failure(
         &self,
         failure: &ApiError,
         namespace: &str,

@@ -31,7 +31,7 @@ fn scripted(settings: &Kubernetes, replies: Vec<(u16, String)>) -> (Cluster, Req
             Ok::<_, Infallible>(response.unwrap())
         }
     });
-    (Cluster::new(kube::Client::new(server, "default"), settings), requests)
+    (Cluster::new(kube::Client::new(server, "default"), "test".into(), settings), requests)
 }
 
 fn server(replies: Vec<(u16, String)>) -> (Cluster, Requests) {

@@ -1,8 +1,8 @@
 //! The limit that `kubernetes.QPS` and `kubernetes.Burst` set.
 
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::time::Instant;
 
 const MAX_WAIT: Duration = Duration::from_secs(3600);
@@ -29,7 +29,7 @@ impl Throttle {
     }
 
     fn reserve(&self, now: Instant) -> Duration {
-        let mut bucket = self.bucket.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut bucket = self.bucket.lock();
         let (tokens, then) = *bucket;
         let earned = now.saturating_duration_since(then).as_secs_f64() * self.rate;
         let tokens = (tokens + earned).min(self.burst) - 1.0;

@@ -15,19 +15,20 @@ use tracing::{debug, warn};
 use super::list::PAGE_SIZE;
 use super::{Cluster, Query};
 use crate::kubernetes::codec::decode::{
-    self, Frame, Framing, Item, ObjectMeta, PROTOBUF_OR_JSON, Page, Status, View,
+    self, Frame, Framing, Item, ObjectMeta, PROTOBUF_OR_JSON, Page, Status,
 };
+use crate::model::protobuf::View;
 use crate::model::{ApiError, ErrorKind, Event, Node, Pod, Text};
 
 /// Events have no bookmarks, so only a watch's end shows that a quiet one was still alive.
 const WATCH_SECONDS: std::ops::Range<u64> = 45..60;
-const OVERTIME: Duration = Duration::from_secs(10);
-const FIRST_BACKOFF: Duration = Duration::from_millis(100);
-const LAST_BACKOFF: Duration = Duration::from_secs(5);
+const WATCH_GRACE: Duration = Duration::from_secs(10);
+const MIN_BACKOFF: Duration = Duration::from_millis(100);
+const MAX_BACKOFF: Duration = Duration::from_secs(5);
 /// A watch that lasts this long has worked, however it ends.
-const SETTLED: Duration = Duration::from_secs(2);
+const MIN_HEALTHY_WATCH: Duration = Duration::from_secs(2);
 /// Ten times what etcd stores by default.
-const FRAME_BYTES: usize = 16 << 20;
+const MAX_FRAME_BYTES: usize = 16 << 20;
 
 #[derive(Debug, PartialEq)]
 pub enum Change<T> {
@@ -81,7 +82,7 @@ pub struct Watcher<T> {
     /// The server has just shown that it knows `version`.
     is_version_known: bool,
     backoff: Duration,
-    last_complaint: String,
+    last_warning: String,
 }
 
 enum State {
@@ -106,8 +107,8 @@ impl Cluster {
             version: Text::default(),
             missed_deletion: false,
             is_version_known: false,
-            backoff: FIRST_BACKOFF,
-            last_complaint: String::new(),
+            backoff: MIN_BACKOFF,
+            last_warning: String::new(),
         }
     }
 }
@@ -163,8 +164,8 @@ impl<T: Watched> Watcher<T> {
                 self.ready.push_back(Change::Alive);
             }
             State::Watching(watch) => match watch.frame().await? {
-                Some(frame) => self.take(frame)?,
-                None if watch.opened.elapsed() < SETTLED => {
+                Some(frame) => self.handle_frame(frame)?,
+                None if watch.opened.elapsed() < MIN_HEALTHY_WATCH => {
                     return Err(ApiError::new(ErrorKind::Unavailable, "the watch ended at once"));
                 }
                 None => self.close_watch(),
@@ -191,7 +192,7 @@ impl<T: Watched> Watcher<T> {
         }
     }
 
-    fn take(&mut self, frame: Frame) -> Result<(), ApiError> {
+    fn handle_frame(&mut self, frame: Frame) -> Result<(), ApiError> {
         if frame.kind == "ERROR" {
             let Status { code, message } = decode::object(&frame.object).map_err(unresumable)?;
             return Err(ApiError::from_status(code, &message));
@@ -212,9 +213,9 @@ impl<T: Watched> Watcher<T> {
 
     fn close_watch(&mut self) {
         let State::Watching(watch) = &self.state else { return };
-        if watch.opened.elapsed() >= SETTLED {
-            self.backoff = FIRST_BACKOFF;
-            self.last_complaint.clear();
+        if watch.opened.elapsed() >= MIN_HEALTHY_WATCH {
+            self.backoff = MIN_BACKOFF;
+            self.last_warning.clear();
         }
         self.state = if self.missed_deletion { State::relist() } else { State::Opening };
     }
@@ -233,13 +234,13 @@ impl<T: Watched> Watcher<T> {
             && (was_watching || self.cluster.is_unreachable())
         {
             debug!(resource, %error, "The watch broke off");
-        } else if error.message != self.last_complaint {
+        } else if error.message != self.last_warning {
             warn!(resource, %error, "Cannot list and watch; trying again");
-            self.last_complaint = error.message;
+            self.last_warning = error.message;
         }
         let pause = self.backoff.mul_f64(0.5 + fastrand::f64() / 2.0);
         sleep(pause.max(error.retry_after.unwrap_or_default())).await;
-        self.backoff = (self.backoff * 2).min(LAST_BACKOFF);
+        self.backoff = (self.backoff * 2).min(MAX_BACKOFF);
     }
 }
 
@@ -267,10 +268,11 @@ impl Watch {
             ("timeoutSeconds", &seconds.to_string()),
         ]);
         let request = Request::get(url).header(ACCEPT, PROTOBUF_OR_JSON).body(Vec::new())?;
-        let (head, body) = cluster.within_deadline(cluster.start(request)).await?.into_parts();
+        let (head, body) =
+            cluster.within_deadline(cluster.start(request, None)).await?.into_parts();
         let framing = Framing::of(head.headers.get(CONTENT_TYPE).map_or(b"", |it| it.as_bytes()));
         let opened = Instant::now();
-        let deadline = opened + Duration::from_secs(seconds) + OVERTIME;
+        let deadline = opened + Duration::from_secs(seconds) + WATCH_GRACE;
         Ok(Self { body, framing, buffer: BytesMut::new(), opened, deadline })
     }
 
@@ -280,7 +282,7 @@ impl Watch {
             if let Some(frame) = self.framing.split(&mut self.buffer).map_err(unresumable)? {
                 return Ok(Some(frame));
             }
-            if self.buffer.len() > FRAME_BYTES {
+            if self.buffer.len() > MAX_FRAME_BYTES {
                 return Err(ApiError::new(ErrorKind::Expired, "an object is too large"));
             }
             let chunk = timeout_at(self.deadline, self.body.frame()).await;

@@ -5,40 +5,38 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
-use crate::model::ApiError;
-use crate::model::Text;
-use crate::model::protobuf::{self, FromProtobuf, Malformed, Merge, field_numbers};
+use crate::model::protobuf::{self, Merge, View, content, field_numbers, messages, repeated};
+use crate::model::{ApiError, Text};
 
 pub const JSON: &str = "application/json";
 pub const PROTOBUF: &str = "application/vnd.kubernetes.protobuf";
 pub const PROTOBUF_OR_JSON: &str = "application/vnd.kubernetes.protobuf, application/json";
 
-/// What can be read from either.
-pub trait View: DeserializeOwned + FromProtobuf {}
-impl<T: DeserializeOwned + FromProtobuf> View for T {}
+// Field numbers, from Kubernetes' `generated.proto` files.
+const LIST_METADATA: u32 = 1;
+const LIST_ITEMS: u32 = 2;
+const WATCH_EVENT_TYPE: u32 = 1;
+const WATCH_EVENT_OBJECT: u32 = 2;
+const EXTENSION_RAW: u32 = 1;
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct ObjectMeta {
-    pub namespace: Text,
-    pub name: Text,
-    pub uid: Text,
-    pub resource_version: Text,
-}
+messages! {
+    pub struct ObjectMeta {
+        pub namespace: Text = 3,
+        pub name: Text = 1,
+        pub uid: Text = 5,
+        pub resource_version: Text = 6,
+    }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct ListMeta {
-    pub resource_version: Text,
-    pub r#continue: String,
-}
+    pub struct ListMeta {
+        pub resource_version: Text = 2,
+        pub r#continue: String = 3,
+    }
 
-/// What the API server says when it will not do something.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Status {
-    pub code: u16,
-    pub message: String,
+    /// What the API server says when it will not do something.
+    pub struct Status {
+        pub code: u16 = 6,
+        pub message: String = 3,
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -46,37 +44,10 @@ struct AnyObject {
     metadata: ObjectMeta,
 }
 
-#[derive(Default)]
-struct List<'a> {
-    metadata: ListMeta,
-    items: Vec<&'a [u8]>,
-}
+field_numbers!(AnyObject { metadata = 1 });
 
-#[derive(Default)]
-struct WatchEvent<'a> {
-    kind: Text,
-    object: RawExtension<'a>,
-}
-
-#[derive(Default)]
-struct RawExtension<'a> {
-    raw: &'a [u8],
-}
-
-field_numbers! {
-    ObjectMeta { name = 1, namespace = 3, uid = 5, resource_version = 6 }
-    ListMeta { resource_version = 2, r#continue = 3 }
-    Status { message = 3, code = 6 }
-    AnyObject { metadata = 1 }
-    List<'a> { metadata = 1, items = 2 }
-    WatchEvent<'a> { kind = 1, object = 2 }
-    RawExtension<'a> { raw = 1 }
-}
-
-impl FromProtobuf for Status {
-    fn from_protobuf(message: &[u8]) -> Result<Self, Malformed> {
-        Self::decode(message)
-    }
+impl View for Status {
+    type Message = Status;
 }
 
 pub fn object<T: View>(body: &[u8]) -> Result<T, ApiError> {
@@ -136,9 +107,10 @@ impl<T: DeserializeOwned> Page<T> {
 impl<T: View> Page<T> {
     pub fn read(body: &[u8]) -> Result<Self, ApiError> {
         let Some(message) = protobuf::unwrap(body) else { return Self::from_json(body) };
-        let list = List::decode(message?)?;
-        let items = list.items.into_iter().map(Item::from_protobuf);
-        Ok(Self { meta: list.metadata, items: items.collect::<Result<_, _>>()? })
+        let list = message?;
+        let meta = ListMeta::decode(content(list, LIST_METADATA)?)?;
+        let items = repeated(list, &[LIST_ITEMS])?.into_iter().map(Item::from_protobuf);
+        Ok(Self { meta, items: items.collect::<Result<_, _>>()? })
     }
 }
 
@@ -189,8 +161,9 @@ impl Framing {
                 }
                 buffer.advance(size_of::<u32>());
                 let frame = buffer.split_to(length).freeze();
-                let WatchEvent { kind, object } = WatchEvent::decode(&frame)?;
-                Ok(Some(Frame { kind, object: frame.slice_ref(object.raw) }))
+                let kind = Text::decode(content(&frame, WATCH_EVENT_TYPE)?)?;
+                let object = content(content(&frame, WATCH_EVENT_OBJECT)?, EXTENSION_RAW)?;
+                Ok(Some(Frame { kind, object: frame.slice_ref(object) }))
             }
         }
     }

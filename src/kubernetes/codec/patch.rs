@@ -1,4 +1,4 @@
-//! A change to a pod's marks.
+//! A change to a pod's annotations and finalizer.
 
 use std::sync::Arc;
 
@@ -50,8 +50,8 @@ impl Patch {
         if let Some(version) = self.version {
             patch["metadata"]["resourceVersion"] = version.to_string().into();
         }
-        if let Some(hold) = self.finalizer {
-            let key = if hold { "finalizers" } else { "$deleteFromPrimitiveList/finalizers" };
+        if let Some(add) = self.finalizer {
+            let key = if add { "finalizers" } else { "$deleteFromPrimitiveList/finalizers" };
             patch["metadata"][key] = json!([keys::FINALIZER]);
         }
         if self.stop {

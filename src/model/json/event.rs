@@ -1,64 +1,46 @@
-use serde::Deserialize;
-
 use super::{Metadata, nullable, real};
 use crate::model::event::Subject;
-use crate::model::protobuf::{FromProtobuf, Malformed, Merge, field_numbers};
+use crate::model::protobuf::{View, field_numbers, messages};
 use crate::model::{self, Text, Time};
 
-/// The aliases are the names in `events.k8s.io/v1`.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Event {
-    metadata: Metadata,
-    #[serde(alias = "regarding")]
-    involved_object: Subject,
-    r#type: Text,
-    reason: Text,
-    #[serde(alias = "note")]
-    message: Text,
-    #[serde(alias = "deprecatedSource", deserialize_with = "nullable")]
-    source: Source,
-    #[serde(alias = "reportingController")]
-    reporting_component: Text,
-    #[serde(alias = "deprecatedCount")]
-    count: Option<i64>,
-    #[serde(alias = "deprecatedFirstTimestamp")]
-    first_timestamp: Option<Time>,
-    #[serde(alias = "deprecatedLastTimestamp")]
-    last_timestamp: Option<Time>,
-    event_time: Option<Time>,
-    #[serde(deserialize_with = "nullable")]
-    series: Series,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Source {
-    component: Text,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Series {
-    count: Option<i64>,
-    last_observed_time: Option<Time>,
-}
-
-field_numbers! {
-    Event {
-        metadata = 1, involved_object = 2, reason = 3, message = 4, source = 5,
-        first_timestamp = 6, last_timestamp = 7, count = 8, r#type = 9, event_time = 10,
-        series = 11, reporting_component = 14,
+messages! {
+    /// The aliases are the names in `events.k8s.io/v1`.
+    pub struct Event {
+        metadata: Metadata = 1,
+        #[serde(alias = "regarding")]
+        involved_object: Subject = 2,
+        r#type: Text = 9,
+        reason: Text = 3,
+        #[serde(alias = "note")]
+        message: Text = 4,
+        #[serde(alias = "deprecatedSource")]
+        source: Source = 5 via "nullable",
+        #[serde(alias = "reportingController")]
+        reporting_component: Text = 14,
+        #[serde(alias = "deprecatedCount")]
+        count: Option<i64> = 8,
+        #[serde(alias = "deprecatedFirstTimestamp")]
+        first_timestamp: Option<Time> = 6,
+        #[serde(alias = "deprecatedLastTimestamp")]
+        last_timestamp: Option<Time> = 7,
+        event_time: Option<Time> = 10,
+        series: Series = 11 via "nullable",
     }
-    Subject { kind = 1, namespace = 2, name = 3, uid = 4, field_path = 7 }
-    Source { component = 1 }
-    Series { count = 1, last_observed_time = 2 }
+
+    struct Source {
+        component: Text = 1,
+    }
+
+    struct Series {
+        count: Option<i64> = 1,
+        last_observed_time: Option<Time> = 2,
+    }
 }
 
-impl FromProtobuf for model::Event {
-    fn from_protobuf(message: &[u8]) -> Result<Self, Malformed> {
-        Event::decode(message).map(Self::from)
-    }
+field_numbers!(Subject { kind = 1, namespace = 2, name = 3, uid = 4, field_path = 7 });
+
+impl View for model::Event {
+    type Message = Event;
 }
 
 impl From<Event> for model::Event {

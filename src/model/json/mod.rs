@@ -14,7 +14,7 @@ pub(super) use event::Event;
 pub(super) use node::Node;
 pub(super) use pod::Pod;
 
-use super::protobuf::field_numbers;
+use super::protobuf::messages;
 use super::{Text, Time};
 
 type Map = BTreeMap<Text, Text>;
@@ -38,41 +38,27 @@ fn lookup<'a>(map: &'a Map) -> impl Fn(&str) -> Option<&'a str> + Copy {
     |key| map.get(key).map(Text::as_str)
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Metadata {
-    namespace: Text,
-    name: Text,
-    uid: Text,
-    resource_version: Text,
-    creation_timestamp: Option<Time>,
-    deletion_timestamp: Option<Time>,
-    deletion_grace_period_seconds: Option<i64>,
-    #[serde(deserialize_with = "nullable")]
-    finalizers: Vec<Text>,
-    #[serde(deserialize_with = "nullable")]
-    labels: Map,
-    #[serde(deserialize_with = "nullable")]
-    annotations: Map,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Condition {
-    r#type: Text,
-    status: Text,
-    reason: Text,
-    message: Text,
-    last_transition_time: Option<Time>,
-}
-
-field_numbers! {
-    Metadata {
-        name = 1, namespace = 3, uid = 5, resource_version = 6, creation_timestamp = 8,
-        deletion_timestamp = 9, deletion_grace_period_seconds = 10, labels = 11, annotations = 12,
-        finalizers = 14,
+messages! {
+    struct Metadata {
+        namespace: Text = 3,
+        name: Text = 1,
+        uid: Text = 5,
+        resource_version: Text = 6,
+        creation_timestamp: Option<Time> = 8,
+        deletion_timestamp: Option<Time> = 9,
+        deletion_grace_period_seconds: Option<i64> = 10,
+        finalizers: Vec<Text> = 14 via "nullable",
+        labels: Map = 11 via "nullable",
+        annotations: Map = 12 via "nullable",
     }
-    Condition { r#type = 1, status = 2, last_transition_time = 4, reason = 5, message = 6 }
+
+    struct Condition {
+        r#type: Text = 1,
+        status: Text = 2,
+        reason: Text = 5,
+        message: Text = 6,
+        last_transition_time: Option<Time> = 4,
+    }
 }
 
 fn conditions(listed: Vec<Condition>) -> Vec<super::Condition> {

@@ -1,171 +1,104 @@
-use serde::Deserialize;
-
 use super::environment::GpuChoice;
 use super::{Condition, Map, Metadata, conditions, lookup, nullable, real};
-use crate::model::protobuf::{FromProtobuf, Malformed, Merge, field_numbers};
+use crate::model::protobuf::{View, messages};
 use crate::model::{
     self, Annotations, ContainerKind, ContainerState, Declared, Identity, Phase, Resources,
     Termination, Text, Time, keys,
 };
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Pod {
-    metadata: Metadata,
-    #[serde(deserialize_with = "nullable")]
-    spec: Spec,
-    #[serde(deserialize_with = "nullable")]
-    status: Status,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Spec {
-    node_name: Text,
-    #[serde(deserialize_with = "nullable")]
-    node_selector: Map,
-    priority: Option<i32>,
-    active_deadline_seconds: Option<i64>,
-    termination_grace_period_seconds: Option<i64>,
-    #[serde(deserialize_with = "nullable")]
-    init_containers: Vec<Container>,
-    #[serde(deserialize_with = "nullable")]
-    containers: Vec<Container>,
-    #[serde(deserialize_with = "nullable")]
-    volumes: Vec<Volume>,
-    #[serde(deserialize_with = "nullable")]
-    resources: Requirements,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Volume {
-    #[serde(flatten)]
-    source: VolumeSource,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct VolumeSource {
-    host_path: Option<HostPath>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct HostPath {
-    path: Text,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Container {
-    name: Text,
-    image: Text,
-    restart_policy: Option<Text>,
-    #[serde(deserialize_with = "nullable")]
-    resources: Requirements,
-    env: GpuChoice,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Requirements {
-    #[serde(deserialize_with = "nullable")]
-    requests: Resources,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Status {
-    phase: Text,
-    reason: Text,
-    message: Text,
-    start_time: Option<Time>,
-    #[serde(rename = "hostIP")]
-    host_ip: Text,
-    #[serde(deserialize_with = "nullable")]
-    conditions: Vec<Condition>,
-    #[serde(deserialize_with = "nullable")]
-    init_container_statuses: Vec<ContainerStatus>,
-    #[serde(deserialize_with = "nullable")]
-    container_statuses: Vec<ContainerStatus>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct ContainerStatus {
-    name: Text,
-    #[serde(rename = "containerID")]
-    container_id: Text,
-    restart_count: i64,
-    #[serde(deserialize_with = "nullable")]
-    state: State,
-    #[serde(deserialize_with = "nullable")]
-    last_state: State,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct State {
-    waiting: Option<Waiting>,
-    running: Option<Running>,
-    terminated: Option<Terminated>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Waiting {
-    reason: Text,
-    message: Text,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Running {
-    started_at: Option<Time>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Terminated {
-    reason: Text,
-    message: Text,
-    exit_code: i32,
-    started_at: Option<Time>,
-    finished_at: Option<Time>,
-    #[serde(rename = "containerID")]
-    container_id: Text,
-}
-
-field_numbers! {
-    Pod { metadata = 1, spec = 2, status = 3 }
-    Spec {
-        volumes = 1, containers = 2, termination_grace_period_seconds = 4,
-        active_deadline_seconds = 5, node_selector = 7, node_name = 10, init_containers = 20, priority = 25,
-        resources = 40,
+messages! {
+    pub struct Pod {
+        metadata: Metadata = 1,
+        spec: Spec = 2 via "nullable",
+        status: Status = 3 via "nullable",
     }
-    Volume { source = 2 }
-    VolumeSource { host_path = 1 }
-    HostPath { path = 1 }
-    Container { name = 1, image = 2, env = 7, resources = 8, restart_policy = 24 }
-    Requirements { requests = 2 }
-    Status {
-        phase = 1, conditions = 2, message = 3, reason = 4, host_ip = 5, start_time = 7,
-        container_statuses = 8, init_container_statuses = 10,
+
+    struct Spec {
+        node_name: Text = 10,
+        node_selector: Map = 7 via "nullable",
+        priority: Option<i32> = 25,
+        active_deadline_seconds: Option<i64> = 5,
+        termination_grace_period_seconds: Option<i64> = 4,
+        init_containers: Vec<Container> = 20 via "nullable",
+        containers: Vec<Container> = 2 via "nullable",
+        volumes: Vec<Volume> = 1 via "nullable",
+        resources: Requirements = 40 via "nullable",
     }
-    ContainerStatus { name = 1, state = 2, last_state = 3, restart_count = 5, container_id = 8 }
-    State { waiting = 1, running = 2, terminated = 3 }
-    Waiting { reason = 1, message = 2 }
-    Running { started_at = 1 }
-    Terminated {
-        exit_code = 1, reason = 3, message = 4, started_at = 5, finished_at = 6, container_id = 7,
+
+    struct Volume {
+        #[serde(flatten)]
+        source: VolumeSource = 2,
+    }
+
+    struct VolumeSource {
+        host_path: Option<HostPath> = 1,
+    }
+
+    struct HostPath {
+        path: Text = 1,
+    }
+
+    struct Container {
+        name: Text = 1,
+        image: Text = 2,
+        restart_policy: Option<Text> = 24,
+        resources: Requirements = 8 via "nullable",
+        env: GpuChoice = 7,
+    }
+
+    struct Requirements {
+        requests: Resources = 2 via "nullable",
+    }
+
+    struct Status {
+        phase: Text = 1,
+        reason: Text = 4,
+        message: Text = 3,
+        start_time: Option<Time> = 7,
+        #[serde(rename = "hostIP")]
+        host_ip: Text = 5,
+        conditions: Vec<Condition> = 2 via "nullable",
+        init_container_statuses: Vec<ContainerStatus> = 10 via "nullable",
+        container_statuses: Vec<ContainerStatus> = 8 via "nullable",
+    }
+
+    struct ContainerStatus {
+        name: Text = 1,
+        #[serde(rename = "containerID")]
+        container_id: Text = 8,
+        restart_count: i64 = 5,
+        state: State = 2 via "nullable",
+        last_state: State = 3 via "nullable",
+    }
+
+    struct State {
+        waiting: Option<Waiting> = 1,
+        running: Option<Running> = 2,
+        terminated: Option<Terminated> = 3,
+    }
+
+    struct Waiting {
+        reason: Text = 1,
+        message: Text = 2,
+    }
+
+    struct Running {
+        started_at: Option<Time> = 1,
+    }
+
+    struct Terminated {
+        reason: Text = 3,
+        message: Text = 4,
+        exit_code: i32 = 1,
+        started_at: Option<Time> = 5,
+        finished_at: Option<Time> = 6,
+        #[serde(rename = "containerID")]
+        container_id: Text = 7,
     }
 }
 
-impl FromProtobuf for model::Pod {
-    fn from_protobuf(message: &[u8]) -> Result<Self, Malformed> {
-        Pod::decode(message).map(Self::from)
-    }
+impl View for model::Pod {
+    type Message = Pod;
 }
 
 impl From<State> for ContainerState {
@@ -269,7 +202,7 @@ impl From<Pod> for model::Pod {
     fn from(Pod { mut metadata, spec, status }: Pod) -> Self {
         let seconds = |count: Option<i64>| count.map(|count| count.max(0).unsigned_abs());
         let annotation = lookup(&metadata.annotations);
-        let held = metadata.finalizers.iter().any(|name| name == keys::FINALIZER);
+        let has_finalizer = metadata.finalizers.iter().any(|name| name == keys::FINALIZER);
         metadata.finalizers.retain(|name| name != keys::FINALIZER);
         let requests = requests(&spec);
         let mut containers = Vec::with_capacity(spec.init_containers.len() + spec.containers.len());
@@ -283,7 +216,7 @@ impl From<Pod> for model::Pod {
         Self {
             identity: Identity::read(lookup(&metadata.labels), annotation),
             declared: Declared::read(annotation),
-            annotations: Annotations::read(annotation, &metadata.uid, held),
+            annotations: Annotations::read(annotation, &metadata.uid, has_finalizer),
             namespace: metadata.namespace,
             name: metadata.name,
             uid: metadata.uid.into(),

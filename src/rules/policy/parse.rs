@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::{On, PolicyRule};
-use crate::config::input;
+use crate::config::{input, is_qualified_name};
 use crate::model::Text;
 use crate::model::text::{clip, one_line};
 use crate::rules::Ask;
@@ -58,7 +58,7 @@ fn rule(rule: &Field) -> Result<PolicyRule> {
     let name = clip(&one_line(name), MAX_NAME).into();
     let action = rule.get("action");
     if action.value == "FailIndex" {
-        return action.refuse("FailIndex is for indexed Jobs; use FailJob, Count or Ignore");
+        return action.reject("FailIndex is for indexed Jobs; use FailJob, Count or Ignore");
     }
     let ask = match action.one_of(&["FailJob", "Count", "Ignore"])? {
         "FailJob" => Ask::FailJob,
@@ -70,7 +70,7 @@ fn rule(rule: &Field) -> Result<PolicyRule> {
     let on = match (exits.is_absent(), conditions.is_empty()) {
         (false, true) => exit_codes(&exits)?,
         (true, false) => On::Conditions(conditions.iter().map(condition).collect::<Result<_>>()?),
-        _ => return rule.refuse("needs exactly one of onExitCodes and onPodConditions"),
+        _ => return rule.reject("needs exactly one of onExitCodes and onPodConditions"),
     };
     Ok(PolicyRule { name, ask, on })
 }
@@ -84,14 +84,14 @@ fn exit_codes(exits: &Field) -> Result<On> {
     for item in exits.get("values").items(MAX_EXIT_CODES)? {
         let code = item.number("an exit code")?;
         match codes.last() {
-            _ if within && code == 0 => return item.refuse("0 is success, so In cannot match it"),
-            _ if codes.contains(&code) => return item.refuse(format!("{code} is listed twice")),
-            Some(last) if *last > code => return item.refuse("list the codes in ascending order"),
+            _ if within && code == 0 => return item.reject("0 is success, so In cannot match it"),
+            _ if codes.contains(&code) => return item.reject(format!("{code} is listed twice")),
+            Some(last) if *last > code => return item.reject("list the codes in ascending order"),
             _ => codes.push(code),
         }
     }
     if codes.is_empty() {
-        return exits.get("values").refuse("needs at least one exit code");
+        return exits.get("values").reject("needs at least one exit code");
     }
     Ok(On::ExitCodes {
         container,
@@ -104,7 +104,7 @@ fn condition(pattern: &Field) -> Result<(Text, Text)> {
     let kind = pattern.get("type");
     if !is_qualified_name(kind.text()?) {
         return kind
-            .refuse("must be a condition type, such as DisruptionTarget or example.com/Ready");
+            .reject("must be a condition type, such as DisruptionTarget or example.com/Ready");
     }
     let status = pattern.get("status");
     let status = match status.value {
@@ -116,39 +116,21 @@ fn condition(pattern: &Field) -> Result<(Text, Text)> {
     Ok((kind.text()?.into(), status.into()))
 }
 
-/// A name of up to 63 characters, perhaps after a DNS subdomain and a slash.
-fn is_qualified_name(text: &str) -> bool {
-    let is_word = |word: &str, edge: fn(char) -> bool, inner: &str| {
-        word.starts_with(edge)
-            && word.ends_with(edge)
-            && word.chars().all(|c| edge(c) || inner.contains(c))
-    };
-    let is_label = |label| is_word(label, |c| c.is_ascii_lowercase() || c.is_ascii_digit(), "-");
-    let is_name =
-        |name: &str| name.len() <= 63 && is_word(name, |c| c.is_ascii_alphanumeric(), "-_.");
-    match text.split_once('/') {
-        Some((domain, name)) => {
-            domain.len() <= 253 && domain.split('.').all(is_label) && is_name(name)
-        }
-        None => is_name(text),
-    }
-}
-
-/// A value that knows its place, so that every complaint can name it.
+/// A value that knows its place, so that every error can name it.
 struct Field<'a> {
     path: String,
     value: &'a Value,
 }
 
 impl<'a> Field<'a> {
-    fn refuse<T>(&self, problem: impl AsRef<str>) -> Result<T> {
+    fn reject<T>(&self, problem: impl AsRef<str>) -> Result<T> {
         Err(PolicyError::new(&self.path, problem))
     }
 
     fn expected<T>(&self, what: &str) -> Result<T> {
         match self.value {
-            Value::Null => self.refuse(format!("must be {what}, and is missing")),
-            value => self.refuse(format!("must be {what}, not {}", clip(&value.to_string(), 64))),
+            Value::Null => self.reject(format!("must be {what}, and is missing")),
+            value => self.reject(format!("must be {what}, not {}", clip(&value.to_string(), 64))),
         }
     }
 
@@ -167,17 +149,17 @@ impl<'a> Field<'a> {
             _ => return self.expected(&format!("an object with {}", known.join(", "))),
         };
         match fields.keys().find(|key| !known.contains(&key.as_str())) {
-            Some(key) => self.get(key).refuse(format!("unknown field; use {}", known.join(", "))),
+            Some(key) => self.get(key).reject(format!("unknown field; use {}", known.join(", "))),
             None => Ok(()),
         }
     }
 
-    fn items(&self, most: usize) -> Result<Vec<Self>> {
+    fn items(&self, max: usize) -> Result<Vec<Self>> {
         let item = |(index, value)| Self { path: format!("{}[{index}]", self.path), value };
         match self.value {
             Value::Null => Ok(Vec::new()),
-            Value::Array(items) if items.len() > most => {
-                self.refuse(format!("has {} items; the most is {most}", items.len()))
+            Value::Array(items) if items.len() > max => {
+                self.reject(format!("has {} items; the most is {max}", items.len()))
             }
             Value::Array(items) => Ok(items.iter().enumerate().map(item).collect()),
             _ => self.expected("a list"),

@@ -9,7 +9,7 @@ use crate::armada::messages::proto::{
 };
 use crate::config::Config;
 use crate::kubernetes::codec::launch::{Launch, PodExtras};
-use crate::model::protobuf::FromProtobuf;
+use crate::model::protobuf::View;
 use crate::model::{Event, Node, Pod, Scope};
 
 #[derive(Clone, PartialEq, Message)]

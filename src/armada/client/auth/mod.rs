@@ -6,6 +6,7 @@ mod oidc;
 mod token;
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -19,7 +20,6 @@ use tonic::metadata::AsciiMetadataValue;
 use tracing::{debug, warn};
 
 use self::token::Token;
-use super::Error;
 use crate::config::{ApiConnection, ExecAuth};
 
 /// For getting one token, however many requests that takes.
@@ -28,27 +28,18 @@ const MAX_REPLY_BYTES: usize = 1 << 20;
 
 /// The pod's environment variables and service account.
 pub struct Environment {
-    pub variables: HashMap<&'static str, String>,
+    pub variables: HashMap<String, String>,
     /// Holds `token` and `ca.crt`.
     pub service_account: PathBuf,
 }
 
 impl Environment {
     pub fn of_process() -> Self {
-        let names = [
-            "SERVICE_ACCOUNT",
-            "POD_NAMESPACE",
-            "KUBERNETES_SERVICE_HOST",
-            "KUBERNETES_SERVICE_PORT",
-            "K8S_SERVICEACCOUNT_TOKEN",
-            "HTTPS_PROXY",
-            "https_proxy",
-            "NO_PROXY",
-            "no_proxy",
-        ];
-        let read = |name| Some((name, std::env::var(name).ok().filter(|value| !value.is_empty())?));
+        let read = |(name, value): (OsString, OsString)| {
+            Some((name.into_string().ok()?, value.into_string().ok().filter(|it| !it.is_empty())?))
+        };
         Self {
-            variables: names.into_iter().filter_map(read).collect(),
+            variables: std::env::vars_os().filter_map(read).collect(),
             service_account: "/var/run/secrets/kubernetes.io/serviceaccount".into(),
         }
     }
@@ -64,8 +55,8 @@ enum Source {
 
 impl Source {
     /// The first that is configured, in Armada's order.
-    fn choose(config: &ApiConnection, env: &Environment) -> Result<Option<Self>, Error> {
-        let needs_a_person = || {
+    fn choose(config: &ApiConnection, env: &Environment) -> anyhow::Result<Option<Self>> {
+        let interactive = || {
             Err(anyhow!(
                 "this sign-in needs a person with a browser, and an executor runs unattended; \
                  use openIdClientCredentialsAuth, kubernetesNativeAuth or execAuth"
@@ -79,9 +70,9 @@ impl Source {
             let native = native::Native::new(&config.kubernetes_native_auth, env);
             ("kubernetesNativeAuth", native.map(Self::Native))
         } else if !config.open_id_auth.provider_url.is_empty() {
-            ("openIdAuth", needs_a_person())
+            ("openIdAuth", interactive())
         } else if !config.open_id_device_auth.provider_url.is_empty() {
-            ("openIdDeviceAuth", needs_a_person())
+            ("openIdDeviceAuth", interactive())
         } else if !config.open_id_password_auth.provider_url.is_empty() {
             let provider = oidc::Provider::password(&config.open_id_password_auth);
             ("openIdPasswordAuth", provider.map(Self::Oidc))
@@ -96,7 +87,7 @@ impl Source {
         } else {
             return Ok(None);
         };
-        source.map(Some).map_err(|cause| Error::new(key, cause))
+        source.map(Some).with_context(|| format!("executorApiConnection.{key}"))
     }
 
     async fn fetch(&self) -> anyhow::Result<Token> {
@@ -118,26 +109,26 @@ pub struct Authenticator {
 }
 
 impl Authenticator {
-    pub fn new(config: &ApiConnection, env: &Environment) -> Result<Option<Self>, Error> {
+    pub fn new(config: &ApiConnection, env: &Environment) -> anyhow::Result<Option<Self>> {
         let source = Source::choose(config, env)?;
         Ok(source.map(|source| Self { source, token: Mutex::new(None), rejected: false.into() }))
     }
 
     pub async fn header(&self) -> anyhow::Result<AsciiMetadataValue> {
-        let mut held = self.token.lock().await;
+        let mut cached = self.token.lock().await;
         if self.rejected.swap(false, Ordering::Relaxed) {
-            *held = None;
+            *cached = None;
         }
-        if let Some(token) = held.as_ref().filter(|token| !token.is_due(Instant::now())) {
+        if let Some(token) = cached.as_ref().filter(|token| !token.is_due(Instant::now())) {
             return Ok(token.header());
         }
         let fetched = tokio::time::timeout(DEADLINE, self.source.fetch()).await;
         match fetched.context("signing in took too long").flatten() {
             Ok(token) => {
                 debug!("Obtained credentials for the scheduler");
-                Ok(held.insert(token).header())
+                Ok(cached.insert(token).header())
             }
-            Err(error) => match held.as_mut().filter(|token| token.is_valid(Instant::now())) {
+            Err(error) => match cached.as_mut().filter(|token| token.is_valid(Instant::now())) {
                 Some(token) => {
                     let error = format!("{error:#}");
                     warn!(error, "Cannot renew the token; using the old one while it lasts");
@@ -150,7 +141,7 @@ impl Authenticator {
     }
 
     /// The scheduler did not accept the token: the next call gets a new one.
-    pub fn forget(&self) {
+    pub fn invalidate(&self) {
         self.rejected.store(true, Ordering::Relaxed);
     }
 

@@ -23,7 +23,8 @@ pub struct Native {
 
 impl Native {
     pub fn new(config: &KubernetesNativeAuth, env: &Environment) -> anyhow::Result<Self> {
-        let get = |name| env.variables.get(name).with_context(|| format!("${name} is not set"));
+        let get =
+            |name: &str| env.variables.get(name).with_context(|| format!("${name} is not set"));
         let (account, namespace) = (get("SERVICE_ACCOUNT")?, get("POD_NAMESPACE")?);
         let (host, port) = (get("KUBERNETES_SERVICE_HOST")?, get("KUBERNETES_SERVICE_PORT")?);
         let host = web::host(host);

@@ -1,4 +1,4 @@
-//! The OpenID Connect grants that need no person.
+//! The OpenID Connect grants that are not interactive.
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};

@@ -1,11 +1,12 @@
 //! The client against real gRPC servers on loopback.
 
+mod auth;
 mod calls;
-mod sign_in;
 mod transport;
 
 use std::collections::HashMap;
 use std::net::SocketAddr;
+use std::sync::Mutex;
 
 use futures::stream::{self, BoxStream, StreamExt};
 use tokio::net::TcpListener;
@@ -99,7 +100,7 @@ impl Scheduler {
         Some(self.script().headers.last()?.get(name)?.to_str().unwrap().to_owned())
     }
 
-    fn client_in(&self, yaml: &str, env: &Environment) -> Result<Client, Error> {
+    fn client_in(&self, yaml: &str, env: &Environment) -> anyhow::Result<Client> {
         let mut config = Config::from_yaml(yaml).unwrap();
         config.executor_api_connection.armada_url = self.address.to_string();
         let tls = ClientTlsConfig::new().ca_certificate(Certificate::from_pem(&self.certificate));

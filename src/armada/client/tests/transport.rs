@@ -8,7 +8,8 @@ use super::*;
 use crate::armada::messages::proto::executor_api_client::ExecutorApiClient;
 
 fn with_variables(variables: &[(&'static str, &str)]) -> Environment {
-    let variables = variables.iter().map(|(name, value)| (*name, value.to_string())).collect();
+    let variables =
+        variables.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
     Environment { variables, ..outside_a_pod() }
 }
 
@@ -30,7 +31,7 @@ async fn proxy_to(target: SocketAddr) -> (SocketAddr, JoinHandle<String>) {
     (address, tokio::spawn(serve))
 }
 
-fn client_of_name(scheduler: &Scheduler, env: &Environment) -> Result<Client, Error> {
+fn client_of_name(scheduler: &Scheduler, env: &Environment) -> anyhow::Result<Client> {
     let config = Config::from_yaml("executorApiConnection: {armadaUrl: scheduler.test}").unwrap();
     let tls = ClientTlsConfig::new().ca_certificate(Certificate::from_pem(&scheduler.certificate));
     Client::with(&config, tls, env)

@@ -3,10 +3,11 @@
 mod gauges;
 mod judge;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures::future::join_all;
+use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tracing::{info, warn};
 
@@ -72,8 +73,7 @@ async fn scrape(
             }
             Err(_) => {}
         }
-        cluster.replicas.lock().unwrap_or_else(PoisonError::into_inner)[index]
-            .record(storage.ok(), Instant::now());
+        cluster.replicas.lock()[index].record(storage.ok(), Instant::now());
         scraped.notify_one();
         tokio::time::sleep(cluster.settings.scrape_interval.saturating_sub(started.elapsed()))
             .await;
@@ -85,7 +85,7 @@ async fn report_health(clusters: &[MonitoredCluster<'_>], scraped: &Notify, core
     loop {
         let (now, mut reason, mut all_attempted) = (Instant::now(), None, true);
         for MonitoredCluster { settings, replicas } in clusters {
-            let replicas = replicas.lock().unwrap_or_else(PoisonError::into_inner);
+            let replicas = replicas.lock();
             let error = unhealthy_reason(settings, &replicas, now);
             gauges.show_cluster(settings, &replicas, error.is_none(), now);
             all_attempted &= replicas.iter().all(|replica| replica.last_attempt.is_some());

@@ -57,17 +57,12 @@ impl Candidate {
     pub fn is_selected(&self, filters: &RemoveFailedPods, now: Time) -> bool {
         let pod = &self.pod;
         let contains = |list: &[String], name: &str| list.iter().any(|listed| listed == name);
-        let states = || {
-            pod.containers
-                .iter()
-                .filter(|container| {
-                    filters.including_init_containers || container.kind == ContainerKind::App
-                })
-                .map(|container| container.state())
-        };
-        let mut reasons =
-            states().filter_map(reason).chain([&pod.reason]).filter(|reason| !reason.is_empty());
-        let mut exit_codes = states().filter_map(exit_code);
+        let containers = pod.containers.iter().filter(|container| {
+            filters.including_init_containers || container.kind == ContainerKind::App
+        });
+        let reasons = containers.clone().filter_map(|container| reason(container.state()));
+        let mut reasons = reasons.chain([&pod.reason]).filter(|reason| !reason.is_empty());
+        let mut exit_codes = containers.filter_map(|it| Some(it.termination()?.exit_code));
         let namespaces = &filters.namespaces;
         let lifetime = filters.min_pod_lifetime_seconds.unwrap_or(DEFAULT_MIN_LIFETIME_SECONDS);
 
@@ -101,13 +96,6 @@ fn reason(state: &ContainerState) -> Option<&Text> {
     match state {
         ContainerState::Waiting { reason, .. } => Some(reason),
         ContainerState::Terminated(end) => Some(&end.reason),
-        _ => None,
-    }
-}
-
-fn exit_code(state: &ContainerState) -> Option<i32> {
-    match state {
-        ContainerState::Terminated(end) => Some(end.exit_code),
         _ => None,
     }
 }

@@ -7,17 +7,18 @@ mod tests;
 use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime};
 
+use anyhow::Context;
 use serde::Serialize;
 use tokio::time::{MissedTickBehavior, interval, sleep};
 use tracing::{info, warn};
 
 use self::filter::{Candidate, Ownership, label_query};
 use crate::config::RemoveFailedPods;
+use crate::core::Core;
 use crate::executor::Handle;
 use crate::kubernetes::client::{Cluster, Query};
 use crate::kubernetes::codec::call::PodRef;
-use crate::model::ApiError;
-use crate::model::{Text, Time};
+use crate::model::{ApiError, Text, Time};
 
 const PASS_INTERVAL: Duration = Duration::from_secs(60);
 const DELETE_INTERVAL: Duration = Duration::from_millis(50);
@@ -60,7 +61,9 @@ struct Target {
 impl Sweep {
     /// The executor's background task.
     pub async fn repeat(self) {
-        while !self.executor_is_ready().await {
+        while let Some(executor) = &self.executor
+            && executor.read(Core::is_ready).await != Some(true)
+        {
             sleep(Duration::from_secs(1)).await;
         }
         loop {
@@ -85,10 +88,7 @@ impl Sweep {
 
     pub async fn pass(&self, mut report: impl FnMut(Swept)) -> anyhow::Result<()> {
         // The list is finished first: its continuation would expire during slow deletions.
-        let targets = self
-            .targets()
-            .await
-            .map_err(|error| anyhow::anyhow!("cannot list failed pods: {error}"))?;
+        let targets = self.targets().await.context("cannot list failed pods")?;
         let mut pace = interval(DELETE_INTERVAL);
         pace.set_missed_tick_behavior(MissedTickBehavior::Delay);
         let mut errors = 0;
@@ -122,31 +122,22 @@ impl Sweep {
             included => included.into_iter().map(|name| failed.clone().within(name)).collect(),
         };
         let now = Time::from(SystemTime::now());
+        let target = |candidate: Candidate| {
+            candidate.is_selected(&self.filters, now).then(|| Target {
+                pod: PodRef::to(&candidate.pod),
+                version: candidate.pod.version,
+                ownership: candidate.ownership(now),
+            })
+        };
         let mut targets = Vec::new();
         for query in queries {
-            let mut pages = self.cluster.pages::<Candidate>(query);
-            while let Some(page) = pages.next().await? {
-                for candidate in page.into_iter().filter(|pod| pod.is_selected(&self.filters, now))
-                {
-                    let (ownership, pod) = (candidate.ownership(now), candidate.pod);
-                    let version = pod.version;
-                    let pod = PodRef { namespace: pod.namespace, name: pod.name, uid: pod.uid };
-                    targets.push(Target { pod, version, ownership });
-                }
-            }
+            targets.extend(self.cluster.list_filtered(&query, target).await?);
         }
         // Pods that cannot be deleted must not keep every pass from reaching the rest.
         if self.executor.is_some() {
             fastrand::shuffle(&mut targets);
         }
         Ok(targets)
-    }
-
-    async fn executor_is_ready(&self) -> bool {
-        match &self.executor {
-            Some(executor) => executor.read(|core| core.is_ready()).await == Some(true),
-            None => true,
-        }
     }
 
     async fn may_delete(&self, ownership: &Ownership) -> bool {

@@ -9,6 +9,7 @@ use http_body_util::{BodyExt, Limited};
 use serde::Deserialize;
 
 use super::{CONCURRENT_SCRAPES, MAX_PAGE_BYTES, SCRAPE_TIMEOUT, Sample};
+use crate::kubernetes::client::Cluster;
 use crate::model::{NodeName, Quantity, Resources, Text};
 
 #[derive(Deserialize)]
@@ -61,13 +62,13 @@ impl PodStats {
 
 /// By pod UID: the name may still be that of the job's last attempt.
 pub async fn scrape(
-    client: &kube::Client,
+    cluster: &Cluster,
     nodes: &BTreeSet<NodeName>,
     errors: &mut Vec<anyhow::Error>,
 ) -> HashMap<Text, Sample> {
     let mut summaries = stream::iter(nodes.clone())
         .map(|node| async move {
-            let summary = tokio::time::timeout(SCRAPE_TIMEOUT, summary(client, &node)).await;
+            let summary = tokio::time::timeout(SCRAPE_TIMEOUT, summary(cluster, &node)).await;
             summary.context("no answer in time").flatten().context(format!("kubelet of {node}"))
         })
         .buffer_unordered(CONCURRENT_SCRAPES);
@@ -81,10 +82,10 @@ pub async fn scrape(
     samples
 }
 
-/// On the bare client, since a kubelet's failure says nothing about the API server.
-async fn summary(client: &kube::Client, node: &str) -> anyhow::Result<Vec<PodStats>> {
+/// Not through `Cluster::send`, since a kubelet's failure says nothing about the API server.
+async fn summary(cluster: &Cluster, node: &str) -> anyhow::Result<Vec<PodStats>> {
     let request = Request::get(format!("/api/v1/nodes/{node}/proxy/stats/summary"));
-    let (head, body) = client.send(request.body(Vec::new().into())?).await?.into_parts();
+    let (head, body) = cluster.request(request.body(Vec::new())?, None).await?.into_parts();
     ensure!(head.status.is_success(), "the API server answered {}", head.status);
     let body =
         Limited::new(body, MAX_PAGE_BYTES).collect().await.map_err(|error| anyhow!(error))?;

@@ -16,7 +16,7 @@ use tracing::{debug, info, warn};
 use self::periods::Periods;
 use super::etcd;
 use crate::armada::client as armada;
-use crate::armada::messages::proto::{EventList, EventSequence};
+use crate::armada::messages::proto::{EventList, EventSequence, MAX_REQUEST_BYTES};
 use crate::config::Config;
 use crate::core::Core;
 use crate::core::io::Input;
@@ -64,44 +64,15 @@ pub fn start(
 ) -> anyhow::Result<()> {
     let http = || crate::web::client(SCRAPE_TIMEOUT);
     if config.metric.expose_queue_usage_metrics {
-        let (scheduler, core) = (executor.scheduler(), executor.handle());
-        let job = run(config.clone(), cluster.clone(), http()?, scheduler, core, latest);
-        executor.spawn("usage scraper", job);
+        let (config, cluster) = (config.clone(), cluster.clone());
+        let scraper = Scraper { config, cluster, http: http()?, outage: Outage::default() };
+        let task = scraper.run(executor.scheduler(), executor.handle(), latest);
+        executor.spawn("usage scraper", task);
     }
     if !config.kubernetes.etcd.etcd_clusters_health_monitoring.is_empty() {
         executor.spawn("etcd monitor", etcd::monitor(config.clone(), http()?, executor.handle()));
     }
     Ok(())
-}
-
-async fn run(
-    config: Arc<Config>,
-    cluster: Cluster,
-    http: reqwest::Client,
-    scheduler: armada::Client,
-    core: Handle,
-    latest: watch::Sender<Latest>,
-) {
-    let (events, backlog) = mpsc::channel(MAX_QUEUED_EVENTS);
-    let scraping = async {
-        let mut periods = Periods::new(&config);
-        let scraper = Scraper { config: &config, cluster, http, outage: Outage::default() };
-        while let Some((pods, nodes)) = core.read(live_pods).await {
-            let samples = scraper.scrape(&pods, &nodes).await;
-            let usage: Latest =
-                samples.iter().map(|(run, sample)| (run.clone(), sample.current.clone())).collect();
-            core.send(Input::Usage(usage.clone())).await;
-            latest.send_replace(usage);
-            for event in periods.advance(pods, &samples, SystemTime::now().into()) {
-                let _ = events.try_send(event);
-            }
-            tokio::time::sleep(config.task.queue_usage_data_refresh_interval).await;
-        }
-    };
-    tokio::select! {
-        () = scraping => {}
-        () = report(&scheduler, backlog, config.client.max_message_size_bytes.min(crate::armada::messages::proto::MAX_REQUEST_BYTES)) => {}
-    }
 }
 
 /// The pods to measure, and those of their nodes whose kubelet is likely to answer.
@@ -125,14 +96,37 @@ fn live_pods(core: &Core) -> (Vec<LivePod>, BTreeSet<NodeName>) {
     (pods, nodes)
 }
 
-struct Scraper<'a> {
-    config: &'a Config,
+struct Scraper {
+    config: Arc<Config>,
     cluster: Cluster,
     http: reqwest::Client,
     outage: Outage,
 }
 
-impl Scraper<'_> {
+impl Scraper {
+    async fn run(self, scheduler: armada::Client, core: Handle, latest: watch::Sender<Latest>) {
+        let (events, backlog) = mpsc::channel(MAX_QUEUED_EVENTS);
+        let scraping = async {
+            let mut periods = Periods::new(&self.config);
+            while let Some((pods, nodes)) = core.read(live_pods).await {
+                let samples = self.scrape(&pods, &nodes).await;
+                let usage: Latest =
+                    samples.iter().map(|(run, it)| (run.clone(), it.current.clone())).collect();
+                core.send(Input::Usage(usage.clone())).await;
+                latest.send_replace(usage);
+                for event in periods.advance(pods, &samples, SystemTime::now().into()) {
+                    let _ = events.try_send(event);
+                }
+                tokio::time::sleep(self.config.task.queue_usage_data_refresh_interval).await;
+            }
+        };
+        let max_bytes = self.config.client.max_message_size_bytes.min(MAX_REQUEST_BYTES);
+        tokio::select! {
+            () = scraping => {}
+            () = report(&scheduler, backlog, max_bytes) => {}
+        }
+    }
+
     /// A source that fails leaves out only its own values.
     async fn scrape(&self, pods: &[LivePod], nodes: &BTreeSet<NodeName>) -> HashMap<RunId, Sample> {
         let _timer = USAGE_SCRAPE_SECONDS.with_label_values(UNLABELLED).start_timer();
@@ -140,7 +134,7 @@ impl Scraper<'_> {
             return HashMap::new();
         }
         let mut errors = Vec::new();
-        let mut by_uid = kubelets::scrape(&self.cluster.client(), nodes, &mut errors).await;
+        let mut by_uid = kubelets::scrape(&self.cluster, nodes, &mut errors).await;
         let mut by_name = exporters::ByPodName::new();
         for source in &self.config.metric.custom_usage_metrics {
             let found = exporters::scrape(source, &self.cluster, &self.http, nodes, &mut errors);

@@ -4,12 +4,14 @@ use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use super::{LivePod, Sample};
-use crate::armada::messages::proto::{self, EventSequence, event_sequence};
+use crate::armada::messages::events::About;
+use crate::armada::messages::proto::EventSequence;
 use crate::config::Config;
+use crate::kubernetes::codec::call::PodRef;
 use crate::model::{Quantity, Resources, RunId, Text, Time, Uid};
 
 pub struct Periods {
-    executor: String,
+    cluster: String,
     length: Duration,
     /// By pod UID.
     open: HashMap<Uid, Period>,
@@ -26,7 +28,7 @@ struct Period {
 impl Periods {
     pub fn new(config: &Config) -> Self {
         Self {
-            executor: config.application.cluster_id.clone(),
+            cluster: config.application.cluster_id.clone(),
             length: config.task.utilisation_event_reporting_interval,
             open: HashMap::new(),
         }
@@ -56,7 +58,7 @@ impl Periods {
             self.open.insert(uid, period);
         }
         over.extend(earlier.into_values().filter(|period| !period.peak.is_empty()));
-        over.iter().map(|period| period.event(&self.executor, now)).collect()
+        over.iter().map(|period| period.event(&self.cluster, now)).collect()
     }
 }
 
@@ -85,47 +87,19 @@ impl Period {
         self.sums.iter().map(mean).collect()
     }
 
-    fn event(&self, executor: &str, now: Time) -> EventSequence {
+    fn event(&self, cluster: &str, now: Time) -> EventSequence {
         let LivePod { identity, pod, node, .. } = &self.live_pod;
-        let on_wire = |resources: &Resources| {
-            let entry = |(name, amount): (&Text, Quantity)| {
-                (name.to_string(), proto::Quantity { string: Some(amount.to_string()) })
-            };
-            resources.iter().map(entry).collect()
-        };
-        let object_meta = proto::ObjectMeta {
-            executor_id: executor.into(),
-            namespace: pod.namespace.to_string(),
-            name: pod.name.to_string(),
-            kubernetes_id: pod.uid.to_string(),
-            ..Default::default()
-        };
-        let info = proto::PodInfo { node_name: node.to_string(), pod_number: 0 };
-        let utilisation = proto::ResourceUtilisation {
-            job_id: identity.job.to_string(),
-            run_id: identity.run.to_string(),
-            resource_info: Some(proto::KubernetesResourceInfo {
-                object_meta: Some(object_meta),
-                info: Some(proto::kubernetes_resource_info::Info::PodInfo(info)),
-            }),
-            max_resources_for_period: on_wire(&self.peak),
-            avg_resources_for_period: on_wire(&self.means()),
-            total_cumulative_usage: on_wire(&self.cumulative),
-        };
-        let event = Some(event_sequence::event::Event::ResourceUtilisation(utilisation));
-        EventSequence {
-            queue: identity.queue.to_string(),
-            job_set_name: identity.job_set.to_string(),
-            events: vec![event_sequence::Event { created: Some(now.into()), event }],
-            ..Default::default()
-        }
+        let PodRef { namespace, name, uid } = pod;
+        let about = About { cluster, id: identity, namespace, pod_name: name, pod_uid: uid };
+        let usage = [&self.peak, &self.means(), &self.cumulative];
+        about.sequence(vec![about.utilisation(node, usage, now)])
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::kubernetes::codec::call::PodRef;
+    use crate::armada::messages::proto::event_sequence;
     use crate::model::Identity;
 
     fn periods(seconds: u64) -> Periods {

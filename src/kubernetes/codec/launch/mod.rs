@@ -2,8 +2,8 @@
 //!
 //! Specs stay encoded and are edited on the wire, so no field is lost, not even one newer than this program.
 
+mod edit;
 mod object;
-mod protobuf;
 mod spec;
 #[cfg(test)]
 mod tests;
@@ -32,7 +32,7 @@ type Map = BTreeMap<String, String>;
 pub struct Launch {
     pub namespace: Text,
     pub pod_name: Text,
-    /// The pod's labels and annotations: the executor's, and those of the job that forge no mark.
+    /// The pod's labels and annotations: the executor's, and the job's unless they are reserved.
     pub labels: Map,
     pub annotations: Map,
     /// Whom to impersonate.
@@ -115,13 +115,13 @@ impl Launch {
             }
         }
         let metadata = job.object_meta.as_ref().ok_or(LeaseError::Missing("namespace"))?;
-        let stamp = Stamp { lease, job, scope };
+        let run = RunContext { lease, job, scope };
         let defaults = &config.kubernetes.pod_defaults;
-        let drafts = stamp.drafts(&defaults.ingress)?;
+        let drafts = run.drafts(&defaults.ingress)?;
 
-        let mut labels = stamp.labels(&metadata.labels);
+        let mut labels = run.labels(&metadata.labels);
         labels.insert(keys::POD_COUNT.into(), "1".into());
-        let mut annotations = stamp.annotations(&metadata.annotations);
+        let mut annotations = run.annotations(&metadata.annotations);
         if !drafts.is_empty() {
             let count = |kind| drafts.iter().filter(|draft| draft.kind == kind).count().to_string();
             annotations.insert(keys::HAS_INGRESS.into(), "true".into());
@@ -132,8 +132,8 @@ impl Launch {
         let malformed = |_| LeaseError::Malformed("pod");
         let spec =
             spec::with_defaults(&pod.pod_spec, &defaults.scheduler_name).map_err(malformed)?;
-        let spec = spec::with_env(&spec, &stamp.variables(&annotations), Winner::Job)
-            .map_err(malformed)?;
+        let spec =
+            spec::with_env(&spec, &run.variables(&annotations), Winner::Job).map_err(malformed)?;
         let node_id = spec::selected(&spec, &config.kubernetes.node_id_label).map_err(malformed)?;
         Ok(Self {
             namespace: path_segment("namespace", &metadata.namespace)?,
@@ -184,18 +184,13 @@ impl Launch {
                 owner: Some(OwningPod { name: &self.pod_name, uid: pod_uid }),
                 finalizer: None,
             };
-            let body = match draft.kind {
-                AttachmentKind::Service => object::body("v1", "Service", &metadata, &draft.spec),
-                AttachmentKind::Ingress => {
-                    object::body("networking.k8s.io/v1", "Ingress", &metadata, &draft.spec)
-                }
+            let (api_version, kind) = match draft.kind {
+                AttachmentKind::Service => ("v1", "Service"),
+                AttachmentKind::Ingress => ("networking.k8s.io/v1", "Ingress"),
             };
-            Attachment {
-                kind: draft.kind,
-                namespace: draft.namespace.clone(),
-                name: draft.name.clone(),
-                body,
-            }
+            let body = object::body(api_version, kind, &metadata, &draft.spec);
+            let (namespace, name) = (draft.namespace.clone(), draft.name.clone());
+            Attachment { kind: draft.kind, namespace, name, body }
         };
         self.drafts.iter().map(attach).collect()
     }
@@ -212,13 +207,13 @@ impl fmt::Debug for Launch {
 }
 
 /// What ties an object to its run.
-struct Stamp<'a> {
+struct RunContext<'a> {
     lease: &'a JobRunLease,
     job: &'a SubmitJob,
     scope: &'a Scope,
 }
 
-impl Stamp<'_> {
+impl RunContext<'_> {
     /// Selects the job's pod, whichever run it belongs to.
     fn selector(&self) -> Vec<(&str, &str)> {
         let mut selector = self.scope.identity_labels(&self.job.job_id);
@@ -227,10 +222,8 @@ impl Stamp<'_> {
     }
 
     fn labels(&self, own: &Map) -> Map {
-        merge(
-            own,
-            self.selector().into_iter().chain([(keys::RUN_ID, self.lease.job_run_id.as_str())]),
-        )
+        let run = (keys::RUN_ID, self.lease.job_run_id.as_str());
+        merge(own, self.selector().into_iter().chain([run]))
     }
 
     fn annotations(&self, own: &Map) -> Map {
@@ -243,15 +236,13 @@ impl Stamp<'_> {
             ("ARMADA_QUEUE", &self.lease.queue),
             ("ARMADA_JOB_SET_ID", &self.lease.jobset),
         ];
-        for (name, key) in
-            [("ARMADA_GANG_ID", keys::GANG_ID), ("ARMADA_GANG_CARDINALITY", keys::GANG_CARDINALITY)]
-        {
-            variables.extend(
-                annotations
-                    .get(key)
-                    .filter(|value| !value.is_empty())
-                    .map(|value| (name, value.as_str())),
-            );
+        let gang = [
+            ("ARMADA_GANG_ID", keys::GANG_ID),
+            ("ARMADA_GANG_CARDINALITY", keys::GANG_CARDINALITY),
+        ];
+        for (name, key) in gang {
+            let value = annotations.get(key).filter(|value| !value.is_empty());
+            variables.extend(value.map(|value| (name, value.as_str())));
         }
         if let (Some(name), Some(value)) =
             (annotations.get(UNIFORMITY_NAME), annotations.get(UNIFORMITY_VALUE))
@@ -270,11 +261,7 @@ impl Stamp<'_> {
                     (AttachmentKind::Service, spec.map_err(|_| LeaseError::Malformed("Service"))?)
                 }
                 Some(kubernetes_object::Object::Ingress(spec)) => {
-                    let spec = spec::with_suffixes(
-                        spec,
-                        &ingress.hostname_suffix,
-                        &ingress.cert_name_suffix,
-                    );
+                    let spec = spec::with_suffixes(spec, ingress);
                     (AttachmentKind::Ingress, spec.map_err(|_| LeaseError::Malformed("Ingress"))?)
                 }
                 // The protocol allows further pods and ConfigMaps, but no executor creates them.

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::protobuf::Writer;
-
-const MAGIC: &[u8] = b"k8s\0";
+use super::edit::{put, put_pair};
+use crate::model::protobuf::MAGIC;
 
 /// An `ObjectMeta`.
 pub struct Metadata<'a> {
@@ -23,26 +22,26 @@ pub struct OwningPod<'a> {
 }
 
 impl Metadata<'_> {
-    fn encode(&self) -> Writer {
-        let mut metadata = Writer::default();
-        metadata.put(1, self.name);
-        metadata.put(3, self.namespace);
+    fn encode(&self) -> Vec<u8> {
+        let mut metadata = Vec::new();
+        put(&mut metadata, 1, self.name);
+        put(&mut metadata, 3, self.namespace);
         for (key, value) in self.labels {
-            metadata.put_pair(11, key, value);
+            put_pair(&mut metadata, 11, key, value);
         }
         for (key, value) in self.annotations {
-            metadata.put_pair(12, key, value);
+            put_pair(&mut metadata, 12, key, value);
         }
         if let Some(pod) = &self.owner {
-            let mut reference = Writer::default();
-            reference.put(1, "Pod");
-            reference.put(3, pod.name);
-            reference.put(4, pod.uid);
-            reference.put(5, "v1");
-            metadata.put(13, reference);
+            let mut reference = Vec::new();
+            put(&mut reference, 1, "Pod");
+            put(&mut reference, 3, pod.name);
+            put(&mut reference, 4, pod.uid);
+            put(&mut reference, 5, "v1");
+            put(&mut metadata, 13, reference);
         }
         if let Some(finalizer) = self.finalizer {
-            metadata.put(14, finalizer);
+            put(&mut metadata, 14, finalizer);
         }
         metadata
     }
@@ -50,11 +49,11 @@ impl Metadata<'_> {
 
 /// The magic number, then a `runtime.Unknown` that names the type and wraps the object.
 pub fn body(api_version: &str, kind: &str, metadata: &Metadata<'_>, spec: &[u8]) -> Vec<u8> {
-    let mut object = Writer::default();
-    object.put(1, metadata.encode());
-    object.put(2, spec);
-    let mut envelope = Writer::default();
-    envelope.put_pair(1, api_version, kind);
-    envelope.put(2, object);
-    [MAGIC, envelope.as_ref()].concat()
+    let mut object = Vec::new();
+    put(&mut object, 1, metadata.encode());
+    put(&mut object, 2, spec);
+    let mut envelope = MAGIC.to_vec();
+    put_pair(&mut envelope, 1, api_version, kind);
+    put(&mut envelope, 2, object);
+    envelope
 }

@@ -1,6 +1,8 @@
 //! The few edits that an executor makes to a lease's specs.
 
-use super::protobuf::{Malformed, Writer, fields, string};
+use super::edit::{map, put, put_pair, without};
+use crate::config::IngressDefaults;
+use crate::model::protobuf::{Malformed, content, for_each_field, repeated};
 
 // Field numbers, from Kubernetes' `generated.proto` files.
 const POD_CONTAINERS: u32 = 2;
@@ -8,6 +10,7 @@ const POD_RESTART_POLICY: u32 = 3;
 const POD_NODE_SELECTOR: u32 = 7;
 const POD_SCHEDULER_NAME: u32 = 19;
 const POD_INIT_CONTAINERS: u32 = 20;
+const POD_ALL_CONTAINERS: &[u32] = &[POD_CONTAINERS, POD_INIT_CONTAINERS];
 const CONTAINER_NAME: u32 = 1;
 const CONTAINER_ENV: u32 = 7;
 const ENV_NAME: u32 = 1;
@@ -29,14 +32,14 @@ pub enum Winner {
 
 /// The pod spec with restarts off, and with `default_scheduler` unless it names its own.
 pub fn with_defaults(pod: &[u8], default_scheduler: &str) -> Result<Vec<u8>, Malformed> {
-    let own_scheduler = string(pod, POD_SCHEDULER_NAME)?;
-    let mut edited = Writer::without(pod, &[POD_RESTART_POLICY, POD_SCHEDULER_NAME])?;
-    edited.put(POD_RESTART_POLICY, "Never");
-    edited.put(
-        POD_SCHEDULER_NAME,
-        if own_scheduler.is_empty() { default_scheduler.as_bytes() } else { own_scheduler },
-    );
-    Ok(edited.finish())
+    let scheduler = match content(pod, POD_SCHEDULER_NAME)? {
+        b"" => default_scheduler.as_bytes(),
+        own => own,
+    };
+    let mut edited = without(pod, &[POD_RESTART_POLICY, POD_SCHEDULER_NAME])?;
+    put(&mut edited, POD_RESTART_POLICY, "Never");
+    put(&mut edited, POD_SCHEDULER_NAME, scheduler);
+    Ok(edited)
 }
 
 /// The pod spec with `variables` added to every container and init container.
@@ -45,55 +48,34 @@ pub fn with_env(
     variables: &[(&str, &str)],
     winner: Winner,
 ) -> Result<Vec<u8>, Malformed> {
-    let mut edited = Writer::default();
-    for field in fields(pod) {
-        let field = field?;
-        match field.number {
-            POD_CONTAINERS | POD_INIT_CONTAINERS => {
-                edited.put(field.number, container_with_env(field.content()?, variables, winner)?);
-            }
-            _ => edited.copy(field),
-        }
-    }
-    Ok(edited.finish())
-}
-
-fn container_with_env(
-    container: &[u8],
-    variables: &[(&str, &str)],
-    winner: Winner,
-) -> Result<Writer, Malformed> {
-    let mut edited = Writer::default();
-    let mut to_add = variables.to_vec();
-    for field in fields(container) {
-        let field = field?;
-        if field.number == CONTAINER_ENV {
-            let name = string(field.content()?, ENV_NAME)?;
-            match winner {
-                Winner::Job => to_add.retain(|(ours, _)| ours.as_bytes() != name),
-                Winner::Executor if variables.iter().any(|(ours, _)| ours.as_bytes() == name) => {
-                    continue;
+    map(pod, POD_ALL_CONTAINERS, |container| {
+        let (mut edited, mut to_add) = (Vec::new(), variables.to_vec());
+        for_each_field(container, |field| {
+            if field.number == CONTAINER_ENV {
+                let name = content(field.value.bytes()?, ENV_NAME)?;
+                let has_name = |(ours, _): &(&str, &str)| ours.as_bytes() == name;
+                match winner {
+                    Winner::Job => to_add.retain(|ours| !has_name(ours)),
+                    Winner::Executor if variables.iter().any(has_name) => return Ok(()),
+                    Winner::Executor => {}
                 }
-                Winner::Executor => {}
             }
+            edited.extend_from_slice(field.raw);
+            Ok(())
+        })?;
+        for (name, value) in to_add {
+            put_pair(&mut edited, CONTAINER_ENV, name, value);
         }
-        edited.copy(field);
-    }
-    for (name, value) in to_add {
-        edited.put_pair(CONTAINER_ENV, name, value);
-    }
-    Ok(edited)
+        Ok(edited)
+    })
 }
 
 /// The value that the pod's node selector asks of `label`; empty if it asks for none.
 pub fn selected<'a>(pod: &'a [u8], label: &str) -> Result<&'a [u8], Malformed> {
     let mut value: &[u8] = &[];
-    for field in fields(pod) {
-        let field = field?;
-        if field.number == POD_NODE_SELECTOR
-            && string(field.content()?, ENTRY_KEY)? == label.as_bytes()
-        {
-            value = string(field.content()?, ENTRY_VALUE)?;
+    for entry in repeated(pod, &[POD_NODE_SELECTOR])? {
+        if content(entry, ENTRY_KEY)? == label.as_bytes() {
+            value = content(entry, ENTRY_VALUE)?;
         }
     }
     Ok(value)
@@ -101,65 +83,35 @@ pub fn selected<'a>(pod: &'a [u8], label: &str) -> Result<&'a [u8], Malformed> {
 
 /// The service spec, selecting by `selector` alone.
 pub fn with_selector(service: &[u8], selector: &[(&str, &str)]) -> Result<Vec<u8>, Malformed> {
-    let mut edited = Writer::without(service, &[SERVICE_SELECTOR])?;
+    let mut edited = without(service, &[SERVICE_SELECTOR])?;
     for (key, value) in selector {
-        edited.put_pair(SERVICE_SELECTOR, key, value);
+        put_pair(&mut edited, SERVICE_SELECTOR, key, value);
     }
-    Ok(edited.finish())
-}
-
-/// The ingress spec with the cluster's suffixes on its hosts and certificate names. As in Armada, nothing is put
-/// between a name and its suffix, and an empty name gets the suffix too.
-pub fn with_suffixes(
-    ingress: &[u8],
-    host_suffix: &str,
-    certificate_suffix: &str,
-) -> Result<Vec<u8>, Malformed> {
-    let mut edited = Writer::default();
-    for field in fields(ingress) {
-        let field = field?;
-        match field.number {
-            INGRESS_RULES => {
-                edited.put(INGRESS_RULES, suffixed(field.content()?, RULE_HOST, host_suffix)?)
-            }
-            INGRESS_TLS => {
-                let tls = each_suffixed(field.content()?, TLS_HOSTS, host_suffix)?;
-                edited
-                    .put(INGRESS_TLS, suffixed(tls.as_ref(), TLS_SECRET_NAME, certificate_suffix)?);
-            }
-            _ => edited.copy(field),
-        }
-    }
-    Ok(edited.finish())
-}
-
-fn suffixed(message: &[u8], number: u32, suffix: &str) -> Result<Writer, Malformed> {
-    let mut edited = Writer::without(message, &[number])?;
-    edited.put(number, [string(message, number)?, suffix.as_bytes()].concat());
     Ok(edited)
 }
 
-fn each_suffixed(message: &[u8], number: u32, suffix: &str) -> Result<Writer, Malformed> {
-    let mut edited = Writer::default();
-    for field in fields(message) {
-        let field = field?;
-        if field.number == number {
-            edited.put(number, [field.content()?, suffix.as_bytes()].concat());
-        } else {
-            edited.copy(field);
-        }
-    }
+/// The ingress spec with the cluster's suffixes on its hosts and certificate names. As in Armada,
+/// nothing is put between a name and its suffix, and an empty name gets the suffix too.
+pub fn with_suffixes(ingress: &[u8], defaults: &IngressDefaults) -> Result<Vec<u8>, Malformed> {
+    let host_suffix = &defaults.hostname_suffix;
+    let ingress = map(ingress, &[INGRESS_RULES], |rule| suffixed(rule, RULE_HOST, host_suffix))?;
+    map(&ingress, &[INGRESS_TLS], |tls| {
+        let tls = map(tls, &[TLS_HOSTS], |host| Ok([host, host_suffix.as_bytes()].concat()))?;
+        suffixed(&tls, TLS_SECRET_NAME, &defaults.cert_name_suffix)
+    })
+}
+
+fn suffixed(message: &[u8], number: u32, suffix: &str) -> Result<Vec<u8>, Malformed> {
+    let mut edited = without(message, &[number])?;
+    put(&mut edited, number, [content(message, number)?, suffix.as_bytes()].concat());
     Ok(edited)
 }
 
 /// The names of the pod's containers and init containers.
 pub fn container_names(pod: &[u8]) -> Result<Vec<&str>, Malformed> {
     let mut names = Vec::new();
-    for field in fields(pod) {
-        let field = field?;
-        if matches!(field.number, POD_CONTAINERS | POD_INIT_CONTAINERS) {
-            names.extend(str::from_utf8(string(field.content()?, CONTAINER_NAME)?));
-        }
+    for container in repeated(pod, POD_ALL_CONTAINERS)? {
+        names.extend(str::from_utf8(content(container, CONTAINER_NAME)?));
     }
     Ok(names)
 }

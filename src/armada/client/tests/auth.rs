@@ -59,12 +59,12 @@ async fn authorization(scheduler: &Scheduler, client: &Client) -> String {
     scheduler.last_header("authorization").unwrap()
 }
 
-async fn sign_in_error(client: &Client) -> String {
-    format!("{:#}", client.0.sign_in.as_ref().unwrap().header().await.unwrap_err())
+async fn auth_error(client: &Client) -> String {
+    format!("{:#}", client.0.auth.as_ref().unwrap().header().await.unwrap_err())
 }
 
 async fn age_token(client: &Client, seconds: u64) {
-    client.0.sign_in.as_ref().unwrap().age_token(Duration::from_secs(seconds)).await;
+    client.0.auth.as_ref().unwrap().age_token(Duration::from_secs(seconds)).await;
 }
 
 #[tokio::test]
@@ -109,7 +109,7 @@ async fn a_token_is_renewed_early_and_outlives_an_outage_of_its_provider() {
     assert_eq!(authorization(&scheduler, &client).await, "Bearer token-2");
     age_token(&client, 1000).await;
     assert_eq!(client.report(EventList::default()).await, Err(ReportError::Unreachable));
-    let error = sign_in_error(&client).await;
+    let error = auth_error(&client).await;
     assert_eq!(error, "the provider answered 401 Unauthorized: invalid_client");
 
     issuer.lock().unwrap().down = false;
@@ -171,19 +171,20 @@ fn api_server(reply: Value) -> (u16, String, std::thread::JoinHandle<(String, Va
 }
 
 #[tokio::test]
-async fn native_sign_in_wraps_a_requested_token_and_the_clusters_authority() {
+async fn native_auth_wraps_a_requested_token_and_the_clusters_authority() {
     let scheduler = Scheduler::start().await;
     let issued = json!({"token": "issued", "expirationTimestamp": "2999-01-01T00:00:00Z"});
     let (port, authority, request) = api_server(json!({"status": issued}));
     let dir = tempfile::tempdir().unwrap();
     std::fs::write(dir.path().join("token"), "own\n").unwrap();
     std::fs::write(dir.path().join("ca.crt"), &authority).unwrap();
-    let variables = HashMap::from([
+    let variables = [
         ("SERVICE_ACCOUNT", "slipway".into()),
         ("POD_NAMESPACE", "armada".into()),
         ("KUBERNETES_SERVICE_HOST", "127.0.0.1".into()),
         ("KUBERNETES_SERVICE_PORT", port.to_string()),
-    ]);
+    ];
+    let variables = variables.map(|(name, value)| (name.to_owned(), value)).into();
     let env = Environment { variables, service_account: dir.path().into() };
     let yaml = connection("kubernetesNativeAuth: {enabled: true, expiry: 3600}");
     let header = authorization(&scheduler, &scheduler.client_in(&yaml, &env).unwrap()).await;
@@ -220,18 +221,21 @@ async fn a_program_that_fails_is_named_and_its_output_is_not() {
         ("exit 0", "sh printed no usable token: the token is empty"),
         ("exec yes $WORD 2>&-", "sh printed too much for a token"),
     ] {
-        assert_eq!(sign_in_error(&scheduler.client(&shell(script))).await, expected);
+        assert_eq!(auth_error(&scheduler.client(&shell(script))).await, expected);
     }
 }
 
 #[tokio::test]
-async fn a_sign_in_that_can_never_work_is_refused_at_once() {
+async fn an_auth_method_that_can_never_work_is_refused_at_once() {
     let scheduler = Scheduler::start().await;
     let refusal = |change: fn(&mut crate::config::ApiConnection)| {
         let mut config = Config::default();
         config.executor_api_connection.armada_url = scheduler.address.to_string();
         change(&mut config.executor_api_connection);
-        Client::with(&config, ClientTlsConfig::new(), &outside_a_pod()).err().unwrap().to_string()
+        format!(
+            "{:#}",
+            Client::with(&config, ClientTlsConfig::new(), &outside_a_pod()).err().unwrap()
+        )
     };
     let browser = refusal(|c| c.open_id_auth.provider_url = "http://127.0.0.1:1".into());
     assert!(browser.starts_with("executorApiConnection.openIdAuth: this sign-in needs a person"));
