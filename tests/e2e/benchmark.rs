@@ -6,7 +6,7 @@ use lab::bench::{self, Measure, Options, Who};
 async fn a_brief_run_takes_every_measure() {
     let dir = tempfile::tempdir().unwrap();
     let options = Options {
-        slipway: env!("CARGO_BIN_EXE_slipway").into(),
+        slipway: crate::harness::binary(),
         armada: None,
         armada_source: None,
         runs: 1,

@@ -8,7 +8,7 @@ use slipway::harness::{EventKind, Job, JobStatus, SchedulerServer};
 use crate::harness::{self, Lab, eventually, eventually_some, pod_of};
 use crate::usage::utilisation;
 
-const CHART: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/charts/slipway");
+const CHART: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../charts/slipway");
 
 /// What helm printed, or its complaint.
 fn helm(mut command: Command, args: &[&str], values: &Value) -> Result<String, String> {
@@ -87,13 +87,13 @@ fn the_stock_charts_values_take_effect_and_others_are_refused() {
 
 /// The binary and its libraries, laid out as in the Dockerfile.
 fn import_image(lab: &Lab, tag: &str) {
-    let (root, binary) = (lab.dir().join("image"), env!("CARGO_BIN_EXE_slipway"));
+    let (root, binary) = (lab.dir().join("image"), harness::binary());
     let place = |from: &str, to: &str| {
         let to = root.join(to.trim_start_matches('/'));
         std::fs::create_dir_all(to.parent().unwrap()).unwrap();
         std::fs::copy(from, to).unwrap();
     };
-    place(binary, "/usr/local/bin/slipway");
+    place(binary.to_str().unwrap(), "/usr/local/bin/slipway");
     let libraries = String::from_utf8(Command::new("ldd").arg(binary).output().unwrap().stdout);
     for library in libraries.unwrap().split_whitespace().filter(|word| word.starts_with('/')) {
         place(library, library);

@@ -11,11 +11,8 @@ fn slipway(args: &str, file: impl AsRef<[u8]>) -> Output {
     let directory = tempfile::tempdir().unwrap();
     std::fs::write(directory.path().join("in.yaml"), file).unwrap();
     Command::new("sh")
-        .args([
-            "-c",
-            &format!("ulimit -d 524288 && exec \"$0\" {args} in.yaml"),
-            env!("CARGO_BIN_EXE_slipway"),
-        ])
+        .args(["-c", &format!("ulimit -d 524288 && exec \"$0\" {args} in.yaml")])
+        .arg(harness::binary())
         .current_dir(&directory)
         .env("KUBECONFIG", "absent")
         .env("ARMADA_APPLICATION_POOL", "from-environment")

@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 
 use crate::harness::{self, Process, Stack, eventually, pod_of};
 
-const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases");
+const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/cases");
 
 fn explain(args: &[&str], input: &[u8]) -> Output {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_slipway"));
+    let mut command = Command::new(harness::binary());
     command.current_dir(CASES).arg("explain").args(args);
     let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = piped.spawn().unwrap();

@@ -119,7 +119,7 @@ async fn one_bad_job_stops_everything_and_the_error_names_its_file_and_field() {
 async fn the_policy_examples_do_what_they_say() {
     let Some(lab) = harness::real(2).await else { return };
     let mut command = lab.slipway();
-    command.current_dir(env!("CARGO_MANIFEST_DIR"));
+    command.current_dir(harness::in_checkout(""));
     command.args([
         "run",
         "--output",

@@ -50,10 +50,9 @@ pub async fn real(nodes: usize) -> Option<Lab> {
 }
 
 impl Lab {
-    /// The `slipway` binary, or the one that `SLIPWAY_BINARY` names, pointed at this cluster.
+    /// The program under test, pointed at this cluster.
     pub fn slipway(&self) -> Command {
-        let other = std::env::var_os("SLIPWAY_BINARY");
-        self.command(other.unwrap_or(env!("CARGO_BIN_EXE_slipway").into()))
+        self.command(super::binary())
     }
 
     /// Waits until the pod exists and passes the check.

@@ -6,6 +6,7 @@ mod proxy;
 mod stack;
 mod webhook;
 
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub use self::clusters::{Lab, real, simulated, start};
@@ -16,6 +17,19 @@ pub use self::webhook::Webhook;
 
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(240);
+
+/// The program under test: the one that `SLIPWAY_BINARY` names, or this build's.
+pub fn binary() -> PathBuf {
+    match std::env::var_os("SLIPWAY_BINARY") {
+        Some(path) => in_checkout(path),
+        None => env!("CARGO_BIN_EXE_slipway-under-test").into(),
+    }
+}
+
+/// Resolves a relative path from the root of the repository.
+pub fn in_checkout(path: impl AsRef<Path>) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().join(path)
+}
 
 /// Waits until `check` gives a value, and panics if it never does.
 pub async fn eventually_some<T>(what: &str, mut check: impl AsyncFnMut() -> Option<T>) -> T {

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::facts::{Facts, assert_none, lost, values};
 use super::{read_yaml, stdout};
 
-const CHART: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/charts/slipway");
+const CHART: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../charts/slipway");
 
 fn helm(args: &[&str], values: &Value) -> Vec<Value> {
     let home = tempfile::tempdir().unwrap();

@@ -15,13 +15,13 @@ use std::sync::LazyLock;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use crate::harness::{Lab, pod_of};
+use crate::harness::{self, Lab, pod_of};
 
 /// The crate's only public function.
 const _: fn() -> ExitCode = slipway::cli::main;
 
 fn path(record: impl AsRef<Path>) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released/0.1").join(record)
+    harness::in_checkout("tests/released/0.1").join(record)
 }
 
 fn read(record: impl AsRef<Path>) -> String {
@@ -34,8 +34,7 @@ fn read_yaml(record: impl AsRef<Path>) -> Value {
 
 /// The binary with an empty environment, for the commands that connect to nothing.
 fn offline() -> Command {
-    let other = std::env::var_os("SLIPWAY_BINARY");
-    let mut command = Command::new(other.unwrap_or(env!("CARGO_BIN_EXE_slipway").into()));
+    let mut command = Command::new(harness::binary());
     command.env_clear();
     command
 }
