@@ -3,11 +3,11 @@
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use tokio::signal::unix::{SignalKind, signal};
+use tokio::signal::unix::SignalKind;
 use tokio::sync::watch;
 use tracing::{Level, error, info, warn};
 
-use super::Global;
+use super::{Global, Signals};
 use crate::config::{Config, Loaded};
 use crate::executor::tasks::sweep::Sweep;
 use crate::executor::tasks::usage;
@@ -18,7 +18,7 @@ use crate::telemetry;
 
 pub async fn run(global: &Global) -> anyhow::Result<ExitCode> {
     // First of all: as a container's first process, it would otherwise ignore these signals.
-    let stop = stop_signal()?;
+    let mut signals = Signals::listen(&[SignalKind::terminate(), SignalKind::interrupt()])?;
     let Loaded { config, warnings, tolerated, .. } = global.load_config()?;
     let _logging = telemetry::start_logging(Level::INFO, Some(&config.observability))?;
     for warning in tolerated.iter().chain(&warnings) {
@@ -29,6 +29,10 @@ pub async fn run(global: &Global) -> anyhow::Result<ExitCode> {
         cluster = config.application.cluster_id,
         "Starting Slipway"
     );
+    let stop = async {
+        signals.next().await;
+        info!("Stopping");
+    };
     Ok(match serve(Arc::new(config), stop).await {
         Ok(()) => {
             info!("Stopped");
@@ -58,16 +62,4 @@ async fn serve(config: Arc<Config>, stop: impl Future<Output = ()>) -> anyhow::R
         executor.spawn("sweep", sweep.repeat());
     }
     executor.run(stop).await
-}
-
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    let mut terminate = signal(SignalKind::terminate())?;
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-        info!("Stopping");
-    })
 }

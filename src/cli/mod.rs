@@ -12,10 +12,10 @@ use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
-
 use crate::config::{Config, Loaded};
 use crate::model::text::printable;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use tokio::signal::unix::{Signal, SignalKind, signal};
 
 /// An executor for the Armada batch scheduler. With no command, runs the executor.
 #[derive(Parser)]
@@ -64,6 +64,19 @@ impl Global {
 enum Output {
     Text,
     Json,
+}
+
+/// The signals that stop a command.
+struct Signals(Vec<Signal>);
+
+impl Signals {
+    fn listen(kinds: &[SignalKind]) -> io::Result<Self> {
+        kinds.iter().copied().map(signal).collect::<Result<_, _>>().map(Self)
+    }
+
+    async fn next(&mut self) {
+        futures::future::select_all(self.0.iter_mut().map(|signal| Box::pin(signal.recv()))).await;
+    }
 }
 
 /// Runs the command that the process's arguments name.

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use jiff::fmt::friendly::{Spacing, SpanPrinter};
+
 const SECOND: u64 = 1_000_000_000;
 const MAX_NANOS: u64 = i64::MAX as u64;
 
@@ -58,21 +60,8 @@ fn nanoseconds(number: &str, unit: &str) -> Result<u64, Error> {
 
 /// The short form, which Go reads too: `5m` rather than `5m0s`.
 pub fn format_duration(duration: Duration) -> String {
-    let (seconds, nanos) = (duration.as_secs(), u64::from(duration.subsec_nanos()));
-    let parts = [
-        (seconds / 3600, "h"),
-        (seconds / 60 % 60, "m"),
-        (seconds % 60, "s"),
-        (nanos / 1_000_000, "ms"),
-        (nanos / 1000 % 1000, "us"),
-        (nanos % 1000, "ns"),
-    ];
-    let text: String = parts
-        .iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, unit)| format!("{count}{unit}"))
-        .collect();
-    if text.is_empty() { "0s".into() } else { text }
+    let printer = SpanPrinter::new().spacing(Spacing::None);
+    printer.unsigned_duration_to_string(&duration).replace('\u{b5}', "u")
 }
 
 #[cfg(test)]
@@ -114,7 +103,7 @@ mod tests {
 
     #[test]
     fn durations_are_written_without_empty_units() {
-        for text in ["0s", "5m", "1h30s", "1s500ms", "100h1ns"] {
+        for text in ["0s", "5m", "1h30s", "1s500ms", "1ms2us", "100h1ns"] {
             assert_eq!(format_duration(parse_duration(text).unwrap()), text);
         }
     }

@@ -15,10 +15,10 @@ use std::time::Duration;
 
 use anyhow::Context;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::signal::unix::SignalKind;
 use tokio::sync::mpsc;
 
-use super::{Global, Output};
+use super::{Global, Output, Signals};
 use crate::armada::scheduler::{Job, SchedulerServer, SchedulerSettings};
 use crate::config::Config;
 use crate::core::io::Note;
@@ -69,7 +69,8 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     connect(&mut config, &server);
     adapt(&mut config, &jobs);
 
-    let mut interrupts = Interrupts::listen()?;
+    let mut interrupts =
+        Signals::listen(&[SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()])?;
     let invocation = ulid::Ulid::generate().to_string().to_lowercase();
     server.submit_all(&jobs);
     let (notes, inbox) = mpsc::channel(NOTES_IN_FLIGHT);
@@ -186,21 +187,5 @@ impl Watcher {
         self.refresh(server);
         self.progress.close();
         server.with(|scheduler| Results::of(scheduler, &self.decisions))
-    }
-}
-
-struct Interrupts([Signal; 3]);
-
-impl Interrupts {
-    fn listen() -> io::Result<Self> {
-        Ok(Self([
-            signal(SignalKind::interrupt())?,
-            signal(SignalKind::terminate())?,
-            signal(SignalKind::hangup())?,
-        ]))
-    }
-
-    async fn next(&mut self) {
-        futures::future::select_all(self.0.iter_mut().map(|signal| Box::pin(signal.recv()))).await;
     }
 }
