@@ -13,8 +13,6 @@ mod load;
 mod pattern;
 mod problem;
 mod read;
-#[cfg(test)]
-mod reference;
 mod schema;
 mod secret;
 mod settings;

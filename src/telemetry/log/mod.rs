@@ -66,12 +66,17 @@ pub fn show(registry: &Registry) {
         .inc_by(DROPPED.get().map_or(0, ErrorCounter::dropped_lines) as u64);
 }
 
-#[test]
-fn libraries_are_logged_only_when_debugging_and_never_below_warnings() {
-    let logs = |level, target, record| targets(level).would_enable(target, &record);
-    assert!(logs(LevelFilter::INFO, "slipway::sweep", Level::INFO));
-    assert!(!logs(LevelFilter::INFO, "slipway::sweep", Level::DEBUG));
-    assert!(!logs(LevelFilter::INFO, "kube_client", Level::ERROR));
-    assert!(logs(LevelFilter::DEBUG, "kube_client", Level::WARN));
-    assert!(!logs(LevelFilter::TRACE, "kube_client", Level::INFO));
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn libraries_are_logged_only_when_debugging_and_never_below_warnings() {
+        let logs = |level, target, record| targets(level).would_enable(target, &record);
+        assert!(logs(LevelFilter::INFO, "slipway::sweep", Level::INFO));
+        assert!(!logs(LevelFilter::INFO, "slipway::sweep", Level::DEBUG));
+        assert!(!logs(LevelFilter::INFO, "kube_client", Level::ERROR));
+        assert!(logs(LevelFilter::DEBUG, "kube_client", Level::WARN));
+        assert!(!logs(LevelFilter::TRACE, "kube_client", Level::INFO));
+    }
 }

@@ -93,16 +93,23 @@ impl Gauges {
             }
         }
     }
+}
 
-    /// Gives every metric a series.
-    #[cfg(test)]
-    pub fn show_example(registry: &Registry) {
-        let (settings, now) = (super::judge::tests::settings(), Instant::now());
-        let mut replica = Replica::new("r".into());
-        replica.record(Some(super::judge::Storage { in_use: 0.0, size: 0.0 }), now);
-        let gauges = Self::new(registry);
-        gauges.show_cluster(&settings, &[replica], true, now);
-        gauges.show_overall(true);
-        Self::delays(registry, &settings, "r");
+#[cfg(test)]
+mod tests {
+    use super::super::judge::{self, Storage};
+    use super::*;
+
+    impl Gauges {
+        /// Gives every metric a series.
+        pub fn show_example(registry: &Registry) {
+            let (settings, now) = (judge::tests::settings(), Instant::now());
+            let mut replica = Replica::new("r".into());
+            replica.record(Some(Storage { in_use: 0.0, size: 0.0 }), now);
+            let gauges = Self::new(registry);
+            gauges.show_cluster(&settings, &[replica], true, now);
+            gauges.show_overall(true);
+            Self::delays(registry, &settings, "r");
+        }
     }
 }

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::Config;
-use super::schema::{Field, Setting, Shape};
+use crate::config::Config;
+use crate::config::schema::{Field, Setting, Shape};
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/configuration.md");
 const MARKER: &str = " -->\n";
