@@ -109,12 +109,6 @@ impl fmt::Debug for Pattern {
     }
 }
 
-impl fmt::Display for Pattern {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.source)
-    }
-}
-
 impl Setting for Pattern {
     fn shape() -> Shape {
         Shape::Scalar("regexp")

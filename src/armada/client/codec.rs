@@ -1,34 +1,25 @@
-//! Messages as bytes: the core encodes lease requests itself, and a reply's messages are decoded
-//! one by one so that a malformed one does not end the stream.
+//! Replies as bytes: their messages are decoded one by one, so that a malformed one does not end
+//! the stream. Requests are empty here, since `sending` supplies their bodies.
 
-use bytes::{Buf, BufMut, Bytes};
+use bytes::{Buf, Bytes};
 use tonic::Status;
-use tonic::codec::{Codec, DecodeBuf, Decoder, EncodeBuf, Encoder};
+use tonic::codec::{Codec, DecodeBuf, Decoder};
+use tonic_prost::ProstEncoder;
 
 pub struct RawCodec;
 
 impl Codec for RawCodec {
-    type Encode = Bytes;
+    type Encode = ();
     type Decode = Bytes;
-    type Encoder = Self;
+    type Encoder = ProstEncoder<()>;
     type Decoder = Self;
 
-    fn encoder(&mut self) -> Self {
-        Self
+    fn encoder(&mut self) -> Self::Encoder {
+        ProstEncoder::default()
     }
 
     fn decoder(&mut self) -> Self {
         Self
-    }
-}
-
-impl Encoder for RawCodec {
-    type Item = Bytes;
-    type Error = Status;
-
-    fn encode(&mut self, message: Bytes, buffer: &mut EncodeBuf<'_>) -> Result<(), Status> {
-        buffer.put(message);
-        Ok(())
     }
 }
 

@@ -115,8 +115,8 @@ impl Client {
         call: &GrpcCall,
         deadline: Duration,
         message: Bytes,
-    ) -> Result<(Grpc<Sending>, Request<Bytes>), Status> {
-        let mut request = Request::new(Bytes::new());
+    ) -> Result<(Grpc<Sending>, Request<()>), Status> {
+        let mut request = Request::new(());
         request.set_timeout(deadline);
         call.sending(request.metadata_mut());
         if let Some(auth) = &self.0.auth {

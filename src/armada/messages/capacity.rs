@@ -76,8 +76,8 @@ fn foreign_allocation(
         taken += &one_pod;
     }
     let minimum = &kubernetes.minimum_resources_marked_allocated_to_non_armada_pods_per_node;
-    let lacking = minimum.iter().filter(|(name, amount)| *amount > taken.get(name));
-    let lacking: Resources = lacking.map(|(name, amount)| (name.clone(), amount)).collect();
+    let lacking = minimum.iter().filter(|(name, amount)| **amount > taken.get(name));
+    let lacking: Resources = lacking.map(|(name, amount)| (name.into(), *amount)).collect();
     taken.raise_to(&lacking);
     let top_up = (!lacking.is_empty()).then_some(
         kubernetes.minimum_resources_marked_allocated_to_non_armada_pods_per_node_priority,

@@ -24,7 +24,7 @@ use crate::config::Config;
 use crate::core::io::Note;
 use crate::executor::Executor;
 use crate::kubernetes::client::Cluster;
-use crate::model::{Resources, Scope};
+use crate::model::Scope;
 use crate::telemetry;
 use progress::Progress;
 use results::{Decisions, Results};
@@ -124,8 +124,7 @@ fn adapt(config: &mut Config, jobs: &[Job]) {
     config.slipway.job_policies.queues = vec!["*".to_owned()];
     let kubernetes = &mut config.kubernetes;
     kubernetes.impersonate_users = false;
-    kubernetes.minimum_resources_marked_allocated_to_non_armada_pods_per_node =
-        Resources::default();
+    kubernetes.minimum_resources_marked_allocated_to_non_armada_pods_per_node.clear();
     let labels = jobs.iter().flat_map(Job::node_labels).chain([kubernetes.node_id_label.as_str()]);
     include(&mut kubernetes.tracked_node_labels, labels);
     include(&mut kubernetes.tolerated_taints, jobs.iter().flat_map(Job::tolerated_taints));

@@ -6,7 +6,6 @@ use serde_json::Value as Json;
 use super::Reader;
 use crate::config::problem::Location;
 use crate::config::schema::{Setting, Shape};
-use crate::model::{Quantity, Resources};
 
 /// The limit on a file's values cannot see those that are packed into one text.
 const MAX_SPLIT_ITEMS: usize = 1000;
@@ -82,20 +81,5 @@ impl<T: Setting> Setting for BTreeMap<String, T> {
 
     fn show(&self) -> Json {
         self.iter().map(|(key, value)| (key.clone(), value.show())).collect()
-    }
-}
-
-impl Setting for Resources {
-    fn shape() -> Shape {
-        Shape::Map
-    }
-
-    fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self> {
-        let quantities = BTreeMap::<String, Quantity>::read(value, at, reader)?;
-        Some(quantities.into_iter().map(|(name, amount)| (name.as_str().into(), amount)).collect())
-    }
-
-    fn show(&self) -> Json {
-        self.iter().map(|(name, amount)| (name.to_string(), amount.show())).collect()
     }
 }

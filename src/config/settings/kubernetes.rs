@@ -4,7 +4,7 @@ use std::time::Duration;
 use super::{FailedPodChecks, PendingPodChecks};
 use crate::config::Pattern;
 use crate::config::schema::section;
-use crate::model::Resources;
+use crate::model::Quantity;
 
 section! {
     pub struct Kubernetes {
@@ -40,7 +40,7 @@ section! {
         /// A refusal to create a pod that matches one of these fails the job.
         pub fatal_pod_submission_errors: Vec<Pattern>,
         /// At least this much of each node is reported as taken by other pods.
-        pub minimum_resources_marked_allocated_to_non_armada_pods_per_node: Resources,
+        pub minimum_resources_marked_allocated_to_non_armada_pods_per_node: BTreeMap<String, Quantity>,
         /// The priority at which that minimum is reported.
         pub minimum_resources_marked_allocated_to_non_armada_pods_per_node_priority: i32,
         pub pod_defaults: PodDefaults,
