@@ -1,8 +1,9 @@
 //! An executor for the Armada batch scheduler. `docs/architecture.md` has a map.
 
 pub mod cli;
+#[cfg(any(test, feature = "harness"))]
 #[doc(hidden)]
-pub mod harness;
+pub use testing::harness;
 
 mod armada;
 mod config;
@@ -12,6 +13,6 @@ mod kubernetes;
 mod model;
 mod rules;
 mod telemetry;
-#[cfg(test)]
+#[cfg(any(test, feature = "harness"))]
 mod testing;
 mod web;

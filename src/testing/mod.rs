@@ -1,5 +1,10 @@
-//! Code that only tests run. None of it is in the shipped binary.
+//! Code that only tests and the lab run. None of it is in the shipped binary.
 
+#[cfg(test)]
 mod fuzz;
+pub mod harness;
+#[cfg(test)]
 mod layers;
+mod scheduler;
+#[cfg(test)]
 mod simulation;

@@ -131,7 +131,7 @@ async fn a_finished_pod_outlasts_its_runs_cancellation_and_goes_when_its_retenti
     let (succeeded, failed) = (stack.submit("exit 0").await, stack.submit("exit 1").await);
     stack
         .job_when(&failed, "is cancelled", |job| {
-            job.runs.iter().any(|run| run.cancelled_at.is_some())
+            job.runs.iter().any(|run| stack.scheduler.with(|it| it.has_cancelled(&run.id)))
         })
         .await;
     stack.succeeded_once(&succeeded).await;

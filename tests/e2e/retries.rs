@@ -71,7 +71,8 @@ async fn a_jobs_pause_delays_its_hand_back_and_a_cancellation_cuts_it_short() {
 
     for (id, seconds) in ids.iter().zip([2, 5]) {
         let refused = &stack.succeeded_once(id).await.runs[0];
-        let pause = refused.verdict().unwrap().at - refused.leased_at[0];
+        let leased_at = stack.scheduler.with(|it| it.leased_at(&refused.id)).unwrap();
+        let pause = refused.verdict().unwrap().at - leased_at;
         assert!(pause >= Duration::from_secs(seconds), "{pause:?} is less than {seconds} s");
     }
     stack.lab.pod_when(&pod_of(&ids[2]), "has a verdict", has_verdict).await;

@@ -19,7 +19,7 @@ const PATIENCE: Duration = Duration::from_secs(300);
 pub async fn measure(subject: Option<&Subject>, all: &[Subject], sizes: &Sizes) -> Result<Samples> {
     let cluster = objects::cluster(sizes.nodes).await?;
     // With one attempt, no new pod muddles the measure.
-    let settings = SchedulerSettings { max_attempts: 1, ..Default::default() };
+    let settings = SchedulerSettings { max_attempts: Some(1), ..Default::default() };
     let scheduler = SchedulerServer::start_with(settings)?;
     let launcher = all.iter().find(|it| it.who == Who::SlipwayTuned).context("no launcher")?;
     let waiting = prepare(&cluster, &scheduler, launcher, sizes).await?;

@@ -13,7 +13,7 @@ use super::{
     Job,
     expose::Exposure,
     job::with_job_id,
-    job_file::{self, Draft},
+    job_file::Draft,
     specs::{Envelope, Pod, PodSpec, Status},
 };
 use crate::model::text::clip;
@@ -23,28 +23,8 @@ const CALLS_AT_ONCE: usize = 8;
 /// Stands in for the id while labels are validated, and is as long.
 const SAMPLE_JOB_ID: &str = "00000000000000000000000000";
 
-impl Job {
-    /// The jobs of a job file, in its order. Those that name no namespace get the client's.
-    pub async fn from_job_file(client: &kube::Client, text: &str) -> anyhow::Result<Vec<Self>> {
-        encode(client, job_file::parse(text)?).await
-    }
-
-    /// A job from a `PodSpec` in its JSON form, in queue `default`.
-    pub async fn from_pod_spec(
-        client: &kube::Client,
-        namespace: &str,
-        spec: Value,
-    ) -> anyhow::Result<Self> {
-        let file = json!({"queue": "default", "jobSetId": "default", "jobs": [{"namespace": namespace, "podSpec": spec}]});
-        Self::from_job_file(client, &file.to_string()).await?.pop().context("the job is missing")
-    }
-}
-
 /// Makes one call for each distinct pod.
-pub(crate) async fn encode(
-    client: &kube::Client,
-    mut drafts: Vec<Draft>,
-) -> anyhow::Result<Vec<Job>> {
+pub async fn encode(client: &kube::Client, mut drafts: Vec<Draft>) -> anyhow::Result<Vec<Job>> {
     let (mut distinct, mut known, mut choices) = (Vec::new(), HashMap::new(), Vec::new());
     for draft in drafts.iter_mut().filter(|draft| draft.namespace.is_empty()) {
         client.default_namespace().clone_into(&mut draft.namespace);

@@ -77,27 +77,6 @@ impl Job {
         })
     }
 
-    #[must_use]
-    pub fn annotated(mut self, key: &str, value: &str) -> Self {
-        self.annotations.insert(key.to_owned(), value.to_owned());
-        self
-    }
-
-    #[must_use]
-    pub fn in_queue(self, queue: &str) -> Self {
-        Self { queue: queue.to_owned(), ..self }
-    }
-
-    #[must_use]
-    pub fn in_gang(self, id: &str, cardinality: usize) -> Self {
-        self.annotated(GANG_ID, id).annotated(GANG_CARDINALITY, &cardinality.to_string())
-    }
-
-    #[must_use]
-    pub fn failing_fast(self) -> Self {
-        self.annotated(FAIL_FAST, "true")
-    }
-
     pub(crate) fn gang(&self) -> anyhow::Result<Option<Gang<'_>>> {
         let Some(id) = self.annotations.get(GANG_ID) else { return Ok(None) };
         if id.is_empty() {

@@ -1,6 +1,6 @@
 //! The embedded scheduler: a pure model of Armada's, and a gRPC server over it.
 //!
-//! It serves `slipway run`, the simulation, the end-to-end tests and the benchmark. It keeps no state, knows one
+//! It serves `slipway run`, and `testing::scheduler` builds on it. It keeps no state, knows one
 //! executor and has no notion of fair shares.
 
 mod encode;
@@ -10,9 +10,9 @@ mod job_file;
 mod needs;
 mod nodes;
 mod queue;
-mod record;
-mod scheduler;
-mod server;
+pub(crate) mod record;
+pub(crate) mod scheduler;
+pub(crate) mod server;
 #[cfg(test)]
 mod tests;
 
@@ -20,13 +20,11 @@ pub(crate) mod specs {
     tonic::include_proto!("specs");
 }
 
-pub(crate) use self::{
-    encode::encode,
-    job_file::{Draft, parse as parse_job_file},
-};
 pub use self::{
+    encode::encode,
     job::Job,
-    record::{Counts, EventKind, JobRecord, JobStatus, Received, RunEnd, RunRecord},
-    scheduler::{Reply, Scheduler, SchedulerSettings},
-    server::{Faults, LeaseCall, SchedulerServer},
+    job_file::{Draft, parse as parse_job_file},
+    record::{EventKind, JobRecord, JobStatus, Received, RunEnd, RunRecord},
+    scheduler::{Reply, Scheduler, new_job_id},
+    server::Server,
 };

@@ -38,18 +38,12 @@ pub enum JobStatus {
 pub struct RunRecord {
     pub id: String,
     pub node: Arc<str>,
-    pub placed_at: Duration,
-    /// Each time that a reply carried its lease.
-    pub leased_at: Vec<Duration>,
     /// Every event, in order of receipt, repeats included.
     pub events: Vec<Received>,
     /// Set once the scheduler has acted on a verdict, or has ended the run itself.
     pub end: Option<RunEnd>,
-    /// When a reply first told the executor to let go of it.
-    pub cancelled_at: Option<Duration>,
     pub(super) serial: u64,
     pub(super) uniformity_value: Option<String>,
-    pub(super) preemption_requested: bool,
     /// The number of the last request that listed it.
     pub(super) listed_in: u64,
 }
@@ -87,54 +81,16 @@ pub enum EventKind {
     Ignored,
 }
 
-/// Jobs by status. `failed` includes rejected jobs, and `cancelled` preempted ones.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Counts {
-    pub queued: usize,
-    pub placed: usize,
-    pub succeeded: usize,
-    pub failed: usize,
-    pub cancelled: usize,
-}
-
-impl Counts {
-    pub fn unfinished(&self) -> usize {
-        self.queued + self.placed
-    }
-
-    pub(super) fn of(&mut self, status: &JobStatus) -> &mut usize {
-        match status {
-            JobStatus::Queued => &mut self.queued,
-            JobStatus::Placed => &mut self.placed,
-            JobStatus::Succeeded => &mut self.succeeded,
-            JobStatus::Failed(_) | JobStatus::Rejected(_) => &mut self.failed,
-            JobStatus::Cancelled | JobStatus::Preempted => &mut self.cancelled,
-        }
-    }
-}
-
 impl JobRecord {
     pub fn is_finished(&self) -> bool {
         !matches!(self.status, JobStatus::Queued | JobStatus::Placed)
     }
-
-    /// The runs that count toward the cap on attempts.
-    pub fn attempts(&self) -> usize {
-        self.runs.iter().filter(|run| run.is_attempt()).count()
-    }
 }
 
 impl RunRecord {
+    /// Whether it counts toward the cap on attempts.
     pub(super) fn is_attempt(&self) -> bool {
         self.end != Some(RunEnd::Returned { attempted: false })
-    }
-
-    /// The events that move a run along, in order of receipt and with repeats.
-    pub fn phases(&self) -> Vec<EventKind> {
-        let moves = |kind: &EventKind| {
-            matches!(kind, EventKind::Assigned | EventKind::Running) || kind.end().is_some()
-        };
-        self.events.iter().map(|received| received.kind).filter(moves).collect()
     }
 
     pub fn first(&self, kind: EventKind) -> Option<&Received> {
@@ -143,17 +99,7 @@ impl RunRecord {
 
     /// The first event that ended the run.
     pub fn verdict(&self) -> Option<&Received> {
-        self.verdicts().next()
-    }
-
-    pub fn verdicts(&self) -> impl Iterator<Item = &Received> {
-        self.events.iter().filter(|received| received.kind.end().is_some())
-    }
-
-    /// Whether the executor has told two different stories of how the run ended.
-    pub fn has_conflicting_verdicts(&self) -> bool {
-        let mut verdicts = self.verdicts();
-        verdicts.next().is_some_and(|first| verdicts.any(|later| later.kind != first.kind))
+        self.events.iter().find(|received| received.kind.end().is_some())
     }
 }
 
@@ -211,14 +157,9 @@ impl Received {
         }
     }
 
-    /// The error of a failure or a hand-back.
-    pub fn error(&self) -> Option<&Error> {
-        terminal_error(&self.event)
-    }
-
-    /// The message of that error, or nothing.
+    /// The message of a failure or a hand-back, or nothing.
     pub fn message(&self) -> &str {
-        match self.error().and_then(|error| error.reason.as_ref()) {
+        match terminal_error(&self.event).and_then(|error| error.reason.as_ref()) {
             Some(Reason::PodError(it)) => &it.message,
             Some(Reason::PodLeaseReturned(it)) => &it.message,
             Some(Reason::JobRunPreemptedError(it)) => &it.reason,
@@ -227,7 +168,7 @@ impl Received {
     }
 }
 
-fn terminal_error(event: &event_sequence::Event) -> Option<&Error> {
+pub(crate) fn terminal_error(event: &event_sequence::Event) -> Option<&Error> {
     match &event.event {
         Some(Event::JobRunErrors(it)) => it.errors.iter().find(|error| error.terminal),
         _ => None,

@@ -9,6 +9,7 @@ use crate::armada::messages::proto::{
     event_sequence, executor_api_client::ExecutorApiClient, kubernetes_main_object,
     kubernetes_object, lease_stream_message,
 };
+use crate::harness::{Counts, Faults, SchedulerServer, TestScheduler};
 
 const HOSTNAME: &str = "kubernetes.io/hostname";
 const NOW: Duration = Duration::ZERO;
@@ -72,7 +73,7 @@ fn selected_node(lease: &JobRunLease) -> String {
 
 /// A scheduler, and an executor that lists every run that it was given until it is cancelled.
 struct Rig {
-    scheduler: Scheduler,
+    scheduler: TestScheduler,
     request: LeaseRequest,
     now: Duration,
 }
@@ -84,7 +85,7 @@ impl Rig {
             max_jobs_to_lease: 100,
             ..Default::default()
         };
-        let mut scheduler = Scheduler::default();
+        let mut scheduler = TestScheduler::new(Default::default());
         jobs.into_iter()
             .enumerate()
             .for_each(|(index, job)| scheduler.submit(index.to_string(), Arc::new(job)));
@@ -149,7 +150,7 @@ fn omitted_runs_are_leased_again_oldest_first_within_the_limit() {
 #[test]
 fn a_finished_run_is_cancelled_once_its_verdict_is_ingested_and_an_unknown_one_at_once() {
     let mut rig = Rig::new([node("a", 1)], [job(1)]);
-    rig.scheduler.settings.ingestion_delay = Duration::from_secs(5);
+    rig.scheduler.ingestion_delay = Duration::from_secs(5);
     let run = rig.lease().leases[0].job_run_id.clone();
     rig.scheduler.report(failure(&run), NOW);
     rig.request.unassigned_job_run_ids.push("stranger".into());
@@ -187,24 +188,6 @@ fn a_free_hand_back_spends_and_excludes_nothing() {
     let mut rig = Rig::new([node("a", 1), node("b", 1)], [job(1)]);
     assert_eq!(rig.refuse_all(false, 9), ["a"; 9]);
     assert_eq!(*rig.status(0), JobStatus::Queued);
-}
-
-#[test]
-fn retries_by_policy_are_attempts_so_after_four_even_a_free_hand_back_fails_the_job() {
-    let after_failures = |failures, attempted| {
-        let mut rig = Rig::new(["a", "b"].map(|name| node(name, 1)), [job(1)]);
-        rig.scheduler.settings.policy_retries = 9;
-        for _ in 0..failures {
-            assert_eq!(rig.nodes_leased(), ["a"]);
-            rig.scheduler.report(failure(&rig.run(0).id), NOW);
-        }
-        rig.request.nodes[0].unschedulable = true;
-        (rig.refuse_all(attempted, 1), rig.status(0).clone())
-    };
-    assert_eq!(after_failures(3, false), (vec!["b".into()], JobStatus::Queued));
-    assert_eq!(after_failures(4, false).1, JobStatus::Failed("all 4 attempts are spent".into()));
-    let nowhere = JobStatus::Failed("no other node fits it: 2 nodes already tried".into());
-    assert_eq!(after_failures(1, true).1, nowhere);
 }
 
 #[test]
@@ -408,10 +391,6 @@ async fn the_server_speaks_gzipped_grpc_and_comes_back_on_its_port() {
         faults.refuse_events = Some(Box::new(|_| Some(Status::invalid_argument("no"))))
     });
     assert!(connect().report_events(failure(&first.job_run_id)).await.is_err());
-    server.set_faults(|faults| {
-        *faults = Faults { require_authorization: Some("key".into()), ..Faults::default() }
-    });
-    assert_eq!(lease().await.unwrap_err().code(), Code::Unauthenticated);
     assert_eq!(server.job(&id).unwrap().status, JobStatus::Placed);
 
     server.set_faults(|faults| *faults = Faults::default());
@@ -432,4 +411,36 @@ async fn the_server_takes_4_mib_after_decompression_and_not_a_byte_more() {
         assert_eq!(reply.err().map(|status| status.code()), expected);
     }
     assert_eq!(server.with(|scheduler| scheduler.requests()), 1);
+}
+
+#[tokio::test]
+async fn the_embedded_server_answers_only_calls_with_its_password() {
+    fn call<T>(message: T, password: Option<&str>) -> tonic::Request<T> {
+        let mut call = tonic::Request::new(message);
+        password.map(|it| call.metadata_mut().insert("authorization", it.parse().unwrap()));
+        call
+    }
+    let mut scheduler = Scheduler::new(HOSTNAME, 0);
+    scheduler.submit("job".into(), job(1).into());
+    let server = Server::start(scheduler, "key".into()).await.unwrap();
+    let mut client =
+        ExecutorApiClient::connect(format!("http://{}", server.address)).await.unwrap();
+    let record = || server.with(|scheduler| scheduler.jobs()[0].clone());
+    let lease = |password| {
+        let request = LeaseRequest { nodes: vec![node("a", 1)], ..Default::default() };
+        call(futures::stream::iter([request]), password)
+    };
+
+    client.lease_job_runs(lease(Some("key"))).await.unwrap();
+    let report = |password| call(failure(&record().runs[0].id), password);
+    for password in [None, Some("other")] {
+        let refusals = [
+            client.lease_job_runs(lease(password)).await.unwrap_err(),
+            client.report_events(report(password)).await.unwrap_err(),
+        ];
+        assert_eq!(refusals.map(|status| status.code()), [Code::Unauthenticated; 2]);
+    }
+    assert_eq!(record().status, JobStatus::Placed);
+    client.report_events(report(Some("key"))).await.unwrap();
+    assert_eq!(record().status, JobStatus::Failed("its run failed".into()));
 }

@@ -19,7 +19,7 @@ use tokio::signal::unix::SignalKind;
 use tokio::sync::mpsc;
 
 use super::{Global, Output, Signals};
-use crate::armada::scheduler::{Job, SchedulerServer, SchedulerSettings};
+use crate::armada::scheduler::{Job, Scheduler, Server, new_job_id};
 use crate::config::Config;
 use crate::core::io::Note;
 use crate::executor::Executor;
@@ -56,23 +56,16 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     let cluster = Cluster::connect(&config.kubernetes).await?;
     let jobs = jobs::encode(&cluster, files).await?;
 
-    let node_id_label = config.kubernetes.node_id_label.clone();
-    let server = SchedulerServer::start_with(SchedulerSettings {
-        node_id_label,
-        ..SchedulerSettings::default()
-    })
-    .context("cannot start the embedded scheduler")?;
     if args.dry_run {
         jobs::list(&jobs, global.output, &mut io::stdout().lock())?;
         return Ok(ExitCode::SUCCESS);
     }
-    connect(&mut config, &server);
+    let server = start_scheduler(&mut config, &jobs).await?;
     adapt(&mut config, &jobs);
 
     let mut interrupts =
         Signals::listen(&[SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()])?;
     let invocation = ulid::Ulid::generate().to_string().to_lowercase();
-    server.submit_all(&jobs);
     let (notes, inbox) = mpsc::channel(NOTES_IN_FLIGHT);
     let mut watcher =
         Watcher { progress: Progress::new(jobs.len()), decisions: Decisions::default(), inbox };
@@ -82,12 +75,12 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
             () = watcher.follow(&server) => {}
             () = interrupts.next() => interrupted = true,
         }
-        cancel_unfinished(&server);
+        server.with(Scheduler::cancel_unfinished);
     };
     let scope = Scope::Trial(invocation.as_str().into());
     let executor = Executor::new(Arc::new(config), scope, cluster.clone(), Some(notes));
     let ended = async { executor?.run(until_done).await }.await;
-    cancel_unfinished(&server);
+    server.with(Scheduler::cancel_unfinished);
     let results = watcher.finish(&server);
 
     // The pods must go even if nobody reads the output any more.
@@ -105,17 +98,21 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     })
 }
 
-/// Points the executor at the embedded scheduler. The password keeps the machine's other users from reading the jobs.
-fn connect(config: &mut Config, server: &SchedulerServer) {
+/// Submits the jobs and points the executor at them. The password keeps the machine's other users from reading the jobs.
+async fn start_scheduler(config: &mut Config, jobs: &[Job]) -> anyhow::Result<Server> {
+    let mut scheduler = Scheduler::new(&config.kubernetes.node_id_label, fastrand::u64(..));
+    jobs.iter().for_each(|job| scheduler.submit(new_job_id(), Arc::new(job.clone())));
     let password = uuid::Uuid::new_v4().to_string();
     let header = format!("basic {}", BASE64_STANDARD.encode(format!("slipway:{password}")));
-    server.set_faults(|faults| faults.require_authorization = Some(header));
+    let server =
+        Server::start(scheduler, header).await.context("cannot start the embedded scheduler")?;
     let connection = &mut config.executor_api_connection;
     *connection = Config::default().executor_api_connection;
-    connection.armada_url = server.address().to_string();
+    connection.armada_url = server.address.to_string();
     connection.force_no_tls = true;
     connection.basic_auth.username = "slipway".to_owned();
     connection.basic_auth.password = password.as_str().into();
+    Ok(server)
 }
 
 /// Lifts the settings by which an operator restricts other people's jobs: these are the user's own.
@@ -136,15 +133,6 @@ fn include<'a>(list: &mut Vec<String>, more: impl Iterator<Item = &'a str>) {
     list.extend(missing.into_iter().map(str::to_owned));
 }
 
-fn cancel_unfinished(server: &SchedulerServer) {
-    server.with(|scheduler| {
-        let unfinished = scheduler.jobs().iter().filter(|job| !job.is_finished());
-        for id in unfinished.map(|job| job.id.clone()).collect::<Vec<_>>() {
-            scheduler.cancel(&id);
-        }
-    });
-}
-
 fn print(results: &Results, output: Output) -> io::Result<()> {
     let mut out = io::stdout().lock();
     match output {
@@ -161,14 +149,14 @@ struct Watcher {
 }
 
 impl Watcher {
-    async fn follow(&mut self, server: &SchedulerServer) {
+    async fn follow(&mut self, server: &Server) {
         while self.refresh(server) > 0 {
             tokio::time::sleep(REFRESH_INTERVAL).await;
         }
     }
 
     /// Returns the number of unfinished jobs.
-    fn refresh(&mut self, server: &SchedulerServer) -> usize {
+    fn refresh(&mut self, server: &Server) -> usize {
         // With the scheduler held still, the note behind each verdict that it has is in the inbox already.
         let unfinished = server.with(|scheduler| {
             while let Ok(note) = self.inbox.try_recv() {
@@ -176,13 +164,13 @@ impl Watcher {
                 self.decisions.keep(note);
             }
             self.progress.update(scheduler, &self.decisions);
-            scheduler.counts().unfinished()
+            scheduler.unfinished()
         });
         self.progress.draw();
         unfinished
     }
 
-    fn finish(mut self, server: &SchedulerServer) -> Results {
+    fn finish(mut self, server: &Server) -> Results {
         self.refresh(server);
         self.progress.close();
         server.with(|scheduler| Results::of(scheduler, &self.decisions))

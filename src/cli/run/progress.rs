@@ -86,7 +86,7 @@ impl Progress {
                 self.live.push(format!("  {name}: {}", shown.state(record)));
             }
         }
-        let unfinished = scheduler.counts().unfinished();
+        let unfinished = scheduler.unfinished();
         if unfinished > self.live.len() {
             self.live.push(format!("  and {} more", unfinished - self.live.len()));
         }

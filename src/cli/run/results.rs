@@ -196,7 +196,7 @@ impl Results {
                 attempts: record.runs.iter().filter_map(attempt).collect(),
             })
         };
-        let succeeded = scheduler.counts().succeeded == scheduler.jobs().len();
+        let succeeded = scheduler.jobs().iter().all(|job| job.status == JobStatus::Succeeded);
         Self { succeeded, jobs: scheduler.jobs().iter().filter_map(result).collect() }
     }
 }

@@ -10,10 +10,10 @@ use serde_json::json;
 use crate::armada::client::Client;
 use crate::armada::messages::LeaseReply;
 use crate::armada::messages::proto::LeaseRequest;
-use crate::armada::scheduler::SchedulerServer;
 use crate::config::Config;
 use crate::core::status::Fit;
 use crate::core::{Action, Core, Input, io::Note};
+use crate::harness::SchedulerServer;
 use crate::model::{Node, Pod, Resources, RunId, Scope, Time};
 
 struct Fleet {

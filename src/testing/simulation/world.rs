@@ -13,8 +13,8 @@ use super::referee::{Broken, Check, Referee};
 use super::sabotage::Sabotage;
 use super::scenario::{Scenario, Weather};
 use super::watches::{Stream, Watch};
-use crate::armada::scheduler::{Scheduler, SchedulerSettings};
 use crate::core::io::Input;
+use crate::harness::{SchedulerSettings, TestScheduler};
 use crate::model::{Event, Pod, Time};
 
 const START: Time = Time::from_micros(1_800_000_000_000_000);
@@ -50,7 +50,7 @@ pub struct World {
     agenda: BTreeMap<(Time, u64), Happening>,
     scheduled: u64,
 
-    pub scheduler: Scheduler,
+    pub scheduler: TestScheduler,
     pub api: Api,
     /// Pods that someone made from a job's, labels and all.
     pub copies: Vec<Pod>,
@@ -80,7 +80,7 @@ impl World {
             calm: false,
             agenda: BTreeMap::new(),
             scheduled: 0,
-            scheduler: Scheduler::new(settings),
+            scheduler: TestScheduler::new(settings),
             api: Api { version: 100 * RESTORE_GAP, ..Api::default() },
             copies: Vec::new(),
             events: Vec::new(),

@@ -1,23 +1,20 @@
-//! Serves the scheduler model over gRPC on loopback.
-
-mod service;
+//! A scheduler on loopback that a test can stop, resume and question.
 
 use std::{
     io,
     net::{Ipv4Addr, SocketAddr},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex},
     thread::JoinHandle,
-    time::{Duration, Instant},
+    time::Instant,
 };
 
-use tokio::{
-    net::TcpSocket,
-    sync::{oneshot, watch},
-};
+use tokio::{net::TcpSocket, sync::oneshot};
 
-pub use self::service::{Faults, LeaseCall};
-use super::{Job, JobRecord, Scheduler, SchedulerSettings};
-use crate::armada::messages::proto::{JobRunLease, LeaseRequest};
+use super::service::{Shared, State};
+use super::{Faults, LeaseCall, SchedulerSettings, TestScheduler};
+use crate::armada::messages::proto::LeaseRequest;
+use crate::armada::scheduler::server::{lock, serve};
+use crate::armada::scheduler::{Job, JobRecord, new_job_id};
 
 /// A running scheduler. It has a thread of its own, so a busy caller does not distort the times that it records.
 pub struct SchedulerServer {
@@ -31,26 +28,6 @@ enum Port {
     /// Bound but not listening: connections are refused, and nobody else is given the port.
     Held(TcpSocket),
     Lost,
-}
-
-struct Shared {
-    started: Instant,
-    state: Mutex<State>,
-    changed: watch::Sender<()>,
-}
-
-#[derive(Default)]
-struct State {
-    scheduler: Scheduler,
-    faults: Faults,
-    injected: Vec<JobRunLease>,
-    last_request: Option<Arc<LeaseRequest>>,
-    first_call: Option<LeaseCall>,
-    recent_calls: std::collections::VecDeque<LeaseCall>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn bind(address: SocketAddr) -> io::Result<TcpSocket> {
@@ -71,9 +48,13 @@ impl SchedulerServer {
         if settings.id_seed == 0 {
             settings.id_seed = fastrand::u64(1..);
         }
-        let state = Mutex::new(State { scheduler: Scheduler::new(settings), ..State::default() });
-        let shared =
-            Arc::new(Shared { started: Instant::now(), state, changed: watch::Sender::new(()) });
+        let state = Mutex::new(State {
+            scheduler: TestScheduler::new(settings),
+            faults: Faults::default(),
+            last_request: None,
+            recent_calls: Default::default(),
+        });
+        let shared = Arc::new(Shared { started: Instant::now(), state });
         let socket = bind((Ipv4Addr::LOCALHOST, 0).into())?;
         let server =
             Self { shared, address: socket.local_addr()?, port: Mutex::new(Port::Held(socket)) };
@@ -126,13 +107,13 @@ impl SchedulerServer {
                 .build()
                 .and_then(|runtime| {
                     runtime.block_on(async {
-                    let listener = socket.listen(128)?;
-                    listening.send(Ok(())).ok();
-                    tokio::select! {
-                        _ = stopped => Ok(()),
-                        ended = service::serve(shared, listener) => ended.map_err(io::Error::other),
-                    }
-                })
+                        let listener = socket.listen(128)?;
+                        listening.send(Ok(())).ok();
+                        tokio::select! {
+                            _ = stopped => Ok(()),
+                            ended = serve(shared, listener) => ended.map_err(io::Error::other),
+                        }
+                    })
                 });
             listening.send(served).ok();
         })?;
@@ -157,7 +138,7 @@ impl SchedulerServer {
     fn submit_shared(&self, jobs: impl Iterator<Item = Arc<Job>>) -> Vec<String> {
         self.with(|scheduler| {
             let submit = |job| {
-                let id = ulid::Ulid::generate().to_string().to_lowercase();
+                let id = new_job_id();
                 scheduler.submit(id.clone(), job);
                 id
             };
@@ -166,7 +147,7 @@ impl SchedulerServer {
     }
 
     /// Reads or changes the model. Calls wait meanwhile.
-    pub fn with<T>(&self, act: impl FnOnce(&mut Scheduler) -> T) -> T {
+    pub fn with<T>(&self, act: impl FnOnce(&mut TestScheduler) -> T) -> T {
         act(&mut lock(&self.shared.state).scheduler)
     }
 
@@ -175,46 +156,12 @@ impl SchedulerServer {
         self.with(|scheduler| scheduler.job(id).cloned())
     }
 
-    /// Waits until `probe` finds something, looking again after each call from the executor.
-    pub async fn wait_for<T>(
-        &self,
-        limit: Duration,
-        mut probe: impl FnMut(&Scheduler) -> Option<T>,
-    ) -> Option<T> {
-        let mut changes = self.changes();
-        let wait = async {
-            loop {
-                if let Some(found) = self.with(|scheduler| probe(scheduler)) {
-                    return found;
-                }
-                // A probe may scan every job, which must not happen for each of thousands of calls.
-                tokio::time::sleep(Duration::from_millis(10)).await;
-                tokio::time::timeout(Duration::from_millis(200), changes.changed()).await.ok();
-            }
-        };
-        tokio::time::timeout(limit, wait).await.ok()
-    }
-
-    /// Wakes after each call from the executor.
-    pub fn changes(&self) -> watch::Receiver<()> {
-        self.shared.changed.subscribe()
-    }
-
     pub fn set_faults(&self, change: impl FnOnce(&mut Faults)) {
         change(&mut lock(&self.shared.state).faults);
     }
 
-    /// Adds a lease to the next reply. The model does not know its run: it cancels it, and keeps its events as strays.
-    pub fn inject(&self, lease: JobRunLease) {
-        lock(&self.shared.state).injected.push(lease);
-    }
-
     pub fn last_request(&self) -> Option<Arc<LeaseRequest>> {
         lock(&self.shared.state).last_request.clone()
-    }
-
-    pub fn first_lease_call(&self) -> Option<LeaseCall> {
-        lock(&self.shared.state).first_call.clone()
     }
 
     /// The latest few thousand, oldest first.

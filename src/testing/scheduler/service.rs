@@ -1,21 +1,17 @@
 //! The two calls of the executor protocol, and the ways in which a test can make them go wrong.
 
-use std::{sync::Arc, time::Duration};
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use futures::{StreamExt, stream::BoxStream};
-use tokio::net::TcpListener;
-use tonic::{
-    Request, Response, Status, Streaming, codec::CompressionEncoding,
-    transport::server::TcpIncoming,
-};
+use tonic::{Request, Response, Status, Streaming};
 
-use super::{Shared, State, lock};
+use super::TestScheduler;
 use crate::armada::messages::proto::{
-    CancelRuns, EndMarker, EventList, JobRunLease, LeaseRequest, LeaseStreamMessage,
-    MAX_REQUEST_BYTES, PreemptRuns,
-    executor_api_server::{ExecutorApi, ExecutorApiServer},
-    lease_stream_message::Event,
+    EventList, JobRunLease, LeaseRequest, LeaseStreamMessage, executor_api_server::ExecutorApi,
 };
+use crate::armada::scheduler::server::{first_message, lock, messages};
 
 const REMEMBERED_CALLS: usize = 4096;
 
@@ -39,8 +35,6 @@ pub struct Faults {
     pub lose_acknowledgements: bool,
     /// Changes each lease on its way out.
     pub edit_leases: Option<LeaseEdit>,
-    /// Refuses calls whose `authorization` header is anything else.
-    pub require_authorization: Option<String>,
 }
 
 /// One answered lease request.
@@ -52,33 +46,22 @@ pub struct LeaseCall {
     pub cancelled: usize,
 }
 
-pub(super) async fn serve(
-    shared: Arc<Shared>,
-    listener: TcpListener,
-) -> Result<(), tonic::transport::Error> {
-    let service = ExecutorApiServer::from_arc(shared)
-        .accept_compressed(CompressionEncoding::Gzip)
-        .send_compressed(CompressionEncoding::Gzip)
-        .max_decoding_message_size(MAX_REQUEST_BYTES);
-    let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));
-    tonic::transport::Server::builder().serve_with_incoming(service, incoming).await
+pub(super) struct Shared {
+    pub started: Instant,
+    pub state: Mutex<State>,
+}
+
+pub(super) struct State {
+    pub scheduler: TestScheduler,
+    pub faults: Faults,
+    pub last_request: Option<Arc<LeaseRequest>>,
+    pub recent_calls: VecDeque<LeaseCall>,
 }
 
 impl Shared {
-    fn authorize<T>(&self, request: &Request<T>) -> Result<(), Status> {
-        let offered = request.metadata().get("authorization").and_then(|value| value.to_str().ok());
-        match lock(&self.state).faults.require_authorization.as_deref() {
-            Some(required) if offered != Some(required) => {
-                Err(Status::unauthenticated("wrong credentials"))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    /// Takes one call's effect, tells those who wait, and only then lets the answer be late.
+    /// Takes one call's effect, and only then lets the answer be late.
     async fn answer<T>(&self, act: impl FnOnce(&mut State, Duration) -> (T, Duration)) -> T {
         let (answer, delay) = act(&mut lock(&self.state), self.started.elapsed());
-        self.changed.send_replace(());
         if !delay.is_zero() {
             tokio::time::sleep(delay).await;
         }
@@ -93,7 +76,6 @@ impl State {
         now: Duration,
     ) -> Vec<Result<LeaseStreamMessage, Status>> {
         let mut reply = self.scheduler.lease(&request, now);
-        reply.leases.append(&mut self.injected);
         if let Some(edit) = &mut self.faults.edit_leases {
             reply.leases.iter_mut().for_each(edit);
         }
@@ -106,24 +88,15 @@ impl State {
         });
         self.last_request = Some(Arc::new(request));
 
-        let mut events = Vec::new();
-        if !reply.cancel.is_empty() {
-            events.push(Event::CancelRuns(CancelRuns { job_run_ids_to_cancel: reply.cancel }));
+        let mut messages = messages(reply);
+        if let Some(kept) = self.faults.cut_stream_after {
+            messages.truncate(kept.min(messages.len() - 1));
+            messages.push(Err(Status::unavailable("the stream was cut")));
         }
-        if !reply.preempt.is_empty() {
-            events.push(Event::PreemptRuns(PreemptRuns { job_run_ids_to_preempt: reply.preempt }));
-        }
-        events.extend(reply.leases.into_iter().map(Event::Lease));
-        let message = |event| Ok(LeaseStreamMessage { event: Some(event) });
-        let (kept, last) = match self.faults.cut_stream_after {
-            Some(kept) => (kept, Err(Status::unavailable("the stream was cut"))),
-            None => (events.len(), message(Event::End(EndMarker {}))),
-        };
-        events.into_iter().take(kept).map(message).chain([last]).collect()
+        messages
     }
 
     fn remember(&mut self, call: LeaseCall) {
-        self.first_call.get_or_insert_with(|| call.clone());
         if self.recent_calls.len() == REMEMBERED_CALLS {
             self.recent_calls.pop_front();
         }
@@ -151,10 +124,7 @@ impl ExecutorApi for Shared {
         &self,
         request: Request<Streaming<LeaseRequest>>,
     ) -> Result<Response<Self::LeaseJobRunsStream>, Status> {
-        self.authorize(&request)?;
-        let request = request.into_inner().message().await?;
-        let request =
-            request.ok_or_else(|| Status::invalid_argument("the stream held no request"))?;
+        let request = first_message(request).await?;
         lock(&self.state).faults.refuse_leases.clone().map_or(Ok(()), Err)?;
         let messages =
             self.answer(|state, now| (state.lease(request, now), state.faults.lease_delay)).await;
@@ -162,7 +132,6 @@ impl ExecutorApi for Shared {
     }
 
     async fn report_events(&self, request: Request<EventList>) -> Result<Response<()>, Status> {
-        self.authorize(&request)?;
         let list = request.into_inner();
         self.answer(|state, now| (state.report(list, now), state.faults.report_delay))
             .await

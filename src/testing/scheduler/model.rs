@@ -1,0 +1,125 @@
+//! The scheduler model, with the lag and the preemptions of Armada's. It reads no clock.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::ops::Deref;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::armada::messages::proto::{EventList, LeaseRequest};
+use crate::armada::scheduler::scheduler::RunKey;
+use crate::armada::scheduler::{EventKind, Job, JobRecord, JobStatus, Reply, RunEnd, Scheduler};
+
+#[derive(Clone, Debug, Default)]
+pub struct SchedulerSettings {
+    /// In place of Armada's default.
+    pub max_attempts: Option<usize>,
+    /// From the receipt of an event until the scheduler acts on it.
+    pub ingestion_delay: Duration,
+    /// Sets the run ids of one scheduler apart from another's.
+    pub id_seed: u64,
+}
+
+pub struct TestScheduler {
+    model: Scheduler,
+    pub ingestion_delay: Duration,
+    job_ids: HashMap<String, usize>,
+    /// Events that were acknowledged and not yet acted on, with the time at which they will be.
+    ingesting: VecDeque<(Duration, RunKey, EventKind)>,
+    runs_to_preempt: HashSet<String>,
+    first_leased: HashMap<String, Duration>,
+    cancelled: HashSet<String>,
+}
+
+impl Deref for TestScheduler {
+    type Target = Scheduler;
+
+    fn deref(&self) -> &Scheduler {
+        &self.model
+    }
+}
+
+impl TestScheduler {
+    pub fn new(settings: SchedulerSettings) -> Self {
+        let mut model = Scheduler::new("kubernetes.io/hostname", settings.id_seed);
+        model.max_attempts = settings.max_attempts.unwrap_or(model.max_attempts);
+        Self {
+            model,
+            ingestion_delay: settings.ingestion_delay,
+            job_ids: HashMap::new(),
+            ingesting: VecDeque::new(),
+            runs_to_preempt: HashSet::new(),
+            first_leased: HashMap::new(),
+            cancelled: HashSet::new(),
+        }
+    }
+
+    pub fn submit(&mut self, id: String, job: Arc<Job>) {
+        self.job_ids.insert(id.clone(), self.model.jobs().len());
+        self.model.submit(id, job);
+    }
+
+    pub fn job(&self, id: &str) -> Option<&JobRecord> {
+        self.job_ids.get(id).map(|&index| &self.model.jobs()[index])
+    }
+
+    pub fn cancel(&mut self, job_id: &str) {
+        self.stop(job_id, RunEnd::Cancelled, JobStatus::Cancelled);
+    }
+
+    /// Preempts as Armada does today: the executor sees a cancellation.
+    pub fn preempt(&mut self, job_id: &str) {
+        self.stop(job_id, RunEnd::Preempted, JobStatus::Preempted);
+    }
+
+    /// Preempts by `PreemptRuns`, which is repeated until the executor reports the run's end.
+    pub fn request_preemption(&mut self, job_id: &str) {
+        let run = self.job(job_id).and_then(|job| Some(job.runs.last()?.id.clone()));
+        self.runs_to_preempt.extend(run);
+    }
+
+    pub fn lease(&mut self, request: &LeaseRequest, now: Duration) -> Reply {
+        self.model.update_nodes(&request.nodes);
+        self.ingest(now);
+        let mut reply = self.model.lease(request);
+
+        let on_nodes = request.nodes.iter().flat_map(|node| node.run_ids_by_state.keys());
+        let must_yield = |id: &&String| {
+            self.runs_to_preempt.contains(*id) && self.run(id).is_some_and(|run| run.end.is_none())
+        };
+        reply.preempt =
+            on_nodes.chain(&request.unassigned_job_run_ids).filter(must_yield).cloned().collect();
+        self.cancelled.extend(reply.cancel.iter().cloned());
+        for lease in &reply.leases {
+            self.first_leased.entry(lease.job_run_id.clone()).or_insert(now);
+        }
+        reply
+    }
+
+    pub fn report(&mut self, list: EventList, now: Duration) {
+        let (events, due) = (self.model.record(list, now), now + self.ingestion_delay);
+        self.ingesting.extend(events.into_iter().map(|(run, kind)| (due, run, kind)));
+        self.ingest(now);
+    }
+
+    /// When a reply first carried the run's lease.
+    pub fn leased_at(&self, run_id: &str) -> Option<Duration> {
+        self.first_leased.get(run_id).copied()
+    }
+
+    /// Whether a reply has told the executor to let go of the run.
+    pub fn has_cancelled(&self, run_id: &str) -> bool {
+        self.cancelled.contains(run_id)
+    }
+
+    fn ingest(&mut self, now: Duration) {
+        while let Some((_, run, kind)) = self.ingesting.pop_front_if(|(due, ..)| *due <= now) {
+            self.model.ingest(run, kind);
+        }
+    }
+
+    fn stop(&mut self, job_id: &str, end: RunEnd, status: JobStatus) {
+        if let Some(&job) = self.job_ids.get(job_id) {
+            self.model.stop(job, end, status);
+        }
+    }
+}
