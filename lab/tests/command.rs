@@ -9,7 +9,9 @@ use anyhow::{Result, ensure};
 #[tokio::test]
 async fn a_lab_that_is_killed_leaves_nothing_behind() -> Result<()> {
     let mut command = Command::new(env!("CARGO_BIN_EXE_lab"));
-    command.args(["shell", "--nodes=1"]).args(lab::check_real_nodes().is_ok().then_some("--real"));
+    command
+        .args(["shell", "--nodes=1"])
+        .args(lab::real_nodes_or_skip("the part on real kubelets").then_some("--real"));
     command.args(["--", "sh", "-c", r#"kubectl get nodes -o name && echo "$LAB_DIR" && cat"#]);
     let mut lab = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     let mut lines = BufReader::new(lab.stdout.take().unwrap()).lines();
@@ -42,7 +44,7 @@ fn the_demo_tells_its_story_and_says_which_nodes_it_used() {
     let output = Command::new(env!("CARGO_BIN_EXE_lab")).arg("demo").output().unwrap();
     let text = String::from_utf8_lossy(&output.stdout);
     assert!(output.status.success(), "{text}{}", String::from_utf8_lossy(&output.stderr));
-    let kind = if lab::check_real_nodes().is_ok() {
+    let kind = if lab::real_nodes_or_skip("the part on real kubelets") {
         "Using real kubelets"
     } else {
         "Using simulated nodes"

@@ -93,16 +93,32 @@ impl Executor {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use std::net::TcpListener;
+    use std::time::Duration;
 
-    /// The error that ends an executor whose API server never answers, and which has this background task.
-    async fn end_with(job: impl Future<Output = ()> + Send + 'static) -> String {
+    use tokio::time::Instant;
+
+    use super::*;
+    use crate::armada::messages::LeaseReply;
+    use crate::armada::messages::proto::{JobRunLease, SubmitJob};
+    use crate::core::io::Input;
+
+    /// An executor whose API server and scheduler never answer.
+    fn stranded() -> (Executor, TcpListener) {
         type Answer = Result<http::Response<kube::client::Body>, std::convert::Infallible>;
         let silent = tower::service_fn(|_| std::future::pending::<Answer>());
-        let config = Arc::new(Config::default());
+        let scheduler = TcpListener::bind("127.0.0.1:0").unwrap();
+        let mut config = Config::default();
+        config.executor_api_connection.armada_url = scheduler.local_addr().unwrap().to_string();
+        config.executor_api_connection.force_no_tls = true;
         let cluster =
             Cluster::new(kube::Client::new(silent, "default"), "test".into(), &config.kubernetes);
-        let mut executor = Executor::new(config, Scope::Armada, cluster, None).unwrap();
+        (Executor::new(config.into(), Scope::Armada, cluster, None).unwrap(), scheduler)
+    }
+
+    /// The error that ends an executor which has this background task.
+    async fn end_with(job: impl Future<Output = ()> + Send + 'static) -> String {
+        let (mut executor, _scheduler) = stranded();
         executor.spawn("background task", job);
         format!("{:#}", executor.run(std::future::pending()).await.unwrap_err())
     }
@@ -112,5 +128,39 @@ mod tests {
         assert_eq!(end_with(async {}).await, "the background task ended");
         let error = end_with(async { panic!("a defect") }).await;
         assert!(error.starts_with("a task died") && error.contains("a defect"), "{error}");
+    }
+
+    /// How long the executor takes to stop once it holds these leases, and whether it was idle.
+    async fn time_to_stop(leases: Vec<JobRunLease>) -> (Duration, bool) {
+        let (executor, _scheduler) = stranded();
+        let (core, mut asked) = (executor.handle(), None);
+        let shutdown = async {
+            // The watches announce their lists first.
+            tokio::time::sleep(Duration::from_millis(1)).await;
+            core.send(Input::NodesListed { names: Default::default() }).await;
+            core.send(Input::PodsListed { version: 0, uids: Default::default() }).await;
+            core.send(Input::EventsListed).await;
+            tokio::time::sleep(Duration::from_millis(1)).await;
+            core.send(Input::Leased(LeaseReply { leases, complete: true, ..Default::default() }))
+                .await;
+            tokio::time::sleep(Duration::from_millis(1)).await;
+            asked = Some((Instant::now(), core.read(|core| core.is_idle()).await.unwrap()));
+        };
+        executor.run(shutdown).await.unwrap();
+        let (at, was_idle) = asked.unwrap();
+        (at.elapsed(), was_idle)
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_shutdown_waits_for_unsent_events_but_ends_within_five_seconds() {
+        assert_eq!(time_to_stop(Vec::new()).await, (Duration::ZERO, true));
+
+        // It has no pod spec, so its run fails, and the report of that is never acknowledged.
+        let job = Some(SubmitJob { job_id: "job".into(), ..Default::default() });
+        let lease = JobRunLease { job_run_id: "run".into(), job, ..Default::default() };
+        let (took, was_idle) = time_to_stop(vec![lease]).await;
+        assert!(!was_idle && !took.is_zero());
+        // The log and the traces may then take half a second each.
+        assert!(took + Duration::from_secs(1) <= Duration::from_secs(5), "{took:?}");
     }
 }

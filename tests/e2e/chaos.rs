@@ -1,10 +1,12 @@
 //! The promises, while the executor is killed again and again and all around it fails.
 //!
-//! `SLIPWAY_CHAOS_JOBS` and `SLIPWAY_CHAOS_KILLS` set the size. See docs/promises.md.
+//! `SLIPWAY_CHAOS_JOBS` and `SLIPWAY_CHAOS_KILLS` set the size, and `SLIPWAY_CHAOS_SEED` the
+//! random choices. See docs/testing.md.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use fastrand::Rng;
 use lab::{Behaviour, Cluster, GpuFault};
 use serde_json::json;
 use slipway::harness::{EventKind, Faults, Job, JobStatus, SchedulerSettings};
@@ -39,15 +41,25 @@ struct Storm {
     stack: Stack,
     jobs: BTreeMap<String, Due>,
     kubelet_restarts: usize,
+    random: Rng,
 }
 
 fn size(variable: &str, default: usize) -> usize {
     std::env::var(variable).map_or(default, |value| value.parse().expect(variable))
 }
 
+/// A seed repeats the pauses, the kills and the proxy's draws. How the processes race still varies.
+fn seeded() -> Rng {
+    let given = std::env::var("SLIPWAY_CHAOS_SEED");
+    let seed =
+        given.map_or(fastrand::u64(..), |it| it.parse().expect("SLIPWAY_CHAOS_SEED is a number"));
+    lab::announce("SEED", format_args!("SLIPWAY_CHAOS_SEED={seed}"));
+    Rng::with_seed(seed)
+}
+
 /// Where a kill falls is left to chance, so these waits are no conditions.
-async fn pause_at_random() {
-    tokio::time::sleep(Duration::from_millis(fastrand::u64(0..900))).await;
+async fn pause_at_random(random: &mut Rng) {
+    tokio::time::sleep(Duration::from_millis(random.u64(0..900))).await;
 }
 
 impl Storm {
@@ -65,9 +77,10 @@ impl Storm {
         });
         let lag =
             SchedulerSettings { ingestion_delay: Duration::from_millis(300), ..Default::default() };
-        let proxy = Proxy::start(&lab).await;
+        let (proxy, mut random) = (Proxy::start(&lab).await, seeded());
+        proxy.draw_from(random.fork());
         let stack = Stack::through(lab, &proxy.kubeconfig, lag, settings).await;
-        Self { proxy, stack, jobs: BTreeMap::new(), kubelet_restarts: 0 }
+        Self { proxy, stack, jobs: BTreeMap::new(), kubelet_restarts: 0, random }
     }
 
     fn submit(&mut self, jobs: &[Job], due: Due) -> Vec<String> {
@@ -79,8 +92,8 @@ impl Storm {
     /// One fault and one SIGKILL, which falls during the fault or soon after it.
     async fn strike(&mut self, fault: Fault, backlog: usize) {
         self.kubelet_restarts += usize::from(fault == Fault::KubeletRestart);
-        let Self { proxy, stack: Stack { scheduler, executor, lab, .. }, .. } = self;
-        let node = format!("node-{}", fastrand::u8(1..=2));
+        let Self { proxy, stack: Stack { scheduler, executor, lab, .. }, random, .. } = self;
+        let node = format!("node-{}", random.u8(1..=2));
         let second = Duration::from_secs(1);
         match fault {
             Fault::Throttling => proxy.set(ApiFaults { throttled: 0.5, ..Default::default() }),
@@ -99,12 +112,12 @@ impl Storm {
             Fault::ApiServerRestart => lab.stop_api_server(),
             Fault::KubeletRestart => lab.kubelets().stop(&node).unwrap(),
         }
-        pause_at_random().await;
-        let kill_early = fastrand::bool();
+        pause_at_random(random).await;
+        let kill_early = random.bool();
         if kill_early {
             executor.restart();
         }
-        pause_at_random().await;
+        pause_at_random(random).await;
 
         proxy.set(ApiFaults::default());
         scheduler.set_faults(|it| *it = Faults::default());
@@ -115,7 +128,7 @@ impl Storm {
             _ => {}
         }
         if !kill_early {
-            pause_at_random().await;
+            pause_at_random(random).await;
             assert!(executor.is_running(), "{fault:?} ended the executor");
             executor.restart();
         }
@@ -133,7 +146,7 @@ impl Storm {
     }
 
     async fn check(self, kills: usize) {
-        let Self { proxy, stack, jobs, kubelet_restarts } = &self;
+        let Self { proxy, stack, jobs, kubelet_restarts, .. } = &self;
         let unfinished = || stack.scheduler.with(|model| model.counts().unfinished());
         eventually("no job is left unfinished", async || unfinished() == 0).await;
         eventually("no pod is left", async || stack.lab.api().pods().await.unwrap().is_empty())

@@ -131,3 +131,20 @@ async fn simulated_nodes_write_the_same_statuses_as_real_kubelets() {
     assert_eq!(lab.executions("survivor"), 1);
     check_that_nothing_is_left(lab).await;
 }
+
+/// Runs a test that needs real kubelets with an empty `PATH`, where none can start.
+#[test]
+fn a_skipped_test_says_so_and_fails_where_skips_are_forbidden() {
+    let run = |required| {
+        let mut command = std::process::Command::new(std::env::current_exe().unwrap());
+        command.env_clear().env("PATH", "").env("SLIPWAY_REQUIRE_KUBELETS", required);
+        command.arg("chaos::on_real_kubelets").output().unwrap()
+    };
+    let allowed = run("0");
+    let notice = String::from_utf8_lossy(&allowed.stderr);
+    assert!(allowed.status.success(), "{allowed:?}");
+    assert!(notice.starts_with("SKIPPED chaos::on_real_kubelets"), "{notice}");
+    let forbidden = run("1");
+    assert!(!forbidden.status.success());
+    assert!(String::from_utf8_lossy(&forbidden.stdout).contains("forbids a skip"));
+}

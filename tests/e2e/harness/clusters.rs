@@ -1,6 +1,5 @@
 //! A cluster for each test, a few at a time.
 
-use std::io::Write;
 use std::ops::Deref;
 use std::process::Command;
 
@@ -38,15 +37,11 @@ pub async fn simulated(nodes: usize) -> Lab {
 
 /// A cluster with real kubelets, or `None` after saying why the test is skipped.
 pub async fn real(nodes: usize) -> Option<Lab> {
-    let Err(reason) = lab::check_real_nodes() else {
-        return Some(start(Cluster::real(nodes)).await);
-    };
-    let required = std::env::var("SLIPWAY_REQUIRE_KUBELETS").is_ok_and(|value| value == "1");
-    assert!(!required, "SLIPWAY_REQUIRE_KUBELETS forbids a skip: {reason:#}");
-    // Past the test runner's capture, which hides what a passing test prints.
-    let test = std::thread::current().name().unwrap_or("a test").to_owned();
-    let _ = writeln!(std::io::stderr(), "SKIPPED {test}: {reason:#}");
-    None
+    if lab::real_nodes_or_skip("the whole test") {
+        Some(start(Cluster::real(nodes)).await)
+    } else {
+        None
+    }
 }
 
 impl Lab {

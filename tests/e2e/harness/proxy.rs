@@ -37,6 +37,7 @@ pub struct Strikes {
 struct Shared {
     server: kube::Client,
     faults: Mutex<ApiFaults>,
+    random: Mutex<fastrand::Rng>,
     strikes: Mutex<Strikes>,
     writes: Mutex<Vec<(Method, StatusCode)>>,
     /// The paths whose next watch has expired.
@@ -55,6 +56,7 @@ impl Proxy {
         let shared = Arc::new(Shared {
             server: cluster.api().client(),
             faults: Mutex::default(),
+            random: Mutex::default(),
             strikes: Mutex::default(),
             writes: Mutex::default(),
             expired: Mutex::default(),
@@ -77,6 +79,11 @@ impl Proxy {
 
     pub fn set(&self, faults: ApiFaults) {
         *self.shared.faults.lock().unwrap() = faults;
+    }
+
+    /// Sets the source that decides which calls a fault strikes.
+    pub fn draw_from(&self, random: fastrand::Rng) {
+        *self.shared.random.lock().unwrap() = random;
     }
 
     /// Ends every watch, and lets none of them resume.
@@ -108,7 +115,7 @@ async fn forward(State(shared): State<Arc<Shared>>, request: Request) -> Respons
     let (mut head, body) = request.into_parts();
     let is_watch = head.uri.query().is_some_and(|query| query.contains("watch=true"));
     let is_write = head.method != Method::GET;
-    if fastrand::f64() < throttled {
+    if shared.random.lock().unwrap().f64() < throttled {
         shared.strikes.lock().unwrap().throttled += 1;
         return refusal(429);
     }
@@ -130,7 +137,7 @@ async fn forward(State(shared): State<Arc<Shared>>, request: Request) -> Respons
     if is_write {
         shared.writes.lock().unwrap().push((method, response.status()));
     }
-    if is_write && fastrand::f64() < unanswered {
+    if is_write && shared.random.lock().unwrap().f64() < unanswered {
         shared.strikes.lock().unwrap().unanswered += 1;
         return refusal(504);
     }
