@@ -3,10 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::specs::{Amount, Container, Expression, PodSpec, Term, Toleration};
-use crate::{
-    armada::messages::proto::Taint,
-    model::{Quantity, Resources},
-};
+use crate::armada::messages::proto::Taint;
+use crate::model::{Quantity, Resources};
 
 /// Every pod takes one of these, on nodes that count them.
 pub const PODS: &str = "pods";
