@@ -2,8 +2,6 @@
 
 mod decision;
 mod lineage;
-#[cfg(test)]
-mod released;
 mod stamp;
 #[cfg(test)]
 mod tests;

@@ -1,3 +1,5 @@
+mod released;
+
 use super::*;
 use crate::model::Time;
 
