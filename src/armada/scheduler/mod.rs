@@ -11,8 +11,8 @@ mod needs;
 mod nodes;
 mod queue;
 pub(crate) mod record;
-pub(crate) mod scheduler;
 pub(crate) mod server;
+pub(crate) mod state;
 #[cfg(test)]
 mod tests;
 
@@ -25,6 +25,6 @@ pub use self::{
     job::Job,
     job_file::{Draft, parse as parse_job_file},
     record::{EventKind, JobRecord, JobStatus, Received, RunEnd, RunRecord},
-    scheduler::{Reply, Scheduler, new_job_id},
     server::Server,
+    state::{Reply, Scheduler, new_job_id},
 };

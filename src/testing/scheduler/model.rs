@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::armada::messages::proto::{EventList, LeaseRequest};
-use crate::armada::scheduler::scheduler::RunKey;
+use crate::armada::scheduler::state::RunKey;
 use crate::armada::scheduler::{EventKind, Job, JobRecord, JobStatus, Reply, RunEnd, Scheduler};
 
 #[derive(Clone, Debug, Default)]
