@@ -2,6 +2,8 @@
 
 #[cfg(test)]
 mod fuzz;
+#[cfg(test)]
+mod goodput;
 pub mod harness;
 #[cfg(test)]
 mod layers;

@@ -16,7 +16,7 @@ pub const NO_EXECUTABLE: &str =
     "unable to start container process: exec: \"nope\": executable file not found in $PATH";
 pub const DRIVER_BROKEN: &str =
     "error running prestart hook #0: nvidia-container-cli: initialization error: nvml error";
-const REGISTRY_DOWN: &str =
+pub const REGISTRY_DOWN: &str =
     "failed to pull and unpack image: dial tcp 10.0.0.1:443: connect: connection refused";
 
 pub struct Worker {
@@ -66,9 +66,13 @@ impl Worker {
     }
 
     pub fn fail_pull(&mut self, index: usize, now: Time) {
-        let (reason, message) = (Text::new_static("ErrImagePull"), Text::new_static(REGISTRY_DOWN));
-        self.set(index, ContainerState::Waiting { reason, message }, false);
+        self.wait(index, "ErrImagePull", REGISTRY_DOWN);
         self.emit(Some(index), true, "Failed", REGISTRY_DOWN, now);
+    }
+
+    pub fn wait(&mut self, index: usize, reason: &'static str, message: &'static str) {
+        let (reason, message) = (Text::new_static(reason), Text::new_static(message));
+        self.set(index, ContainerState::Waiting { reason, message }, false);
     }
 
     pub fn fail_start(&mut self, index: usize, message: &'static str, now: Time) {
@@ -141,7 +145,7 @@ impl Worker {
             Some(ContainerStatus { state, has_id, ..ContainerStatus::default() });
     }
 
-    fn emit(
+    pub fn emit(
         &mut self,
         about: Option<usize>,
         warning: bool,

@@ -12,13 +12,13 @@ macro_rules! trace {
 }
 
 mod admission;
-mod api;
+pub mod api;
 mod calls;
 mod describe;
 mod dice;
 mod disasters;
 mod executor;
-mod kubelet;
+pub mod kubelet;
 mod pods;
 mod recorded;
 mod referee;

@@ -1,0 +1,138 @@
+//! The goodput benchmark: 400 nodes of 8 GPUs under each executor, as Markdown tables.
+
+use std::env;
+use std::time::Duration;
+
+use fastrand::Rng;
+
+use super::executors::Executor;
+use super::faults::{self, Assumptions, Cause};
+use super::ledger::Ledger;
+use super::workload::busy_mix;
+use super::world::Scene;
+
+const NODES: usize = 400;
+/// Of 48 public reports of failed starts, the rules' wording got 56% of the blames right.
+const ASSUMED: Assumptions =
+    Assumptions { known_words: 0.56, cordon_after: Duration::from_mins(30) };
+pub const NAMES: [&str; 3] = ["Armada's defaults (a model)", "Slipway", "Oracle"];
+pub const CAUSES: [(Cause, &str); 5] = [
+    (Cause::Node, "bad nodes"),
+    (Cause::Blip, "faults that heal"),
+    (Cause::Outage, "outages"),
+    (Cause::Job, "bad jobs"),
+    (Cause::Nothing, "false alarms"),
+];
+
+/// `SLIPWAY_TRACE` is the path of a fault trace, and `SLIPWAY_HOURS` cuts the run short.
+fn scene(assumed: Assumptions) -> Scene {
+    let hours =
+        env::var("SLIPWAY_HOURS").ok().map(|it| it.parse().expect("SLIPWAY_HOURS is a number"));
+    let length = hours.map_or(faults::trace_length(), Duration::from_hours);
+    let downtimes = match env::var("SLIPWAY_TRACE") {
+        Ok(path) => (std::fs::read_to_string(&path).map_err(Into::into))
+            .and_then(|text| faults::read_trace(&text, NODES))
+            .unwrap_or_else(|error| panic!("{path}: {error}")),
+        Err(_) => faults::draw_downtimes(&mut Rng::with_seed(1), NODES),
+    };
+    let mut faults = faults::node_faults(&mut Rng::with_seed(2), &downtimes, assumed);
+    faults.extend(faults::other_faults(&mut Rng::with_seed(3), NODES, length));
+    faults.retain(|fault| fault.from < length);
+    Scene {
+        pools: vec![NODES],
+        sets: busy_mix(&mut Rng::with_seed(4), NODES, length),
+        faults,
+        length,
+    }
+}
+
+fn play_each(scene: &Scene) -> [Ledger; 3] {
+    [Executor::Armada, Executor::slipway(""), Executor::Oracle].map(|it| scene.play(&it))
+}
+
+/// How much of the gap between Armada's defaults and the oracle Slipway closes.
+fn gap_closed(ledgers: &[Ledger; 3], counts: impl Fn(Cause, bool) -> bool) -> String {
+    let [armada, slipway, oracle] = ledgers.each_ref().map(|it| it.lost(&counts));
+    if armada <= oracle { "no gap".into() } else { percent(armada - slipway, armada - oracle) }
+}
+
+fn percent(part: f64, whole: f64) -> String {
+    format!("{:.1}%", 100.0 * part / whole)
+}
+
+fn right_blames(ledger: &Ledger) -> String {
+    match ledger.node_blames {
+        0 => "-".into(),
+        all => format!("{} of {all}", percent(ledger.right_node_blames as f64, all as f64)),
+    }
+}
+
+fn wait(ledger: &Ledger, with_peers_only: bool) -> String {
+    ledger
+        .median_wait(with_peers_only)
+        .map_or("-".into(), |it| format!("{:.0} s", it.as_secs_f64()))
+}
+
+#[test]
+#[ignore = "a benchmark, which takes minutes"]
+fn compare_executors() {
+    let scene = scene(ASSUMED);
+    let ledgers = play_each(&scene);
+    let faults = scene.faults.iter().filter(|it| it.cause == Cause::Node).count();
+    let (hours, jobs) = (scene.length.as_secs() / 3600, ledgers[1].jobs.len());
+    println!("\n{hours} hours, {jobs} jobs, {faults} faults of nodes\n");
+    println!("| | {} | Gap closed |\n|---|--:|--:|--:|--:|", NAMES.join(" | "));
+    let row = |title: &str, cell: &dyn Fn(&Ledger) -> String, last: &str| {
+        println!("| {title} | {} | {last} |", ledgers.each_ref().map(cell).join(" | "));
+    };
+    let lost = |title: &str, counts: &dyn Fn(Cause, bool) -> bool| {
+        row(title, &|it| format!("{:.0}", it.lost(counts)), &gap_closed(&ledgers, counts));
+    };
+    lost("**GPU-hours lost**", &|_, _| true);
+    lost("... held by gangs", &|_, in_gang| in_gang);
+    lost("... all others", &|_, in_gang| !in_gang);
+    for (cause, title) in CAUSES {
+        lost(&format!("... to {title}"), &|it, _| it == cause);
+    }
+    row("... on healthy nodes that were closed", &|it| format!("{:.0}", it.on_closed_nodes), "");
+    row("Jobs failed through no fault of their own", &|it| it.failed_jobs.to_string(), "");
+    row("Jobs hurt for each fault of a node", &|it| format!("{:.1}", it.jobs_hurt()), "");
+    row("Verdicts that blame a node rightly", &right_blames, "");
+    row(
+        "Quarantines of healthy nodes",
+        &|it| format!("{} of {}", it.healthy_quarantines, it.quarantines),
+        "",
+    );
+    row("Median wait of a pod stuck on a bad node", &|it| wait(it, false), "");
+    row("... where it has peers", &|it| wait(it, true), "");
+    if let Ok(path) = env::var("SLIPWAY_PLOT") {
+        std::fs::write(path, super::chart::draw(&ledgers)).unwrap();
+    }
+}
+
+#[test]
+#[ignore = "a benchmark, which takes minutes"]
+fn vary_assumptions() {
+    println!(
+        "\n| Known words | Cordoned after | {} | Gap closed | Right blames |",
+        NAMES.join(" | ")
+    );
+    println!("|--:|--:|--:|--:|--:|--:|--:|");
+    for assumed in [
+        ASSUMED,
+        Assumptions { known_words: 0.2, ..ASSUMED },
+        Assumptions { known_words: 0.9, ..ASSUMED },
+        Assumptions { cordon_after: Duration::from_mins(5), ..ASSUMED },
+        Assumptions { cordon_after: Duration::from_mins(120), ..ASSUMED },
+    ] {
+        let ledgers = play_each(&scene(assumed));
+        println!(
+            "| {:.0}% | {} min | {} | {} | {} |",
+            assumed.known_words * 100.0,
+            assumed.cordon_after.as_secs() / 60,
+            ledgers.each_ref().map(|it| format!("{:.0}", it.lost(|_, _| true))).join(" | "),
+            gap_closed(&ledgers, |_, _| true),
+            right_blames(&ledgers[1]),
+        );
+    }
+}

@@ -1,0 +1,376 @@
+//! The three executors: the shipped core, a model of Armada's with its defaults, and an oracle.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use prost::Message;
+use smol_str::format_smolstr;
+
+use super::faults::{Cause, SILENCE, Stage, Symptom};
+use super::pods::{Life, Step};
+use super::world::{Happening, World};
+use crate::armada::messages::LeaseReply;
+use crate::armada::messages::proto::{self, JobRunLease, kubernetes_main_object::Object};
+use crate::armada::scheduler::{Received, RunEnd, specs};
+use crate::config::Config;
+use crate::core::{Action, Core, Input};
+use crate::kubernetes::codec::call::{Call, Reply};
+use crate::kubernetes::codec::launch::{Launch, PodExtras};
+use crate::model::{
+    Annotations, ApiError, Container, Declared, Event, Identity, Node, NodeName, Pod, Scope, keys,
+};
+use crate::testing::simulation::api::{Change, GRACE_SECONDS, whole_seconds};
+use crate::testing::simulation::kubelet::Worker;
+
+const NODE_ID: &str = "kubernetes.io/hostname";
+const LEASE_INTERVAL: Duration = Duration::from_secs(5);
+/// From the receipt of an event until the scheduler acts on it.
+const INGESTION: Duration = Duration::from_secs(1);
+/// Armada's executor looks at its pods every 10 s: once to delete one, and again to report it.
+const ARMADA_LAG: Duration = Duration::from_secs(15);
+
+pub enum Executor {
+    Slipway(Arc<Config>),
+    /// Fails a pod that has failed, and one whose pull has failed for 90 s. Hands back any other that
+    /// has waited for 5 minutes, for free if it has no node.
+    Armada,
+    /// Knows a fault's cause and its end when the first pod meets it. It closes a bad node, holds jobs
+    /// back during an outage, fails a bad job, and stops a gang that has lost a member.
+    Oracle,
+}
+
+impl Executor {
+    pub fn slipway(settings: &str) -> Self {
+        Self::Slipway(Arc::new(Config::from_yaml(settings).unwrap()))
+    }
+}
+
+pub struct Shipped {
+    core: Core,
+    pub wake: Duration,
+}
+
+/// As much of a `LeaseRequest` as placement needs. Decoding the rest would take most of the time.
+#[derive(Message)]
+struct Request {
+    #[prost(message, repeated, tag = "5")]
+    nodes: Vec<RequestNode>,
+    #[prost(uint32, tag = "7")]
+    max_jobs: u32,
+}
+
+#[derive(Message)]
+struct RequestNode {
+    #[prost(bytes = "bytes", tag = "1")]
+    name: Bytes,
+    #[prost(bool, tag = "10")]
+    unschedulable: bool,
+}
+
+pub fn node_name(node: usize) -> NodeName {
+    format_smolstr!("node-{node}").into()
+}
+
+/// The number at the end of a node's name, a run's id or a pod's UID.
+pub fn number_in(name: &str) -> usize {
+    name.rsplit('-').next().unwrap().parse().unwrap()
+}
+
+/// The shipped core.
+impl World<'_> {
+    pub fn boot(&mut self) {
+        let Executor::Slipway(config) = self.executor else { return self.lease_for_model() };
+        let core = Core::new(config.clone(), Scope::Armada).unwrap();
+        self.shipped = Some(Shipped { core, wake: self.now });
+        let nodes = 0..self.scheduler.nodes.len();
+        nodes.clone().for_each(|node| self.show_node(node));
+        self.feed(Input::NodesListed { names: nodes.map(node_name).collect() });
+        self.feed(Input::EventsListed);
+        self.feed(Input::PodsListed { version: 0, uids: Default::default() });
+    }
+
+    fn feed(&mut self, input: Input) {
+        let time = self.time();
+        if let Some(shipped) = &mut self.shipped {
+            shipped.core.handle(input, time);
+            shipped.wake = self.now;
+        }
+    }
+
+    pub fn show_node(&mut self, node: usize) {
+        let (name, pool) = (node_name(node), self.scheduler.nodes[node].pool);
+        let labels = [
+            (NODE_ID.into(), name.as_str().into()),
+            (keys::POOL.into(), format_smolstr!("pool-{pool}")),
+        ];
+        let cordoned = self.is_out_of_service(node);
+        self.feed(Input::Node(Box::new(Node {
+            name,
+            labels: labels.into(),
+            cordoned,
+            ..Node::default()
+        })));
+    }
+
+    pub fn poll(&mut self) {
+        let time = self.time();
+        let Some(shipped) = &mut self.shipped else { return };
+        let actions = shipped.core.poll(time);
+        shipped.wake = shipped.core.deadline().map_or(Duration::MAX, Self::elapsed_at);
+        for action in actions {
+            let input = match action {
+                Action::Lease(request) => {
+                    Input::Leased(self.lease(Request::decode(request).unwrap()))
+                }
+                Action::Report(list) => {
+                    for event in list.events.into_iter().flat_map(|sequence| sequence.events) {
+                        let received = Received::new(event, self.now);
+                        if let Some(end) = received.kind.end() {
+                            self.after(
+                                INGESTION,
+                                Happening::End(number_in(received.run_id()), end),
+                            );
+                        }
+                    }
+                    Input::Reported(Ok(()))
+                }
+                Action::Call { run, call, .. } => {
+                    Input::Answer { result: self.call(number_in(&run), call), run }
+                }
+                Action::Note(note) => {
+                    self.count_note(&note);
+                    continue;
+                }
+            };
+            self.feed(input);
+        }
+    }
+
+    fn lease(&mut self, request: Request) -> LeaseReply {
+        for node in request.nodes {
+            let number = number_in(str::from_utf8(&node.name).unwrap());
+            self.scheduler.nodes[number].unschedulable = node.unschedulable;
+        }
+        let count = self.scheduler.to_lease.len().min(request.max_jobs as usize);
+        let runs: Vec<usize> = self.scheduler.to_lease.drain(..count).collect();
+        LeaseReply {
+            cancelled: self.scheduler.to_cancel.drain(..).map(|run| format!("run-{run}")).collect(),
+            preempted: Vec::new(),
+            leases: runs.into_iter().map(|run| self.lease_of(run)).collect(),
+            complete: true,
+        }
+    }
+
+    fn lease_of(&self, number: usize) -> JobRunLease {
+        let run = &self.scheduler.runs[number];
+        let (set, job_set) =
+            (self.set_of(run.job), format!("set-{}", self.scheduler.jobs[run.job].set));
+        let gang =
+            [(keys::GANG_ID, job_set.clone()), (keys::GANG_CARDINALITY, set.jobs.to_string())];
+        let annotations =
+            gang.into_iter().filter(|_| set.is_gang).map(|(key, it)| (key.into(), it));
+        let spec = specs::PodSpec {
+            containers: vec![specs::Container { name: "main".into(), ..Default::default() }],
+            node_selector: [(NODE_ID.into(), node_name(run.node).to_string())].into(),
+            ..Default::default()
+        };
+        let spec = proto::PodSpecWithAvoidList {
+            pod_spec: spec.encode_to_vec().into(),
+            ..Default::default()
+        };
+        let job = proto::SubmitJob {
+            job_id: run.job.to_string(),
+            object_meta: Some(proto::ObjectMeta {
+                namespace: "default".into(),
+                annotations: annotations.collect(),
+                ..Default::default()
+            }),
+            main_object: Some(proto::KubernetesMainObject {
+                object: Some(Object::PodSpec(spec)),
+                object_meta: None,
+            }),
+            ..Default::default()
+        };
+        JobRunLease {
+            job_run_id: format!("run-{number}"),
+            queue: format!("queue-{}", set.queue),
+            jobset: job_set,
+            job: Some(job),
+            ..Default::default()
+        }
+    }
+
+    fn call(&mut self, run: usize, call: Call) -> Result<Reply, ApiError> {
+        let pod = match call {
+            Call::Create { launch, extras } => match self.api.pods.get(&launch.pod_name) {
+                Some(holder) => holder.clone(),
+                None => self.create_object(run, &launch, &extras),
+            },
+            Call::Patch { pod, patch } => self.api.patch(&pod.name, &pod.uid, &patch)?,
+            Call::Delete { pod, version, force } => {
+                let now = self.time();
+                return self
+                    .api
+                    .delete(&pod.name, &pod.uid, version, force, now)
+                    .map(|()| Reply::Done);
+            }
+            Call::Attach { .. } | Call::Detach { .. } => unreachable!("no job has a Service"),
+        };
+        Ok(Reply::Pod(Box::new(pod)))
+    }
+
+    fn create_object(&mut self, run: usize, launch: &Launch, extras: &PodExtras) -> Pod {
+        let annotation = |key: &str| {
+            let extra = extras.annotations.iter().find(|(name, _)| *name == key);
+            extra.map(|(_, value)| value).or(launch.annotations.get(key)).map(String::as_str)
+        };
+        let (number, set) = (self.create_pod(run), self.set_of(self.scheduler.runs[run].job));
+        let uid = format_smolstr!("pod-{number}");
+        let image = format_smolstr!("image-{}", set.image);
+        let pod = Pod {
+            namespace: launch.namespace.clone(),
+            name: launch.pod_name.clone(),
+            created: whole_seconds(self.time()),
+            identity: Identity::read(|key| launch.labels.get(key).map(String::as_str), annotation),
+            declared: Declared::read(annotation),
+            annotations: Annotations::read(annotation, &uid, extras.finalizer),
+            uid: uid.into(),
+            termination_grace_seconds: Some(GRACE_SECONDS),
+            containers: vec![Container { name: "main".into(), image, ..Container::default() }],
+            ..Pod::default()
+        };
+        let worker = Worker::admit(&pod, self.time());
+        self.life(number).object = Some((pod.name.clone(), pod.uid.clone(), worker));
+        self.api.store(pod)
+    }
+
+    pub fn edit_object(&mut self, pod: usize, change: impl FnOnce(&mut Pod)) {
+        if let Some(Life { object: Some((name, uid, _)), .. }) = self.lives.get(&pod) {
+            self.api.edit(name, uid, change);
+        }
+    }
+
+    pub fn remove_stopped(&mut self, pod: usize) {
+        let now = self.time();
+        if let Some(Life { object: Some((name, uid, _)), .. }) = self.lives.remove(&pod)
+            && self.api.get(&name, &uid).is_some_and(|pod| pod.deletion.is_some())
+        {
+            self.api.delete(&name, &uid, None, true, now).unwrap();
+        }
+    }
+
+    pub fn publish_events(&mut self, pod: usize, amend: impl Fn(&mut Event)) {
+        let Some((_, uid, worker)) = &mut self.life(pod).object else { return };
+        let uid = uid.clone();
+        for mut event in std::mem::take(&mut worker.events) {
+            (event.uid, event.subject.uid) = (event.reason.clone(), uid.clone());
+            amend(&mut event);
+            self.feed(Input::Event(Box::new(event)));
+        }
+    }
+
+    pub fn publish_changes(&mut self) {
+        for Change { pod, removed } in std::mem::take(&mut self.api.changes) {
+            let is_over = pod.phase.is_terminal() || pod.node.is_none();
+            if is_over && (removed || pod.deletion.is_some()) {
+                self.lives.remove(&number_in(&pod.uid));
+            } else if pod.deletion.is_some() || pod.active_deadline_seconds.is_some() {
+                self.stop_pod(number_in(&pod.uid));
+            }
+            self.feed(if removed { Input::PodDeleted(pod) } else { Input::Pod(pod) });
+        }
+    }
+}
+
+/// The two models.
+impl World<'_> {
+    pub fn lease_for_model(&mut self) {
+        self.report_nodes_for_model();
+        self.scheduler.to_cancel.clear();
+        while let Some(run) = self.scheduler.to_lease.pop_front() {
+            self.create_pod(run);
+        }
+        self.after(LEASE_INTERVAL, Happening::Lease);
+    }
+
+    fn report_nodes_for_model(&mut self) {
+        self.scheduler.nodes.iter_mut().for_each(|node| node.unschedulable = false);
+        for (number, fault) in self.faults_now().collect::<Vec<_>>() {
+            let is_closed = self.known_faults.contains(&number)
+                || fault.closed.is_some_and(|at| at <= self.now);
+            fault
+                .node
+                .into_iter()
+                .for_each(|node| self.scheduler.nodes[node].unschedulable |= is_closed);
+        }
+    }
+
+    pub fn model_sees_fault(
+        &mut self,
+        pod: usize,
+        symptom: Symptom,
+        cause: Cause,
+        fault: Option<usize>,
+    ) {
+        let grace = match (self.executor, symptom.stage) {
+            (Executor::Slipway(_), _) => return,
+            (Executor::Armada, Stage::Admit | Stage::Start) if symptom != SILENCE => Duration::ZERO,
+            (Executor::Armada, Stage::Pull) => Duration::from_secs(90) + ARMADA_LAG,
+            (Executor::Armada, _) => Duration::from_mins(5) + ARMADA_LAG,
+            (Executor::Oracle, _) => {
+                let run = self.life(pod).run;
+                let job = self.scheduler.runs[run].job;
+                let until = fault.map(|fault| self.scene.faults[fault].until).unwrap_or_default();
+                let is_terminal = matches!(symptom.stage, Stage::Admit | Stage::Start);
+                // A gang's member cannot move, so it waits for a fault that soon ends.
+                if self.set_of(job).is_gang
+                    && matches!(cause, Cause::Blip | Cause::Outage)
+                    && !is_terminal
+                {
+                    return;
+                }
+                if cause == Cause::Outage {
+                    self.scheduler.jobs[job].not_before = until;
+                }
+                self.known_faults.extend(fault);
+                self.report_nodes_for_model();
+                Duration::ZERO
+            }
+        };
+        self.after(grace, Happening::Pod(pod, Step::Judge(symptom, cause)));
+    }
+
+    pub fn model_judges(&mut self, pod: usize, symptom: Symptom, cause: Cause) {
+        let end = match (self.executor, symptom.stage) {
+            (Executor::Oracle, _) if cause == Cause::Job => RunEnd::Failed,
+            (Executor::Oracle, _) | (_, Stage::Bind) => RunEnd::Returned { attempted: false },
+            (_, Stage::Admit | Stage::Start | Stage::Pull) if symptom != SILENCE => RunEnd::Failed,
+            _ => RunEnd::Returned { attempted: true },
+        };
+        let run = self.life(pod).run;
+        self.count_verdict(run);
+        self.end_for_model(pod, end);
+        let job = self.scheduler.runs[run].job;
+        if matches!(self.executor, Executor::Oracle) && self.set_of(job).is_gang {
+            let members = self.submitted[self.scheduler.jobs[job].set].jobs.clone();
+            let is_member =
+                |(_, it): &(&usize, &Life)| members.contains(&self.scheduler.runs[it.run].job);
+            let mut pods: Vec<usize> =
+                self.lives.iter().filter(is_member).map(|(pod, _)| *pod).collect();
+            pods.sort_unstable();
+            pods.into_iter().for_each(|pod| self.end_for_model(pod, RunEnd::Failed));
+        }
+    }
+
+    pub fn model_sees_exit(&mut self, pod: usize, code: i32) {
+        if self.shipped.is_none() {
+            self.end_for_model(pod, if code == 0 { RunEnd::Succeeded } else { RunEnd::Failed });
+        }
+    }
+
+    fn end_for_model(&mut self, pod: usize, end: RunEnd) {
+        let run = self.lives.remove(&pod).unwrap().run;
+        self.after(INGESTION, Happening::End(run, end));
+    }
+}

@@ -1,0 +1,275 @@
+//! The life of a pod: the steps of its start, each of which a fault may stop, and its app.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::time::Duration;
+
+use fastrand::Rng;
+
+use super::executors::node_name;
+use super::faults::{Cause, SILENCE, Stage, Symptom};
+use super::workload::{log_normal, seconds};
+use super::world::{Happening, World};
+use crate::model::{Event, Text, Time, Uid};
+use crate::testing::simulation::kubelet::Worker;
+
+/// How long a gang's member waits for the others before it exits, as PyTorch's does over NCCL.
+const RENDEZVOUS: Duration = Duration::from_mins(10);
+/// A kubelet reports a mount only once it has timed out.
+const MOUNT_TIMEOUT: Duration = Duration::from_mins(2);
+const MAX_PULL_BACKOFF: Duration = Duration::from_mins(5);
+const MOMENT: Duration = Duration::from_millis(500);
+
+pub struct Life {
+    pub run: usize,
+    job: usize,
+    pub node: usize,
+    /// Its name and UID in the API server. A modelled executor makes no object.
+    pub object: Option<(Text, Uid, Worker)>,
+    /// When a fault first stopped it, and how often.
+    pub stuck: Option<(Duration, u32)>,
+    is_running: bool,
+    is_stopping: bool,
+    pulled: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Step {
+    Try(Stage),
+    /// The kubelet reports a mount that has timed out.
+    TimeOut(Symptom),
+    Pulled,
+    /// The rest of its gang has not come.
+    GiveUp,
+    Exit(i32),
+    Stop,
+    /// A modelled executor's grace period ends.
+    Judge(Symptom, Cause),
+}
+
+impl World<'_> {
+    /// Returns the pod's number.
+    pub fn create_pod(&mut self, run: usize) -> usize {
+        let (job, node) = (self.scheduler.runs[run].job, self.scheduler.runs[run].node);
+        self.created += 1;
+        let life = Life {
+            run,
+            job,
+            node,
+            object: None,
+            stuck: None,
+            is_running: false,
+            is_stopping: false,
+            pulled: false,
+        };
+        self.lives.insert(self.created, life);
+        self.after(MOMENT / 2, Happening::Pod(self.created, Step::Try(Stage::Bind)));
+        self.created
+    }
+
+    pub fn stop_pod(&mut self, pod: usize) {
+        if let Some(life) = self.lives.get_mut(&pod).filter(|life| !life.is_stopping) {
+            life.is_stopping = true;
+            self.after(MOMENT * 2, Happening::Pod(pod, Step::Stop));
+        }
+    }
+
+    pub fn end_jobs_on(&mut self, node: usize) {
+        let there = self.lives.iter().filter(|(_, life)| life.node == node && life.is_running);
+        let mut pods: Vec<usize> = there.map(|(pod, _)| *pod).collect();
+        pods.sort_unstable();
+        pods.into_iter().for_each(|pod| self.advance(pod, Step::Exit(0)));
+    }
+
+    pub fn advance(&mut self, pod: usize, step: Step) {
+        let Some(life) = self.lives.get(&pod) else { return };
+        let (job, node) = (life.job, life.node);
+        match step {
+            Step::Stop if self.is_silent(node) => self.after(RENDEZVOUS, Happening::Pod(pod, step)),
+            Step::Stop => {
+                self.work(pod, |worker, now| worker.terminate(137, now));
+                self.remove_stopped(pod);
+            }
+            _ if life.is_stopping => {}
+            Step::Try(stage) => match self.obstacle(job, node, stage) {
+                Some((symptom, cause, fault)) => self.fail(pod, symptom, cause, fault),
+                None => self.pass(pod, stage),
+            },
+            Step::TimeOut(symptom) => {
+                self.warn(pod, symptom);
+                self.advance(pod, Step::Try(Stage::Mount));
+            }
+            Step::Pulled => {
+                let image = self.set_of(job).image;
+                self.images[node].insert(image);
+                self.life(pod).pulled = true;
+                self.tell(pod, "Pulled", "Successfully pulled image \"app\" in 1s");
+                self.after(MOMENT * 2, Happening::Pod(pod, Step::Try(Stage::Start)));
+            }
+            Step::GiveUp => {
+                let waiting = &mut self.submitted[self.scheduler.jobs[job].set].waiting;
+                if let Some(place) = waiting.iter().position(|it| *it == pod) {
+                    waiting.remove(place);
+                    self.advance(pod, Step::Exit(1));
+                }
+            }
+            Step::Exit(code) if life.is_running => {
+                self.life(pod).is_running = false;
+                self.work(pod, |worker, now| worker.exit(0, code, now));
+                self.model_sees_exit(pod, code);
+            }
+            Step::Judge(symptom, cause) if life.stuck.is_some() => {
+                self.model_judges(pod, symptom, cause)
+            }
+            Step::Exit(_) | Step::Judge(..) => {}
+        }
+    }
+
+    pub fn life(&mut self, pod: usize) -> &mut Life {
+        self.lives.get_mut(&pod).unwrap()
+    }
+
+    /// The same for a job and a node under every executor.
+    fn chance(job: usize, salt: usize) -> Rng {
+        Rng::with_seed(BuildHasherDefault::<DefaultHasher>::default().hash_one((job, salt)))
+    }
+
+    fn obstacle(
+        &self,
+        job: usize,
+        node: usize,
+        stage: Stage,
+    ) -> Option<(Symptom, Cause, Option<usize>)> {
+        let set = self.set_of(job);
+        let is_needed = match stage {
+            Stage::Mount => set.claim.is_some(),
+            Stage::Pull => !self.images[node].contains(&set.image),
+            _ => true,
+        };
+        let faults = self.faults_now().filter(|(_, it)| it.node.is_none_or(|it| it == node));
+        let faults = faults.map(|(number, it)| (it.symptom, it.cause, Some(number)));
+        let flaw = set.flaw.map(|flaw| (flaw, Cause::Job, None));
+        flaw.into_iter().chain(faults).find(|(symptom, ..)| is_needed && symptom.stage == stage)
+    }
+
+    fn pass(&mut self, pod: usize, stage: Stage) {
+        let Life { job, node, run, .. } = *self.life(pod);
+        if let Some((since, _)) = self.life(pod).stuck.take() {
+            self.count_delay(run, since);
+        }
+        let (set, mut chance) = (self.set_of(job), Self::chance(job, node));
+        let (delay, next) = match stage {
+            Stage::Bind => {
+                self.edit_object(pod, |pod| pod.node = Some(node_name(node)));
+                (MOMENT, Step::Try(Stage::Admit))
+            }
+            Stage::Admit => {
+                self.work(pod, |_, _| ());
+                (MOMENT, Step::Try(Stage::Mount))
+            }
+            Stage::Mount if set.claim.is_some() => {
+                (log_normal(&mut chance, 4.0, 0.5), Step::Try(Stage::Sandbox))
+            }
+            Stage::Mount => (Duration::ZERO, Step::Try(Stage::Sandbox)),
+            Stage::Sandbox => (MOMENT * 2, Step::Try(Stage::Pull)),
+            Stage::Pull if self.images[node].contains(&set.image) => {
+                self.tell(pod, "Pulled", "Container image \"app\" already present on machine");
+                (MOMENT * 2, Step::Try(Stage::Start))
+            }
+            Stage::Pull => {
+                self.tell(pod, "Pulling", "Pulling image \"app\"");
+                (log_normal(&mut chance, set.pull.as_secs_f64(), 0.3), Step::Pulled)
+            }
+            Stage::Start => return self.start(pod),
+        };
+        self.after(delay, Happening::Pod(pod, next));
+    }
+
+    fn fail(&mut self, pod: usize, symptom: Symptom, cause: Cause, fault: Option<usize>) {
+        let now = self.now;
+        let life = self.life(pod);
+        let (job, run, (_, tries)) = (life.job, life.run, life.stuck.get_or_insert((now, 0)));
+        *tries += 1;
+        let tries = *tries;
+        if tries == 1 {
+            self.scheduler.jobs[job].met = Some((cause, fault));
+            self.count_obstacle(run, symptom, cause, fault);
+            self.model_sees_fault(pod, symptom, cause, fault);
+        }
+        let Symptom { stage, reason, message } = symptom;
+        let (pause, next) = match stage {
+            _ if symptom == SILENCE => (seconds(30.0), Step::Try(stage)),
+            Stage::Admit => {
+                return self.work(pod, |worker, now| worker.refuse((reason, message), now));
+            }
+            Stage::Start => {
+                return self.work(pod, |worker, now| worker.fail_start(0, message, now));
+            }
+            Stage::Mount => (MOUNT_TIMEOUT, Step::TimeOut(symptom)),
+            Stage::Bind => (seconds(60.0), Step::Try(stage)),
+            Stage::Sandbox => (seconds(13.0), Step::Try(stage)),
+            Stage::Pull => {
+                self.tell(pod, "Pulling", "Pulling image \"app\"");
+                self.work(pod, |worker, _| worker.wait(0, reason, message));
+                ((seconds(5.0) * (1 << tries.min(6))).min(MAX_PULL_BACKOFF), Step::Try(stage))
+            }
+        };
+        if symptom != SILENCE && stage != Stage::Mount {
+            self.warn(pod, symptom);
+        }
+        self.after(pause, Happening::Pod(pod, next));
+    }
+
+    fn start(&mut self, pod: usize) {
+        let life = self.life(pod);
+        life.is_running = true;
+        let (job, run, pulled) = (life.job, life.run, life.pulled);
+        self.work(pod, |worker, now| worker.start(0, now));
+        self.count_start(run, pulled);
+        let (set, number) = (self.set_of(job), self.scheduler.jobs[job].set);
+        let waiting = &mut self.submitted[number].waiting;
+        waiting.push(pod);
+        if set.is_gang && waiting.len() < set.jobs {
+            return self.after(RENDEZVOUS, Happening::Pod(pod, Step::GiveUp));
+        }
+        for pod in std::mem::take(waiting) {
+            let Some(&Life { job, run, .. }) = self.lives.get(&pod) else { continue };
+            self.count_work(run);
+            let spread = if set.is_gang { 0.0 } else { 0.3 };
+            let length = log_normal(&mut Self::chance(job, 0), set.length.as_secs_f64(), spread);
+            self.after(length, Happening::Pod(pod, Step::Exit(0)));
+        }
+    }
+
+    fn tell(&mut self, pod: usize, reason: &'static str, message: &'static str) {
+        let now = self.time();
+        if let Some((_, _, worker)) = &mut self.life(pod).object {
+            worker.emit(Some(0), false, reason, message, now);
+        }
+        self.publish_events(pod, |_| ());
+    }
+
+    /// A repeat updates the first event.
+    fn warn(&mut self, pod: usize, Symptom { stage, reason, message }: Symptom) {
+        let (now, elapsed, life) = (self.time(), self.now, self.life(pod));
+        let (since, tries) = life.stuck.unwrap_or((elapsed, 1));
+        let since = if stage == Stage::Mount { since + MOUNT_TIMEOUT } else { since };
+        if let Some((_, _, worker)) = &mut life.object {
+            let (about, reason) =
+                if stage == Stage::Pull { (Some(0), "Failed") } else { (None, reason) };
+            worker.emit(about, true, reason, message, now);
+        }
+        self.publish_events(pod, |event: &mut Event| {
+            (event.count, event.first_seen) = (tries, event.last_seen - (elapsed - since));
+        });
+    }
+
+    /// Has the kubelet act, then sends its events and the status.
+    fn work(&mut self, pod: usize, act: impl FnOnce(&mut Worker, Time)) {
+        let now = self.time();
+        if let Some(Life { object: Some((name, uid, worker)), .. }) = self.lives.get_mut(&pod) {
+            act(worker, now);
+            self.api.edit(name, uid, |stored| worker.write_status(stored));
+        }
+        self.publish_events(pod, |_| ());
+    }
+}

@@ -1,0 +1,144 @@
+//! Armada's placement: fair between queues, packing nodes, every 10 s, with four attempts for a job.
+//!
+//! The embedded scheduler has neither fair shares nor packing, on which the cost of a bad node depends.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::ops::Range;
+use std::time::Duration;
+
+use super::faults::Cause;
+use super::workload::{GPUS_PER_NODE, JobSet, QUEUES};
+use crate::armada::scheduler::RunEnd;
+
+pub const CYCLE: Duration = Duration::from_secs(10);
+const MAX_ATTEMPTS: usize = 4;
+
+pub struct Job {
+    pub set: usize,
+    /// The nodes of its attempts.
+    pub tried: Vec<usize>,
+    pub free_hand_backs: u32,
+    pub started: Option<Duration>,
+    pub end: Option<RunEnd>,
+    /// The oracle holds it back until then.
+    pub not_before: Duration,
+    /// The latest fault that it met, by its cause and number.
+    pub met: Option<(Cause, Option<usize>)>,
+}
+
+pub struct Run {
+    pub job: usize,
+    pub node: usize,
+    pub placed: Duration,
+    pub has_ended: bool,
+}
+
+pub struct Slot {
+    pub pool: usize,
+    pub free: u32,
+    /// As the executor last reported it.
+    pub unschedulable: bool,
+}
+
+#[derive(Default)]
+pub struct Scheduler {
+    pub nodes: Vec<Slot>,
+    pub jobs: Vec<Job>,
+    pub runs: Vec<Run>,
+    /// The first and the number of the jobs that are placed together, oldest first.
+    queued: [BTreeSet<(usize, usize)>; QUEUES],
+    gpus_in_use: [u32; QUEUES],
+    pub to_lease: VecDeque<usize>,
+    pub to_cancel: Vec<usize>,
+}
+
+impl Scheduler {
+    pub fn new(pools: &[usize]) -> Self {
+        let slot = |pool| Slot { pool, free: GPUS_PER_NODE, unschedulable: false };
+        let pools = pools.iter().enumerate().flat_map(|(pool, &nodes)| vec![pool; nodes]);
+        Self { nodes: pools.map(slot).collect(), ..Self::default() }
+    }
+
+    pub fn submit(&mut self, number: usize, set: &JobSet) -> Range<usize> {
+        let jobs = self.jobs.len()..self.jobs.len() + set.jobs;
+        self.jobs.extend(jobs.clone().map(|_| Job {
+            set: number,
+            tried: Vec::new(),
+            free_hand_backs: 0,
+            started: None,
+            end: None,
+            not_before: Duration::ZERO,
+            met: None,
+        }));
+        let together = if set.is_gang { set.jobs } else { 1 };
+        self.queued[set.queue].extend(jobs.clone().step_by(together).map(|it| (it, together)));
+        jobs
+    }
+
+    pub fn place(&mut self, sets: &[JobSet], now: Duration) {
+        let mut next = [Some((0, 0)); QUEUES];
+        // Room only shrinks during a cycle, so what did not fit need not be tried again.
+        let mut misfits = BTreeSet::new();
+        while let Some(queue) =
+            (0..QUEUES).filter(|&it| next[it].is_some()).min_by_key(|&it| self.gpus_in_use[it])
+        {
+            let unit =
+                next[queue].and_then(|from| self.queued[queue].range(from..).next().copied());
+            next[queue] = unit.map(|(first, _)| (first + 1, 0));
+            let Some((first, count)) = unit.filter(|it| self.jobs[it.0].not_before <= now) else {
+                continue;
+            };
+            let set = &sets[self.jobs[first].set];
+            let shape = (set.pool, set.gpus, count);
+            if misfits.contains(&shape) {
+                continue;
+            }
+            let Some(nodes) = self.find_room(set, count, &self.jobs[first].tried) else {
+                misfits.extend(self.jobs[first].tried.is_empty().then_some(shape));
+                continue;
+            };
+            self.queued[queue].remove(&(first, count));
+            for (job, node) in (first..).zip(nodes) {
+                self.nodes[node].free -= set.gpus;
+                self.gpus_in_use[queue] += set.gpus;
+                self.to_lease.push_back(self.runs.len());
+                self.runs.push(Run { job, node, placed: now, has_ended: false });
+            }
+        }
+    }
+
+    /// The fullest nodes that have room.
+    fn find_room(&self, set: &JobSet, count: usize, tried: &[usize]) -> Option<Vec<usize>> {
+        let fits = |(number, node): &(usize, &Slot)| {
+            node.free >= set.gpus
+                && node.pool == set.pool
+                && !node.unschedulable
+                && !tried.contains(number)
+        };
+        let mut nodes: Vec<_> = self.nodes.iter().enumerate().filter(fits).collect();
+        nodes.sort_by_key(|(_, node)| node.free);
+        let places =
+            nodes.into_iter().flat_map(|(it, node)| vec![it; (node.free / set.gpus) as usize]);
+        Some(places.take(count).collect::<Vec<_>>()).filter(|places| places.len() == count)
+    }
+
+    pub fn end_run(&mut self, number: usize, end: RunEnd, set: &JobSet) {
+        let run = &mut self.runs[number];
+        run.has_ended = true;
+        self.nodes[run.node].free += set.gpus;
+        self.gpus_in_use[set.queue] -= set.gpus;
+        self.to_cancel.push(number);
+        let job = &mut self.jobs[run.job];
+        match end {
+            RunEnd::Returned { attempted: true } => job.tried.push(run.node),
+            RunEnd::Returned { attempted: false } => job.free_hand_backs += 1,
+            end => return job.end = Some(end),
+        }
+        let pool = self.nodes.iter().filter(|node| node.pool == set.pool).count();
+        if set.is_gang || job.tried.len() >= MAX_ATTEMPTS.min(pool) {
+            job.end = Some(RunEnd::Failed);
+        } else {
+            self.queued[set.queue].insert((run.job, 1));
+        }
+    }
+}

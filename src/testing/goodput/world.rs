@@ -1,0 +1,192 @@
+//! A scene, and the loop that plays it.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::Range;
+use std::time::Duration;
+
+use super::executors::{Executor, Shipped};
+use super::faults::{Cause, Fault, SILENCE, Stage};
+use super::ledger::Ledger;
+use super::pods::{Life, Step};
+use super::scheduler::{CYCLE, Scheduler};
+use super::workload::JobSet;
+use crate::armada::scheduler::RunEnd;
+use crate::model::Time;
+use crate::testing::simulation::api::Api;
+
+const START: Time = Time::from_micros(1_800_000_000_000_000);
+
+/// All that happens to the cluster, whichever executor it has.
+#[derive(Clone, Debug, Default)]
+pub struct Scene {
+    /// The number of nodes in each pool.
+    pub pools: Vec<usize>,
+    pub sets: Vec<JobSet>,
+    pub faults: Vec<Fault>,
+    pub length: Duration,
+}
+
+pub enum Happening {
+    Submit(usize),
+    Cycle,
+    Strike(usize),
+    Close(usize),
+    Heal(usize),
+    Pod(usize, Step),
+    /// The scheduler acts on the end of a run.
+    End(usize, RunEnd),
+    /// A modelled executor asks for leases.
+    Lease,
+}
+
+/// How far a submitted job set has got.
+#[derive(Default)]
+pub struct Submitted {
+    pub jobs: Range<usize>,
+    /// The pods of a gang that have started, and wait for the rest.
+    pub waiting: Vec<usize>,
+}
+
+pub struct World<'a> {
+    pub scene: &'a Scene,
+    pub executor: &'a Executor,
+    pub now: Duration,
+    agenda: BTreeMap<(Duration, u64), Happening>,
+    scheduled: u64,
+    pub scheduler: Scheduler,
+    pub submitted: Vec<Submitted>,
+    pub api: Api,
+    pub shipped: Option<Shipped>,
+    /// By the number in their UID.
+    pub lives: HashMap<usize, Life>,
+    pub created: usize,
+    pub active_faults: Vec<usize>,
+    /// The faults whose cause the oracle has learnt.
+    pub known_faults: HashSet<usize>,
+    /// The images on each node.
+    pub images: Vec<HashSet<u32>>,
+    pub ledger: Ledger,
+}
+
+impl Scene {
+    pub fn play(&self, executor: &Executor) -> Ledger {
+        let scheduler = Scheduler::new(&self.pools);
+        let mut world = World {
+            scene: self,
+            executor,
+            now: Duration::ZERO,
+            agenda: BTreeMap::new(),
+            scheduled: 0,
+            images: vec![HashSet::new(); scheduler.nodes.len()],
+            scheduler,
+            submitted: self.sets.iter().map(|_| Submitted::default()).collect(),
+            api: Api::default(),
+            shipped: None,
+            lives: HashMap::new(),
+            created: 0,
+            active_faults: Vec::new(),
+            known_faults: HashSet::new(),
+            ledger: Ledger::default(),
+        };
+        world.run();
+        world.close_ledger()
+    }
+}
+
+impl World<'_> {
+    pub fn time(&self) -> Time {
+        START + self.now
+    }
+
+    pub fn elapsed_at(time: Time) -> Duration {
+        time.since(START)
+    }
+
+    pub fn after(&mut self, delay: Duration, happening: Happening) {
+        self.scheduled += 1;
+        self.agenda.insert((self.now + delay, self.scheduled), happening);
+    }
+
+    pub fn set_of(&self, job: usize) -> JobSet {
+        self.scene.sets[self.scheduler.jobs[job].set]
+    }
+
+    pub fn faults_now(&self) -> impl Iterator<Item = (usize, Fault)> {
+        self.active_faults.iter().map(|&number| (number, self.scene.faults[number]))
+    }
+
+    pub fn faults_on(&self, node: usize) -> impl Iterator<Item = (usize, Fault)> {
+        self.faults_now().filter(move |(_, fault)| fault.node == Some(node))
+    }
+
+    pub fn is_out_of_service(&self, node: usize) -> bool {
+        self.faults_on(node).any(|(_, fault)| fault.closed.is_some_and(|at| at <= self.now))
+    }
+
+    pub fn is_silent(&self, node: usize) -> bool {
+        self.faults_on(node).any(|(_, fault)| fault.symptom == SILENCE)
+    }
+
+    fn run(&mut self) {
+        for (number, set) in self.scene.sets.iter().enumerate() {
+            self.after(set.submitted, Happening::Submit(number));
+        }
+        for (number, fault) in self.scene.faults.iter().enumerate() {
+            self.after(fault.from, Happening::Strike(number));
+            fault.closed.into_iter().for_each(|at| self.after(at, Happening::Close(number)));
+            self.after(fault.until, Happening::Heal(number));
+        }
+        self.after(Duration::from_secs(2), Happening::Cycle);
+        self.boot();
+        while self.now < self.scene.length {
+            let next = self.agenda.first_key_value().map_or(Duration::MAX, |((at, _), _)| *at);
+            if let Some(wake) = self.shipped.as_ref().map(|it| it.wake).filter(|wake| *wake < next)
+            {
+                self.now = self.now.max(wake);
+                self.poll();
+            } else if let Some(((at, _), happening)) = self.agenda.pop_first() {
+                self.now = at;
+                self.handle(happening);
+            }
+            self.publish_changes();
+        }
+    }
+
+    fn handle(&mut self, happening: Happening) {
+        match happening {
+            Happening::Submit(set) => {
+                self.submitted[set].jobs = self.scheduler.submit(set, &self.scene.sets[set]);
+            }
+            Happening::Cycle => {
+                self.scheduler.place(&self.scene.sets, self.now);
+                self.count_closed_nodes();
+                self.after(CYCLE, Happening::Cycle);
+            }
+            Happening::Strike(number) => {
+                self.active_faults.push(number);
+                let Fault { cause, symptom, node, .. } = self.scene.faults[number];
+                // What takes a node's GPUs or its kubelet also ends the jobs that run there.
+                let is_fatal =
+                    cause == Cause::Node && matches!(symptom.stage, Stage::Admit | Stage::Start);
+                node.filter(|_| is_fatal).into_iter().for_each(|node| self.end_jobs_on(node));
+            }
+            Happening::Close(number) => self.show_node_of(number),
+            Happening::Heal(number) => {
+                self.active_faults.retain(|active| *active != number);
+                self.show_node_of(number);
+            }
+            Happening::Pod(pod, step) => self.advance(pod, step),
+            Happening::End(run, end) if !self.scheduler.runs[run].has_ended => {
+                self.count_run(run);
+                let set = self.set_of(self.scheduler.runs[run].job);
+                self.scheduler.end_run(run, end, &set);
+            }
+            Happening::End(..) => {}
+            Happening::Lease => self.lease_for_model(),
+        }
+    }
+
+    fn show_node_of(&mut self, fault: usize) {
+        self.scene.faults[fault].node.into_iter().for_each(|node| self.show_node(node));
+    }
+}
