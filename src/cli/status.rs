@@ -65,16 +65,17 @@ fn lines(report: &Report, now: Time) -> Vec<String> {
         Some(code) => format!("NOT reachable (lease requests fail with {code})"),
         None => "NOT reachable".into(),
     };
-    let breaker = core.breaker.as_ref().map_or("closed".into(), |open| {
-        format!("OPEN for {}: {}", span(open.since, now), open.reason)
-    });
     let mut lines = vec![
         format!("Cluster    {} (Slipway {}{starting})", report.cluster, report.version),
         format!("Scheduler  {scheduler}, unsent events: {}", core.unsent_events),
         format!("Nodes      {}, quarantined: {}", core.nodes, core.quarantined.len()),
         format!("Runs       {}", if runs.is_empty() { "none".into() } else { runs.join(", ") }),
-        format!("Breaker    {breaker}"),
     ];
+    lines.extend(core.breaker.is_none().then(|| "Breaker    closed".into()));
+    // An executor of release 0.1 has only `breaker`.
+    for open in core.breaker.iter().chain(core.breakers.iter().skip(1)) {
+        lines.push(format!("Breaker    OPEN for {}: {}", span(open.since, now), open.reason));
+    }
     if core.lease_request.fit() != Fit::Whole {
         lines.push(format!("Warning    {}", core.lease_request));
     }
@@ -124,6 +125,10 @@ mod tests {
             "runs": {"running": 7, "leased": 1, "pending": 0},
             "quarantined": [{"node": "gpu-7", "until": "2025-01-01T00:14:30Z", "reason": "3 jobs failed"}],
             "breaker": {"since": "2025-01-01T00:09:00Z", "reason": "20 of 40 starts failed"},
+            "breakers": [
+                {"since": "2025-01-01T00:09:00Z", "reason": "20 of 40 starts failed"},
+                {"since": "2025-01-01T00:09:30Z", "reason": "in cpu/none, all failed"},
+            ],
             "recentVerdicts": [{
                 "time": "2025-01-01T00:09:55Z", "job": "j1", "run": "r1", "node": "gpu-7",
                 "verdict": "Retry", "rule": "device", "blame": "Node", "ran": "Nothing",
@@ -136,6 +141,7 @@ mod tests {
             "Nodes      20, quarantined: 1",
             "Runs       1 leased, 7 running",
             "Breaker    OPEN for 1m: 20 of 40 starts failed",
+            "Breaker    OPEN for 30s: in cpu/none, all failed",
             "",
             "QUARANTINED  LEFT   REASON",
             "gpu-7        4m30s  3 jobs failed",

@@ -47,6 +47,15 @@ impl Core {
             while let Some(id) = self.world.changed.pop_first() {
                 self.reconcile(&id, now);
             }
+            // The failures of one burst are weighed together, before any of them gets its verdict.
+            if !self.world.awaiting_review.is_empty()
+                || self.world.health_deadline().is_some_and(|it| it <= now)
+            {
+                let pods = self.world.review_health(now);
+                self.world
+                    .changed
+                    .extend(pods.iter().filter_map(|pod| self.runs_by_uid.get(pod)).cloned());
+            }
             let member = |id: &RunId| Some(self.runs.get(id)?.run.as_member(&self.world));
             let affected = self.gangs.replan(member, now);
             self.world.changed.extend(affected);
@@ -80,7 +89,6 @@ impl Core {
         let Some(entry) = self.runs.get_mut(id) else { return };
         let (run, world, plan) = (&mut entry.run, &mut self.world, self.gangs.plan(entry.gang));
         let old_uid = run.tracked().map(|tracked| tracked.pod().uid.clone());
-        world.waiting_for_breaker.remove(id);
         let Reconciled { recheck, needs_lease } =
             reconcile(run, world, Surroundings { plan, predecessor, now });
 
@@ -113,6 +121,7 @@ impl Core {
         if let Some(uid) = old_uid.filter(|_| is_finished || run.tracked().is_none()) {
             self.runs_by_uid.remove(&uid);
             world.events.forget_pod(&uid);
+            world.record.abandon(&uid);
         }
         if run.lease() == LeaseState::Cancelled && run.pod().is_none() {
             let job = run.id.job.clone();

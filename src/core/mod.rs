@@ -21,6 +21,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use health::Survey;
 pub use io::{Action, Input};
 pub use status::{NodeView, RunView, Status};
 
@@ -133,14 +134,14 @@ impl Core {
     pub fn poll(&mut self, now: Time) -> Vec<Action> {
         // A request that left out a run would have it leased, and launched, again.
         if self.is_ready() {
-            if now + CLOCK_STEP < std::mem::replace(&mut self.last_polled, now) {
-                self.end_pauses();
+            let due = self.deadline().unwrap_or(now).max(self.last_polled);
+            if now > due + self.world.config.slipway.evidence.after {
+                self.world.record.see_freeze(now);
             }
-            let world = &mut self.world;
-            let released = world.quarantine.review(world.fleet(), now);
-            let closed = world.breaker.review(now);
-            world.apply_health_changes(released.into_iter().chain(closed));
-            world.events.expire(|uid| self.runs_by_uid.contains_key(uid), now);
+            if now + CLOCK_STEP < std::mem::replace(&mut self.last_polled, now) {
+                self.end_pauses(now);
+            }
+            self.world.events.expire(|uid| self.runs_by_uid.contains_key(uid), now);
             self.histories.expire(now);
             self.reconcile_changed(now);
             let batch = self.world.outbox.next_batch(now);
@@ -151,8 +152,9 @@ impl Core {
     }
 
     /// The clock was set back. Pauses would last that much longer, the heartbeat's among them.
-    fn end_pauses(&mut self) {
+    fn end_pauses(&mut self, now: Time) {
         self.leasing.ask_at_once();
+        self.world.record.review_by(now);
         self.world.outbox.resume();
         for (id, entry) in &mut self.runs {
             entry.run.end_pause();
@@ -167,8 +169,7 @@ impl Core {
             self.lease_deadline(),
             self.histories.deadline(),
             world.outbox.deadline(),
-            world.quarantine.deadline(),
-            world.breaker.deadline(),
+            world.health_deadline(),
             world.events.deadline(),
         ];
         deadlines.into_iter().flatten().min().filter(|_| self.is_ready())
@@ -177,6 +178,9 @@ impl Core {
     fn see_report_result(&mut self, result: Result<(), ReportError>, now: Time) {
         for (id, receipt) in self.world.outbox.settle(result, now) {
             let Some(entry) = self.runs.get_mut(&id) else { continue };
+            if entry.run.expects_next_run_soon(&self.world) {
+                self.leasing.see_hand_back(now);
+            }
             entry.run.acknowledge(receipt, now).into_iter().for_each(|note| self.world.note(note));
             self.world.requeue(&id);
         }
@@ -215,14 +219,15 @@ impl Core {
     }
 
     pub fn status(&self) -> Status {
-        let world = &self.world;
+        let (world, breakers) = (&self.world, self.world.breaker.states());
         let mut status = Status {
             ready: self.is_ready(),
             nodes: world.capacity.node_count(),
             unsent_events: world.outbox.len(),
             lease_request: self.leasing.last_size,
             quarantined: world.quarantine.nodes().collect(),
-            breaker: world.breaker.state(),
+            breaker: breakers.first().cloned(),
+            breakers,
             recent_verdicts: world.recent_verdicts.iter().cloned().collect(),
             ..Status::default()
         };

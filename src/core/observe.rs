@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use super::Core;
 use super::io::Note;
 use super::run::{Gone, Run, Source, TrackedPod};
-use super::world::is_exempt;
 use crate::kubernetes::codec::call::Reply;
 use crate::model::{ApiError, Event, Identity, Node, NodeName, Pod, RunId, Time, Uid};
 
@@ -59,12 +58,13 @@ impl Core {
             if let Some(replaced) = replaced {
                 self.runs_by_uid.remove(&replaced);
                 self.world.events.forget_pod(&replaced);
+                self.world.record.abandon(&replaced);
             }
             if earlier != Some(phase) {
                 self.world.note(Note::Phase { queue: run.id.queue.clone(), phase });
             }
             // No run is stepped before the first list is complete, and that list has the most events.
-            self.world.trim_events(run);
+            self.world.trim_events(run, now);
             self.runs_by_uid.insert(uid, id.clone());
             self.world.requeue(id);
         }
@@ -135,10 +135,11 @@ impl Core {
     }
 
     pub(super) fn see_node(&mut self, node: Node) {
-        let (name, fleet) = (node.name.clone(), self.world.fleet());
+        let (name, was_schedulable) =
+            (node.name.clone(), self.world.capacity.is_schedulable(&node.name));
         let was_cordoned = self.world.capacity.node(&name).map(|known| known.cordoned);
         let reason = match node.cordoned {
-            _ if is_exempt(&node) => Some("it is exempt"),
+            _ if node.is_exempt_from_quarantine() => Some("it is exempt"),
             cordoned if was_cordoned == Some(!cordoned) => Some("it was cordoned"),
             _ => None,
         };
@@ -150,10 +151,10 @@ impl Core {
         if has_changed {
             self.world.changed.extend(self.world.capacity.runs_of(&name).cloned());
         }
-        let note = reason.and_then(|reason| self.world.quarantine.clear(&name, reason));
-        self.world.apply_health_changes(note);
-        if fleet != self.world.fleet() {
-            self.world.quarantine.review_soon();
+        reason.into_iter().for_each(|reason| self.world.clear_node(&name, reason));
+        // The number of nodes that may be in quarantine has changed.
+        if was_schedulable != self.world.capacity.is_schedulable(&name) {
+            self.world.record.review_by(Time::EPOCH);
         }
     }
 
@@ -163,9 +164,8 @@ impl Core {
         if self.world.config.application.debug_events.enabled {
             self.world.events.see_departure(name, now);
         }
-        let note = self.world.quarantine.clear(name, "it is gone");
-        self.world.apply_health_changes(note);
-        self.world.quarantine.review_soon();
+        self.world.clear_node(name, "it is gone");
+        self.world.record.review_by(Time::EPOCH);
     }
 
     pub(super) fn see_nodes_listed(&mut self, names: &HashSet<NodeName>, now: Time) {

@@ -19,8 +19,11 @@ pub struct Status {
     #[serde(default)]
     pub lease_request: RequestSize,
     pub quarantined: Vec<QuarantinedNode>,
-    /// Absent while the breaker is closed.
+    /// The first of `breakers`.
     pub breaker: Option<OpenBreaker>,
+    /// Those that are open, oldest first.
+    #[serde(default)]
+    pub breakers: Vec<OpenBreaker>,
     /// Oldest first.
     pub recent_verdicts: Vec<RecentVerdict>,
 }
@@ -50,9 +53,15 @@ pub struct QuarantinedNode {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct OpenBreaker {
     pub since: Time,
     pub reason: String,
+    /// The pool and the node type.
+    #[serde(default)]
+    pub domain: Text,
+    #[serde(default)]
+    pub closed_nodes: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

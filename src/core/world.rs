@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::events::Events;
-use super::health::{Breaker, Fleet, Namespaces, Quarantine};
+use super::health::{Breaker, Namespaces, Quarantine, Record};
 use super::io::{Action, Note};
 use super::run::Run;
 use super::scheduler::{Capacity, Outbox};
@@ -13,7 +13,7 @@ use super::status::RecentVerdict;
 use crate::armada::messages::proto::MAX_REQUEST_BYTES;
 use crate::config::Config;
 use crate::model::annotations::Decision;
-use crate::model::{Blame, Identity, Node, NodeName, Phase, Ran, RunId, Time, keys};
+use crate::model::{Identity, NodeName, Phase, Ran, RunId, Time, Uid};
 use crate::rules::{self, Rules};
 
 const RECENT_VERDICTS: usize = 50;
@@ -23,6 +23,7 @@ pub struct World {
     pub rules: Rules,
     pub capacity: Capacity,
     pub events: Events,
+    pub record: Record,
     pub quarantine: Quarantine,
     pub breaker: Breaker,
     pub namespaces: Namespaces,
@@ -36,8 +37,8 @@ pub struct World {
     pub calls: usize,
     /// The runs that need another look.
     pub changed: BTreeSet<RunId>,
-    /// The runs whose verdict waits for the breaker to close.
-    pub waiting_for_breaker: BTreeSet<RunId>,
+    /// The runs whose verdict waits for the record to be reviewed.
+    pub awaiting_review: BTreeSet<RunId>,
     /// The scheduler should hear which nodes are open without waiting for the next heartbeat.
     pub has_news: bool,
 }
@@ -48,8 +49,9 @@ impl World {
             rules,
             capacity: Capacity::default(),
             events: Events::default(),
+            record: Record::new(&config.slipway),
             quarantine: Quarantine::new(config.slipway.quarantine.clone()),
-            breaker: Breaker::new(config.slipway.breaker.clone()),
+            breaker: Breaker::new(&config.slipway),
             outbox: Outbox::new(config.client.max_message_size_bytes.min(MAX_REQUEST_BYTES)),
             namespaces: Namespaces::default(),
             recent_verdicts: VecDeque::new(),
@@ -59,7 +61,7 @@ impl World {
             actions: Vec::new(),
             calls: 0,
             changed: BTreeSet::new(),
-            waiting_for_breaker: BTreeSet::new(),
+            awaiting_review: BTreeSet::new(),
             has_news: false,
             config,
         }
@@ -73,10 +75,6 @@ impl World {
         self.changed.insert(run.clone());
     }
 
-    pub fn wait_for_breaker(&mut self, run: &RunId) {
-        self.waiting_for_breaker.insert(run.clone());
-    }
-
     /// Once a pod's app has run, its events matter only to debug data and to some operators' rules.
     pub fn needs_no_events(&self, run: &Run) -> bool {
         run.tracked().is_some_and(|it| it.ran() == Ran::App && it.pod().phase != Phase::Pending)
@@ -84,9 +82,11 @@ impl World {
             && !self.rules.reads_events_after_start()
     }
 
-    pub fn trim_events(&mut self, run: &Run) {
+    pub fn trim_events(&mut self, run: &Run, now: Time) {
         if let Some(tracked) = run.tracked().filter(|_| self.needs_no_events(run)) {
-            self.events.forget_pod(&tracked.pod().uid);
+            let pod = tracked.pod();
+            self.record.see_events(pod, self.events.of_pod(&pod.uid), |_| now);
+            self.events.forget_pod(&pod.uid);
         }
     }
 
@@ -101,9 +101,6 @@ impl World {
     /// A quarantine or the breaker has opened or closed nodes, which the scheduler should hear soon.
     pub fn apply_health_changes(&mut self, changes: impl IntoIterator<Item = Note>) {
         for change in changes {
-            if matches!(change, Note::BreakerClosed { .. }) {
-                self.changed.append(&mut self.waiting_for_breaker);
-            }
             self.has_news = true;
             self.note(change);
         }
@@ -126,48 +123,35 @@ impl World {
         self.note(Note::Decided { run: id, decision, took });
     }
 
-    pub fn fleet(&self) -> Fleet {
-        Fleet { nodes: self.capacity.node_count(), schedulable: self.capacity.schedulable_count() }
+    pub fn health_deadline(&self) -> Option<Time> {
+        [self.record.deadline(), self.quarantine.deadline(), self.breaker.deadline()]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
-    pub fn count_start(&mut self, id: &Identity, launched: Time, now: Time) {
-        let note = self.breaker.started(&id.queue, launched, now);
+    /// Draws the conclusions from the record. Returns the pods whose verdict they may change.
+    pub fn review_health(&mut self, now: Time) -> Vec<Uid> {
+        let changed = self.record.review(now);
+        let (mut notes, has_moved) = self.breaker.review(&mut self.record, &self.capacity, now);
+        notes.extend(self.quarantine.review(&self.record, &self.capacity, now));
+        self.has_news |= has_moved;
+        self.apply_health_changes(notes);
+        self.changed.append(&mut self.awaiting_review);
+        changed
+    }
+
+    /// Whether the scheduler is told to place nothing there.
+    pub fn is_closed(&self, node: &NodeName) -> bool {
+        !self.capacity.is_schedulable(node)
+            || self.quarantine.closes(node)
+            || self.breaker.closes(node)
+    }
+
+    /// An operator has seen to the node, or it is gone.
+    pub fn clear_node(&mut self, node: &NodeName, reason: &'static str) {
+        self.record.forget_node(node);
+        let note = self.quarantine.clear(node, reason);
         self.apply_health_changes(note);
     }
-
-    pub fn count_failure(
-        &mut self,
-        id: &Identity,
-        node: &NodeName,
-        decision: &Decision,
-        now: Time,
-    ) {
-        self.blame_node(id, decision, now);
-        if decision.blame != Blame::Job && decision.ran < Ran::App {
-            let note = self.breaker.failed(&id.queue, node, &decision.rule, now);
-            self.apply_health_changes(note);
-        }
-    }
-
-    pub fn blame_node(&mut self, id: &Identity, decision: &Decision, now: Time) {
-        let is_open_to_blame = |node: &Node| !node.cordoned && !is_exempt(node);
-        if decision.blame == Blame::Node
-            && self.capacity.node(&decision.node).is_some_and(is_open_to_blame)
-        {
-            let fleet = self.fleet();
-            let note = self.quarantine.blame(
-                &decision.node,
-                &id.job,
-                &decision.rule,
-                decision.at,
-                fleet,
-                now,
-            );
-            self.apply_health_changes(note);
-        }
-    }
-}
-
-pub fn is_exempt(node: &Node) -> bool {
-    node.annotations.get(keys::QUARANTINE_EXEMPT).is_some_and(|value| value != "false")
 }

@@ -21,8 +21,8 @@ pub use event::Event;
 pub use ids::{JobId, NodeName, RunId, Uid};
 pub use node::{Node, Taint};
 pub use pod::{
-    Condition, Container, ContainerKind, ContainerState, ContainerStatus, Declared, Phase, Pod,
-    Termination,
+    Condition, Container, ContainerKind, ContainerState, ContainerStatus, Declared, Dependencies,
+    Phase, Pod, Termination, digest,
 };
 pub use quantity::Quantity;
 pub use resources::Resources;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{Condition, NodeName, Resources, Text, Time, json};
+use super::{Condition, NodeName, Resources, Text, Time, json, keys};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(from = "json::Node")]
@@ -26,4 +26,10 @@ pub struct Taint {
     pub value: Text,
     pub effect: Text,
     pub time_added: Option<Time>,
+}
+
+impl Node {
+    pub fn is_exempt_from_quarantine(&self) -> bool {
+        self.annotations.get(keys::QUARANTINE_EXEMPT).is_some_and(|value| value != "false")
+    }
 }

@@ -1,5 +1,7 @@
 //! What rules and reports read of a pod.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+
 use serde::{Deserialize, Serialize};
 
 use super::{Annotations, Identity, NodeName, Resources, Text, Time, Uid, json, keys};
@@ -30,6 +32,8 @@ pub struct Pod {
     pub priority: i32,
     /// What the pod takes of its node, init containers, sidecars and pod-level requests included.
     pub requests: Resources,
+    /// The core drops them once the app has started.
+    pub dependencies: Option<Box<Dependencies>>,
     pub active_deadline_seconds: Option<u64>,
     pub termination_grace_seconds: Option<u64>,
 
@@ -60,6 +64,22 @@ impl Phase {
     pub fn is_terminal(self) -> bool {
         matches!(self, Self::Succeeded | Self::Failed)
     }
+}
+
+/// Hashes of what the steps of a pod's start depend on. Pods with the same hash are peers at that step.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Dependencies {
+    /// Its volumes, but for those that the kubelet fills by itself.
+    pub storage: Option<u64>,
+    /// What its images are pulled with.
+    pub credentials: u64,
+    /// All in its spec that can stop a start.
+    pub settings: u64,
+}
+
+/// The same in every process, so that a simulation repeats. It is never stored.
+pub fn digest(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
 }
 
 /// What a job and its scheduler declared in annotations.

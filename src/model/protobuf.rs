@@ -25,7 +25,7 @@ pub struct Field<'a> {
     pub raw: &'a [u8],
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 pub enum Value<'a> {
     Number(u64),
     Bytes(&'a [u8]),

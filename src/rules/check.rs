@@ -20,6 +20,7 @@ pub struct Check {
     pub after: Duration,
     pub action: Action,
     pub blame: Blame,
+    pub is_blame_stated: bool,
     pub hint: Text,
 }
 
@@ -38,6 +39,7 @@ impl Check {
                 RuleAction::RetryInPlace => Action::RetryInPlace,
             },
             blame: rule.blame,
+            is_blame_stated: layer == Layer::Operator,
             hint: rule.hint.as_str().into(),
         };
         rules.iter().map(compile).collect()
@@ -73,6 +75,7 @@ impl Check {
                 after: Duration::ZERO,
                 action: Action::Retry,
                 blame: Blame::Cluster,
+                is_blame_stated: false,
                 hint: Text::default(),
             }
         };
@@ -93,6 +96,7 @@ impl Check {
             layer: self.layer,
             rule: self.name.clone(),
             blame: self.blame,
+            is_blame_stated: self.is_blame_stated,
             hint: self.hint.clone(),
             finding: Some(finding).filter(|finding| !finding.is_blank()),
             ..Ruling::default()

@@ -5,6 +5,7 @@ use super::categories::Label;
 use super::check::{Check, diagnose, first_match};
 use super::facts::Facts;
 use super::matcher::{Finding, Source};
+use super::obstacle::Evidence;
 use super::policy::Policy;
 use super::progress::has_run;
 use super::verdict::{Action, Ask, Category, Layer, Ruling, Verdict};
@@ -15,7 +16,12 @@ const FAIL_JOB_CATEGORY: &str = "job-policy";
 const FAIL_JOB_SUBCATEGORY: &str = "fail-job";
 
 impl Rules {
-    pub(super) fn judge_failed(&self, facts: &Facts, policy: Option<&Policy>) -> Verdict {
+    pub(super) fn judge_failed(
+        &self,
+        facts: &Facts,
+        policy: Option<&Policy>,
+        evidence: Option<&Evidence>,
+    ) -> Verdict {
         let error = facts.failure();
         let asked = policy.and_then(|policy| policy.ruling(facts));
         if asked.as_ref().is_some_and(|ruling| ruling.ask == Some(Ask::FailJob)) {
@@ -33,7 +39,8 @@ impl Rules {
             .or_else(|| Some(deletion(label.filter(|it| it.deletes)?, facts, &error, known_blame)))
             .or_else(|| Some(Ruling { blame: known_blame.unwrap_or(Blame::Job), ..asked? }))
             .or(builtin)
-            .unwrap_or_else(|| fallback(facts, policy, known_blame));
+            .unwrap_or_else(|| fallback(facts, policy, known_blame))
+            .weighed(facts, evidence);
         if let Some(note) =
             policy.and_then(Policy::refusal).filter(|_| ruling.action == Action::Fail)
         {

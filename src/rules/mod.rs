@@ -7,6 +7,7 @@ mod facts;
 mod failed;
 mod lint;
 mod matcher;
+mod obstacle;
 mod pending;
 mod pending_checks;
 mod policy;
@@ -19,6 +20,7 @@ mod verdict;
 pub use categories::Stopwatch;
 pub use confirmation::{Confirmation, FinalStatus};
 pub use lint::lint;
+pub use obstacle::{Culprit, Evidence, Obstacle, Sign, Step, passed_steps};
 pub use policy::{Policy, PolicyError};
 pub use progress::progress;
 pub use running::has_failed_start;
@@ -54,6 +56,7 @@ pub struct Case<'a> {
     /// How far the caller has seen the pod run.
     pub floor: Ran,
     pub policy: Option<&'a Policy>,
+    pub evidence: Option<&'a Evidence>,
     pub now: Time,
 }
 
@@ -75,10 +78,10 @@ impl Rules {
     pub fn judge(&self, case: &Case) -> Verdict {
         let facts = Facts::new(case.pod, case.events, case.floor);
         match case.pod.phase {
-            Phase::Failed => self.judge_failed(&facts, case.policy),
-            Phase::Pending => self.judge_pending(&facts, case.now),
+            Phase::Failed => self.judge_failed(&facts, case.policy, case.evidence),
+            Phase::Pending => self.judge_pending(&facts, case),
             // One whose app has started is out of touch, not stuck, and may still be at work.
-            Phase::Unknown if facts.progress.ran < Ran::App => self.judge_pending(&facts, case.now),
+            Phase::Unknown if facts.progress.ran < Ran::App => self.judge_pending(&facts, case),
             Phase::Running => self.judge_running(&facts, case.now),
             Phase::Unknown | Phase::Succeeded => Ruling::default().verdict(&facts, None),
         }

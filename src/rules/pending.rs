@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use super::Rules;
 use super::check::{Check, first_match};
 use super::facts::Facts;
 use super::verdict::{Action, Ruling, Verdict};
+use super::{Case, Rules};
 use crate::model::Time;
 
 /// A kubelet fails a pod only once its sandbox is gone. Judging it as pending meanwhile would go
@@ -13,14 +13,21 @@ use crate::model::Time;
 pub const TEARDOWN: Duration = Duration::from_mins(5);
 
 impl Rules {
-    pub(super) fn judge_pending(&self, facts: &Facts, now: Time) -> Verdict {
-        let mut rulings = match graced(&self.own, facts) {
+    pub(super) fn judge_pending<'a>(
+        &self,
+        facts: &Facts<'a>,
+        &Case { now, evidence, .. }: &Case,
+    ) -> Verdict {
+        let rulings = match graced(&self.own, facts) {
             Some(own) => vec![own],
             None => self.pending_checks.rulings(facts, now, || self.builtin_ruling(facts)),
         };
+        let weigh = |ruling: Ruling<'a>| {
+            Ruling { due: ruling.due.filter(|due| *due > now), ..ruling }.weighed(facts, evidence)
+        };
         // What is due decides, in the order given; failing that, what will be due first.
-        rulings.sort_by_key(|ruling| ruling.due.max(Some(now)));
-        let Some(ruling) = rulings.into_iter().next() else {
+        let Some(ruling) = rulings.into_iter().map(weigh).min_by_key(|it| it.due.max(Some(now)))
+        else {
             let wait = Ruling { action: Action::Wait, rule: "default".into(), ..Ruling::default() };
             return wait.verdict(facts, None);
         };

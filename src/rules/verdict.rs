@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::categories::Label;
 use super::facts::Facts;
 use super::matcher::Finding;
+use super::obstacle::Obstacle;
 use super::progress::Progress;
 use crate::model::annotations::Outcome;
 use crate::model::text::{clip, one_line, printable};
@@ -86,6 +87,10 @@ pub struct Verdict {
     pub category: Option<Category>,
     /// What the rule matched.
     pub matched: String,
+    /// What stops its start, if the pod has not got past that.
+    pub obstacle: Option<Obstacle>,
+    /// What the starts of other pods say of the obstacle, in a sentence.
+    pub evidence: String,
     pub hint: Text,
     /// What became of the job's policy, if it did not simply decide.
     pub policy_note: String,
@@ -103,11 +108,15 @@ pub struct Verdict {
 #[derive(Debug, Default)]
 pub struct Ruling<'a> {
     pub action: Action,
-    /// When the action is due. Only pending pods have grace periods.
+    /// When the action is due, if not at once. Only live pods have grace periods.
     pub due: Option<Time>,
     pub layer: Layer,
     pub rule: Text,
     pub blame: Blame,
+    /// By one of `slipway.rules`. Armada's checks name no culprit.
+    pub is_blame_stated: bool,
+    pub obstacle: Option<Obstacle>,
+    pub evidence: String,
     pub ask: Option<Ask>,
     pub finding: Option<Finding<'a>>,
     /// The failure as Armada's executor would word it.
@@ -141,6 +150,8 @@ impl Ruling<'_> {
             category: label.map(|label| label.category.clone()),
             summary: abridge(&one_line(gist), SUMMARY_LIMIT),
             matched: abridge(&printable(&matched), EVIDENCE_LIMIT),
+            obstacle: self.obstacle,
+            evidence: self.evidence,
             hint: self.hint,
             policy_note: self.policy_note,
             silent_node: self.silent_node,
@@ -164,7 +175,7 @@ impl Verdict {
         let Self { action, layer, rule, blame, ran, progress, .. } = self;
         let error = abridge(&printable(error.trim_end()), ERROR_LIMIT);
         let mut reasons = vec![match layer {
-            Layer::Default => {
+            Layer::Default if *action == Action::Fail => {
                 format!("Verdict: {action}, as no rule retries this. Blame: {blame}.")
             }
             _ => format!("Verdict: {action}, by {layer} {rule}. Blame: {blame}."),
@@ -173,6 +184,9 @@ impl Verdict {
             reasons.push(format!("Matched: {}", self.matched));
         }
         reasons.push(format!("Ran: {ran} ({}).", clip(&one_line(&progress.to_string()), 256)));
+        if !self.evidence.is_empty() {
+            reasons.push(format!("Evidence: {}.", self.evidence));
+        }
         reasons.extend([self.policy_note.clone(), clip(&self.hint, HINT_LIMIT).into_owned()]);
         reasons.retain(|line| !line.is_empty());
         let mut paragraphs = vec![error, clip(label_hint, HINT_LIMIT).into(), reasons.join("\n")];

@@ -8,6 +8,7 @@ mod chaos;
 mod chart;
 mod configuration;
 mod connection;
+mod evidence;
 mod explain;
 mod gangs;
 mod holding;

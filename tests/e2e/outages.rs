@@ -69,14 +69,26 @@ async fn one_bad_gpu_of_eight_is_caught_and_a_cordon_clears_the_record() {
 
 #[tokio::test]
 async fn an_outage_that_passes_fails_none_of_200_jobs_and_spends_few_attempts() {
-    let lab = harness::simulated(20).await;
+    outage(4).await;
+}
+
+#[tokio::test]
+async fn an_outage_fails_no_job_where_there_is_only_one_queue() {
+    outage(1).await;
+}
+
+/// Nodes are closed only if the jobs of several queues fail.
+async fn outage(queues: usize) {
+    let lab = harness::start(lab::Cluster::simulated(20).gpus(2)).await;
     let break_all = |lab: &lab::Cluster, fault| {
         (1..=20).for_each(|n| lab.break_gpus(&format!("node-{n}"), fault))
     };
     break_all(&lab, GpuFault::Always);
     let stack =
         Stack::configured(lab, json!({"slipway": {"breaker": {"probeInterval": "1s"}}})).await;
-    stack.scheduler.submit_copies(&stack.gpu_job(1, "exit 0").await, 200);
+    let job = stack.gpu_job(1, "exit 0").await;
+    let jobs: Vec<_> = (0..queues).map(|n| job.clone().in_queue(&format!("queue-{n}"))).collect();
+    let first = stack.scheduler.submit_all(jobs.iter().cycle().take(200)).remove(0);
 
     let status =
         stack.status_when("the breaker opens", |status| status["breaker"].is_object()).await;
@@ -84,21 +96,15 @@ async fn an_outage_that_passes_fails_none_of_200_jobs_and_spends_few_attempts() 
     assert!(stack.slipway(&["status"]).contains(reason));
     assert_eq!(stack.metric("slipway_breaker_openings_total"), Some(1.0));
     stack.executor.logged("Breaker opened").await;
-    eventually("most nodes are withheld", async || stack.unschedulable_nodes().len() > 10).await;
-    // The outage lasts through more rounds of probes than a job has attempts.
-    let calls = || stack.scheduler.lease_calls();
-    let opened = calls().last().unwrap().at;
-    let probes = || {
-        calls().into_iter().filter(|call| call.at > opened && call.leased > 0).collect::<Vec<_>>()
-    };
-    eventually("it has probed six times", async || probes().len() >= 6).await;
-    assert!(probes().iter().all(|call| call.leased <= 2), "{:?}", probes());
+    let is_closed = async || (stack.unschedulable_nodes().len() > 10) == (queues > 1);
+    eventually("as many nodes are withheld as should be", is_closed).await;
+    stack.job_when(&first, "has had more runs than attempts", |job| job.runs.len() > 6).await;
     break_all(&stack.lab, GpuFault::None);
 
     let jobs = finish_all(&stack).await;
     let runs = jobs.iter().flat_map(|job| &job.runs);
     let spent = runs.filter(|run| run.end == Some(RunEnd::Returned { attempted: true })).count();
-    // The failures that opened the breaker, and no more.
-    assert!(spent <= 20, "{spent} attempts were spent");
+    // The first pod on each GPU, and no more.
+    assert!(spent <= 40, "{spent} attempts were spent");
     stack.status_when("the breaker is closed", |status| status["breaker"].is_null()).await;
 }

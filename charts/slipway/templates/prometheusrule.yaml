@@ -66,7 +66,7 @@ spec:
           labels: {severity: critical}
           annotations:
             summary: {{`"The breaker is open: {{ $labels.reason }}"`}}
-            description: The cluster takes only a few jobs as probes, until one starts. `slipway status` shows the recent verdicts.
+            description: Failed starts there cost jobs nothing, and most of its nodes may be closed, until a pod starts. `slipway status` shows the recent verdicts.
         - alert: SlipwayEtcdUnhealthy
           expr: armada_executor_etcd_cluster_health{{ $own }} == 0
           for: 5m

@@ -7,6 +7,7 @@ mod node;
 mod sandbox;
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
 use std::sync::Arc;
@@ -25,6 +26,8 @@ use crate::tools::program;
 
 /// The directory of the workspace that pods may mount.
 pub const SHARED_DIR: &str = "shared";
+/// The directory of the workspace in which every kubelet finds FlexVolume drivers.
+const VOLUME_DRIVERS: &str = "volume-drivers";
 
 /// Says why this machine cannot run real nodes, if it cannot. It may fetch the container runtime.
 pub fn check_real_nodes() -> Result<()> {
@@ -34,6 +37,21 @@ pub fn check_real_nodes() -> Result<()> {
     cgroups::check().context("real kubelets need cgroups")?;
     program("containerd").context("real kubelets need containerd")?;
     Ok(())
+}
+
+/// The FlexVolume driver `lab/hanging`. Its mounts hang on the node that the option `node` names.
+fn write_volume_driver(workspace: &Path) -> Result<()> {
+    let script = r#"#!/bin/sh
+case "$1 $3" in
+  mount*'"node":"'"$(cat /proc/sys/kernel/hostname)"'"'*) sleep 600 ;;
+  init* | mount* | unmount*) echo '{"status": "Success", "capabilities": {"attach": false}}' ;;
+  *) echo '{"status": "Not supported"}' ;;
+esac
+"#;
+    let dir = workspace.join(VOLUME_DRIVERS).join("lab~hanging");
+    fs::create_dir_all(&dir)?;
+    fs::write(dir.join("hanging"), script)?;
+    Ok(fs::set_permissions(dir.join("hanging"), fs::Permissions::from_mode(0o755))?)
 }
 
 /// The real nodes of a cluster.
@@ -56,6 +74,7 @@ impl Kubelets {
         );
         let dir = host.workspace.dir();
         fs::create_dir(dir.join(SHARED_DIR))?;
+        write_volume_driver(dir)?;
         let image = dir.join("busybox.tar");
         image::write_busybox(&image)?;
 

@@ -49,7 +49,7 @@ impl Node {
         }
         fs::write(dir.join("cni/pods.conflist"), network_config(number).to_string())?;
         fs::write(dir.join("containerd.toml"), containerd_config(&dir)?)?;
-        fs::write(dir.join("kubelet.json"), kubelet_config(&address).to_string())?;
+        fs::write(dir.join("kubelet.json"), kubelet_config(&address, workspace).to_string())?;
 
         let holder = sandbox.compartment(&dir)?;
         let busybox = program("busybox")?;
@@ -169,7 +169,7 @@ cni = {{bin_dir = {plugins:?}, conf_dir = {networks:?}}}
     ))
 }
 
-fn kubelet_config(address: &str) -> Value {
+fn kubelet_config(address: &str, workspace: &Path) -> Value {
     json!({
         "apiVersion": "kubelet.config.k8s.io/v1beta1",
         "kind": "KubeletConfiguration",
@@ -185,6 +185,7 @@ fn kubelet_config(address: &str) -> Value {
         "imageGCHighThresholdPercent": 100,
         "clusterDNS": ["203.0.113.10"],
         "resolvConf": "",
+        "volumePluginDir": workspace.join(super::VOLUME_DRIVERS),
         "oomScoreAdj": 0,
         "nodeStatusUpdateFrequency": "1s",
     })

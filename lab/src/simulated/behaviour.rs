@@ -17,6 +17,10 @@ pub struct Arrival<'a> {
 pub enum Behaviour {
     /// Each container follows the `sleep N` and `exit N` in its command. With no command, it runs until it is stopped.
     Command,
+    /// The same, but the node has to pull the images first, which takes this long.
+    Pull(Duration),
+    /// The same, but the node says nothing about the pod for this long.
+    Late(Duration),
     /// The app containers exit so, whatever their command.
     Exit { after: Duration, code: i32 },
     /// The kubelet refuses the pod at admission.

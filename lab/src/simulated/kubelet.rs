@@ -74,10 +74,12 @@ impl Kubelet {
         let (mut changes, mut complained) = (self.world.nodes.changes(), false);
         loop {
             let pod = self.orders.wait_for(ours).await?.pod.clone();
-            match (self.world.nodes.seat(&pod.spec), &pod.spec.node_name) {
+            let missing = self.missing_claim(&pod).await;
+            let seat = if missing.is_none() { self.world.nodes.seat(&pod.spec) } else { None };
+            match (seat, &pod.spec.node_name) {
                 (Some(seat), Some(_)) => return Ok(seat),
                 (Some(seat), None) => return self.bind(&pod, &seat.node).await.map(|()| seat),
-                (None, None) if !complained => self.complain().await?,
+                (None, None) if !complained => self.complain(missing).await?,
                 (None, _) => {}
             }
             complained = true;
@@ -101,11 +103,24 @@ impl Kubelet {
         Ok(())
     }
 
-    async fn complain(&self) -> Result<()> {
+    async fn missing_claim<'a>(&self, pod: &'a PodView) -> Option<&'a str> {
+        for claim in pod.spec.volumes.iter().filter_map(|it| it.persistent_volume_claim.as_ref()) {
+            let (namespace, name) = (&pod.metadata.namespace, &claim.claim_name);
+            let path = format!("/api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}");
+            if self.world.api.get(&path).await.is_err() {
+                return Some(name);
+            }
+        }
+        None
+    }
+
+    async fn complain(&self, missing_claim: Option<&str>) -> Result<()> {
         let count = self.world.nodes.count();
-        let message = format!(
-            "0/{count} nodes are available: {count} node(s) didn't match Pod's node affinity/selector."
-        );
+        let cause = match missing_claim {
+            Some(name) => format!("persistentvolumeclaim \"{name}\" not found"),
+            None => format!("{count} node(s) didn't match Pod's node affinity/selector"),
+        };
+        let message = format!("0/{count} nodes are available: {cause}.");
         self.record(Event::of_pod(true, "FailedScheduling", &message)).await;
         let condition = json!({
             "type": "PodScheduled", "status": "False", "reason": "Unschedulable",
@@ -173,8 +188,14 @@ impl Kubelet {
         behaviour: &Behaviour,
         seat: Seat,
     ) -> Result<()> {
+        if let Behaviour::Late(delay) = *behaviour {
+            tokio::time::sleep(delay).await;
+        }
         let admitted = Instant::now();
         self.write(scribe.status(&life)).await?;
+        if let Behaviour::Pull(duration) = *behaviour {
+            self.pull(&life, duration).await;
+        }
         loop {
             let Orders { pod, exit_code } = self.orders.borrow_and_update().clone();
             let deadline = pod
@@ -224,6 +245,22 @@ impl Kubelet {
                 return self.write(scribe.status(&life)).await;
             }
             self.write(scribe.status(&life)).await?;
+        }
+    }
+
+    async fn pull(&self, life: &Life, duration: Duration) {
+        for container in life.apps() {
+            let image = &container.image;
+            self.record(Event::about(
+                container,
+                false,
+                "Pulling",
+                format!("Pulling image \"{image}\""),
+            ))
+            .await;
+            tokio::time::sleep(duration).await;
+            let message = format!("Successfully pulled image \"{image}\" in {duration:?}");
+            self.record(Event::about(container, false, "Pulled", message)).await;
         }
     }
 

@@ -133,14 +133,16 @@ impl Event {
         Self { warning, reason: reason.to_owned(), message: message.to_owned(), field_path: None }
     }
 
+    pub fn about(container: &Container, warning: bool, reason: &str, message: String) -> Self {
+        let list = if container.role == Role::App { "containers" } else { "initContainers" };
+        let field_path = Some(format!("spec.{list}{{{}}}", container.name));
+        Self { warning, reason: reason.to_owned(), message, field_path }
+    }
+
     /// The events that go with a container's change of state.
     pub fn of_container(before: &Container, after: &Container) -> Vec<Self> {
         let Container { name, image, .. } = after;
-        let list = if after.role == Role::App { "containers" } else { "initContainers" };
-        let event = |warning, reason, message: String| Self {
-            field_path: Some(format!("spec.{list}{{{name}}}")),
-            ..Self::of_pod(warning, reason, &message)
-        };
+        let event = |warning, reason, message| Self::about(after, warning, reason, message);
         let pulled = || {
             event(
                 false,

@@ -40,6 +40,7 @@ pub struct PodSpec {
     pub scheduler_name: String,
     pub scheduling_gates: Vec<serde::de::IgnoredAny>,
     pub tolerations: Vec<Taint>,
+    pub volumes: Vec<Volume>,
     pub active_deadline_seconds: Option<u32>,
     pub init_containers: Vec<ContainerSpec>,
     pub containers: Vec<ContainerSpec>,
@@ -55,6 +56,18 @@ impl PodSpec {
             .sum::<usize>()
             .max(init.unwrap_or(0))
     }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Volume {
+    pub persistent_volume_claim: Option<Claim>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Claim {
+    pub claim_name: String,
 }
 
 #[derive(Default, Deserialize)]

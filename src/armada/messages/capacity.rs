@@ -46,6 +46,11 @@ pub fn node_type(config: &Config, node: &Node) -> Text {
     if tolerated.is_empty() { "none".into() } else { tolerated.join(",").into() }
 }
 
+/// Nodes of one pool and type tend to fail together.
+pub fn domain(config: &Config, node: &Node) -> Text {
+    format!("{}/{}", pool(config, node), node_type(config, node)).into()
+}
+
 fn pool(config: &Config, node: &Node) -> String {
     let label = node.labels.get(config.kubernetes.node_pool_label.as_str());
     let pool = label.map_or(config.application.pool.as_str(), Text::as_str);

@@ -9,18 +9,18 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, anyhow, bail};
 use futures::StreamExt;
 
-use crate::cli::explain::{self, Explainer, Pasted, Report, Tracker};
+use crate::cli::explain::{self, Explainer, Paste, Pasted, Report, Tracker};
 use crate::cli::{Global, Output};
 use crate::config::input;
 use crate::kubernetes::client::{Change, Cluster, Query};
-use crate::model::{Event, Pod, Ran, Time};
+use crate::model::{Event, Node, Pod, Time};
 
 /// How long `--watch` waits for the first answer of the API server.
 const PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Output of `kubectl get pod,events`, as JSON or YAML; `-` is standard input
+    /// Output of `kubectl get pod,events,nodes`, as JSON or YAML; `-` is standard input
     #[arg(conflicts_with_all = ["pod", "watch"])]
     file: Option<PathBuf>,
     /// A pod on the current kube context
@@ -53,19 +53,18 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     let explainer = Explainer::new(&config)?;
     let mut printer = Printer { output: global.output, printed: false };
     let connect = Cluster::connect(&config.kubernetes);
-    let pods = match &args.pod {
-        Some(pod) => vec![fetch(&connect.await?, pod, args.namespace.as_deref()).await?],
+    let paste = match &args.pod {
+        Some(pod) => fetch(&connect.await?, pod, args.namespace.as_deref()).await?,
         None if args.watch => return watch(&connect.await?, &args, explainer, printer).await,
         None => read(args.file.as_deref())?,
     };
-    let at = args.at.unwrap_or_else(now);
-    for Pasted { pod, events } in pods {
-        printer.print(&explainer.explain(&pod, &events, Ran::Nothing, at))?;
+    for report in Explainer::explain_all(&config, paste, args.at.unwrap_or_else(now))? {
+        printer.print(&report)?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn read(file: Option<&Path>) -> anyhow::Result<Vec<Pasted>> {
+fn read(file: Option<&Path>) -> anyhow::Result<Paste> {
     if file.is_none() && io::stdin().is_terminal() {
         bail!("explain needs a FILE, --pod NS/NAME or --watch");
     }
@@ -77,7 +76,7 @@ fn read(file: Option<&Path>) -> anyhow::Result<Vec<Pasted>> {
     explain::read(&text).map_err(|error| anyhow!("{name}: {error}"))
 }
 
-async fn fetch(cluster: &Cluster, pod: &str, namespace: Option<&str>) -> anyhow::Result<Pasted> {
+async fn fetch(cluster: &Cluster, pod: &str, namespace: Option<&str>) -> anyhow::Result<Paste> {
     let namespace = namespace.unwrap_or(cluster.default_namespace());
     let (namespace, name) = pod.split_once('/').unwrap_or((namespace, pod));
     if [namespace, name].iter().any(|part| part.trim_matches('.').is_empty() || part.contains('/'))
@@ -90,7 +89,7 @@ async fn fetch(cluster: &Cluster, pod: &str, namespace: Option<&str>) -> anyhow:
         pod.with_context(|| format!("there is no pod {name} in the namespace {namespace}"))?;
     let query = Query::events().within(namespace).fields(format!("involvedObject.uid={}", pod.uid));
     let events = cluster.list(&query).await.context("cannot read the pod's events")?;
-    Ok(Pasted { pod, events })
+    Ok(Paste { pods: vec![Pasted { pod, events }], nodes: Vec::new() })
 }
 
 async fn watch(
@@ -111,6 +110,11 @@ async fn watch(
     let mut pods = pin!(cluster.watch::<Pod>(pods).into_stream());
     let mut events = pin!(cluster.watch::<Event>(events).into_stream());
     let mut tracker = Tracker::new(explainer);
+    // Nodes only tell the domains apart, and someone who may read one namespace may not list them.
+    match tokio::time::timeout(PATIENCE, cluster.list::<Node>(&Query::nodes())).await {
+        Ok(Ok(nodes)) => nodes.into_iter().for_each(|node| tracker.node_seen(node)),
+        _ => eprintln!("The nodes cannot be listed, so all count as one pool and type."),
+    }
     let (mut has_pods, mut has_events, mut announced) = (false, false, false);
     loop {
         // A verdict on half of the evidence would be wrong.

@@ -1,4 +1,4 @@
-//! Finds pods and their events in whatever was pasted.
+//! Finds pods, their events and nodes in whatever was pasted.
 
 use std::collections::HashMap;
 
@@ -7,7 +7,13 @@ use serde_json::Value;
 
 use crate::config::input;
 use crate::model::text::{clip, one_line};
-use crate::model::{Event, Pod, Time};
+use crate::model::{Event, Node, Pod, Time};
+
+#[derive(Debug)]
+pub struct Paste {
+    pub pods: Vec<Pasted>,
+    pub nodes: Vec<Node>,
+}
 
 #[derive(Debug)]
 pub struct Pasted {
@@ -31,7 +37,7 @@ pub enum Error {
     NoPod(String),
 }
 
-pub fn read(text: &str) -> Result<Vec<Pasted>, Error> {
+pub fn read(text: &str) -> Result<Paste, Error> {
     if let Some(error) = for_people(text) {
         return Err(error);
     }
@@ -95,6 +101,7 @@ fn drop_nulls(value: &mut Value) {
 struct Found {
     pods: Vec<Pod>,
     events: Vec<Event>,
+    nodes: Vec<Node>,
     other_kind: Option<String>,
 }
 
@@ -108,6 +115,7 @@ impl Found {
         match kind.as_str() {
             "Pod" => self.pods.push(decode("Pod", &value)?),
             "Event" => self.events.push(decode("Event", &value)?),
+            "Node" => self.nodes.push(decode("Node", &value)?),
             "" if is_event => self.events.push(decode("Event", &value)?),
             "" if is_pod => self.pods.push(decode("Pod", &value)?),
             // One change in the output of a watch.
@@ -124,10 +132,11 @@ impl Found {
         Ok(())
     }
 
-    fn pair(self) -> Result<Vec<Pasted>, Error> {
+    fn pair(self) -> Result<Paste, Error> {
         if self.pods.is_empty() {
             return Err(Error::NoPod(match self.other_kind {
                 Some(kind) => format!(", but a {}", one_line(&clip(&kind, 63))),
+                None if !self.nodes.is_empty() => ", but a Node".into(),
                 None if self.events.is_empty() => String::new(),
                 None => ", only events".into(),
             }));
@@ -145,7 +154,7 @@ impl Found {
             }
             Pasted { pod, events }
         };
-        Ok(self.pods.into_iter().map(pair).collect())
+        Ok(Paste { pods: self.pods.into_iter().map(pair).collect(), nodes: self.nodes })
     }
 }
 

@@ -32,6 +32,7 @@ impl Report {
             ("Rule", self.origin()),
             ("Matched", self.matched.clone()),
             ("Ran", format!("{} ({})", self.ran, self.evidence)),
+            ("Evidence", self.peers.clone()),
             ("Blame", self.blame.map(|blame| blame.to_string()).unwrap_or_default()),
         ];
         rows.extend(self.category.iter().map(|category| {

@@ -1,8 +1,13 @@
 //! All that there is to say of one pod. Its fields are the keys of `--output json`.
 
+use std::sync::Arc;
+use std::time::Duration;
+
 use serde::Serialize;
 
+use super::Paste;
 use crate::config::{self, Config, JobPolicies};
+use crate::core::Survey;
 use crate::model::annotations::{AttemptHistory, Decision, Outcome, RestartCounts};
 use crate::model::{Blame, Event, NodeName, Phase, Pod, Ran, Scope, Text, Time};
 use crate::rules::{
@@ -12,6 +17,7 @@ use crate::rules::{
 pub struct Explainer {
     rules: Rules,
     policies: JobPolicies,
+    pub survey: Survey,
 }
 
 #[derive(Debug, Serialize)]
@@ -31,6 +37,8 @@ pub struct Report {
     pub blame: Option<Blame>,
     pub ran: Ran,
     pub evidence: String,
+    /// What the starts of other pods say of its failure.
+    pub peers: String,
     pub matched: String,
     pub hint: Text,
     pub category: Option<Category>,
@@ -66,7 +74,39 @@ pub struct Recorded {
 
 impl Explainer {
     pub fn new(config: &Config) -> Result<Self, config::Errors> {
-        Ok(Self { rules: Rules::new(config)?, policies: config.slipway.job_policies.clone() })
+        Ok(Self {
+            rules: Rules::new(config)?,
+            policies: config.slipway.job_policies.clone(),
+            survey: Survey::new(Arc::new(config.clone())),
+        })
+    }
+
+    /// Takes the pod's start as evidence on others.
+    pub fn observe(&mut self, pod: &Pod, events: &[Event], floor: Ran, now: Time) {
+        let case = Case { pod, events, floor, policy: None, evidence: None, now };
+        self.survey.see_pod(pod, events, self.rules.judge(&case), now);
+    }
+
+    /// A report on each pod, with the others as evidence.
+    pub fn explain_all(
+        config: &Config,
+        paste: Paste,
+        now: Time,
+    ) -> Result<Vec<Report>, config::Errors> {
+        // What was saved may be read long after.
+        let mut config = config.clone();
+        config.slipway.evidence.window = Duration::MAX;
+        let mut this = Self::new(&config)?;
+        paste.nodes.into_iter().for_each(|node| this.survey.see_node(node));
+        let mut oldest_first: Vec<_> = paste.pods.iter().collect();
+        oldest_first.sort_by_key(|it| it.pod.created);
+        oldest_first.iter().for_each(|it| this.observe(&it.pod, &it.events, Ran::Nothing, now));
+        this.survey.review(now);
+        Ok(paste
+            .pods
+            .iter()
+            .map(|it| this.explain(&it.pod, &it.events, Ran::Nothing, now))
+            .collect())
     }
 
     pub fn explain(&self, pod: &Pod, events: &[Event], floor: Ran, now: Time) -> Report {
@@ -79,7 +119,14 @@ impl Explainer {
                 )),
             ),
         };
-        let verdict = self.rules.judge(&Case { pod, events, floor, policy: policy.as_ref(), now });
+        let verdict = self.rules.judge(&Case {
+            pod,
+            events,
+            floor,
+            policy: policy.as_ref(),
+            evidence: self.survey.evidence(pod).as_ref(),
+            now,
+        });
         let mut notes = notes(pod, events, &verdict);
         notes.extend(invalid);
         let decision = pod.annotations.decision.as_deref();
@@ -110,6 +157,7 @@ impl Explainer {
                 max_uncounted: policy.max_uncounted(),
             }),
             rule: verdict.rule,
+            peers: verdict.evidence,
             matched: verdict.matched,
             hint: verdict.hint,
             category: verdict.category,

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{Explainer, Report, Tracker, read};
 use crate::config::Config;
 use crate::model::annotations::{Decision, Outcome, PendingConfirmation, encode};
-use crate::model::{Event, Pod, Ran};
+use crate::model::{Blame, Event, Pod, Ran};
 use crate::rules::Action;
 use crate::rules::tests::scene::{GPU_LOST, HOUR, REFUSED, Scene, at};
 
@@ -57,7 +57,7 @@ fn every_way_to_paste_a_pod_gives_the_same_pod_and_events() {
         ),
     ] {
         let found = read(&text).unwrap_or_else(|error| panic!("{error}: {text}"));
-        let found: Vec<_> = found.into_iter().map(|it| (it.pod, it.events)).collect();
+        let found: Vec<_> = found.pods.into_iter().map(|it| (it.pod, it.events)).collect();
         assert_eq!(found, [scene.views()], "{text}");
     }
 }
@@ -70,7 +70,7 @@ fn the_newer_events_api_is_read_too() {
         "reason": "Started", "note": "Started container main", "type": null, "eventTime": at(1),
     });
     assert_eq!(
-        read(&json!([pod, event]).to_string()).unwrap()[0].events[0].message,
+        read(&json!([pod, event]).to_string()).unwrap().pods[0].events[0].message,
         "Started container main"
     );
 }
@@ -89,7 +89,7 @@ fn the_events_of_other_pods_and_earlier_attempts_are_left_out() {
         event(json!({"name": "a"}), 40),
         event(json!({"name": "a"}), 61),
     ]);
-    let found = read(&items.to_string()).unwrap();
+    let found = read(&items.to_string()).unwrap().pods;
     assert_eq!(found[0].events.iter().map(|it| it.last_seen).collect::<Vec<_>>(), [at(61)]);
 }
 
@@ -259,4 +259,59 @@ fn a_running_pod_whose_container_cannot_start_is_reported_when_its_time_is_up() 
     assert_eq!((waiting.verdict, waiting.then), (Action::Wait, Some(Action::Fail)));
     let due = tracker.poll(tracker.next_due().unwrap()).unwrap();
     assert_eq!((due.verdict, due.rule.as_str()), (Action::Fail, "container-not-started"));
+}
+
+/// A pod that is denied its image on `node-0`, and three like it that pulled it elsewhere.
+fn denied_beside_peers(pulled: &str) -> Vec<Scene> {
+    let denial = "failed to pull and unpack image \"app\": unexpected status: 403 Forbidden";
+    let denied = Scene::silent().waits("main", "ErrImagePull", denial);
+    let peer = Scene::silent().phase("Running").runs("main", 3);
+    let peer = peer.notes("Pulled", pulled, 2).about("spec.containers{main}");
+    let mut scenes = vec![denied, peer.clone(), peer.clone(), peer];
+    for (number, Scene { pod, events }) in scenes.iter_mut().enumerate() {
+        let name = format!("job-{number}");
+        (pod["metadata"]["name"], pod["metadata"]["uid"]) = (json!(name), json!(name));
+        pod["spec"]["nodeName"] = format!("node-{number}").into();
+        pod["spec"]["containers"][0]["image"] = "app".into();
+        for event in events {
+            let subject = &mut event["involvedObject"];
+            (subject["name"], subject["uid"]) = (json!(name), json!(name));
+        }
+    }
+    scenes
+}
+
+#[test]
+fn the_other_pods_of_a_paste_are_evidence_however_late_it_is_read() {
+    let first = |pulled, seconds| {
+        let scenes = denied_beside_peers(pulled);
+        let node = json!({"kind": "Node", "metadata": {"name": "node-0"}});
+        let items = scenes.iter().flat_map(|it| it.events.iter().chain([&it.pod])).chain([&node]);
+        let paste = read(&json!(items.collect::<Vec<_>>()).to_string()).unwrap();
+        Explainer::explain_all(&Config::from_yaml("").unwrap(), paste, at(seconds))
+            .unwrap()
+            .remove(0)
+    };
+    for seconds in [25, 100 * HOUR] {
+        let report = first("Successfully pulled image", seconds);
+        assert_eq!((report.verdict, report.blame), (Action::Retry, Some(Blame::Node)));
+        let row = "Evidence  lately the same image was pulled on 3 other nodes";
+        assert!(report.to_string().contains(row), "{report}");
+    }
+    let cached = first("Container image already present on machine", HOUR);
+    assert_eq!((cached.verdict, cached.blame), (Action::Fail, Some(Blame::Job)));
+}
+
+#[test]
+fn a_watch_revises_a_verdict_when_peers_pass() {
+    let mut tracker = Tracker::new(explainer());
+    let mut scenes = denied_beside_peers("Successfully pulled image").into_iter();
+    tracker.pod_changed(pod(&scenes.next().unwrap()));
+    assert_eq!(tracker.poll(at(1)).unwrap().then, Some(Action::Fail));
+    for (pod, events) in scenes.map(|it| it.views()) {
+        events.into_iter().for_each(|event| tracker.event_changed(event));
+        tracker.pod_changed(pod);
+    }
+    assert_eq!(tracker.poll(at(4)).unwrap().then, Some(Action::Retry));
+    assert_eq!(news(&mut tracker, 20), [Action::Retry]);
 }

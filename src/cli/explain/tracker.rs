@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::{Explainer, Report};
-use crate::model::{Event, Pod, Ran, Text, Time, Uid};
+use crate::model::{Blame, Event, Node, Pod, Ran, Text, Time, Uid};
 use crate::rules::{Action, progress};
 
 const EVENTS_PER_POD: usize = 64;
@@ -13,7 +13,8 @@ pub struct Tracker {
     pods: HashMap<Uid, Followed>,
     /// By the UID of their pod, which may not have been seen yet.
     events: HashMap<Uid, Vec<Event>>,
-    /// When each pod is to be judged next. One that has changed is due at the epoch.
+    changed: BTreeSet<Uid>,
+    /// When each pod is to be judged next.
     agenda: BTreeSet<(Time, Uid)>,
 }
 
@@ -22,12 +23,17 @@ struct Followed {
     pod: Pod,
     ran: Ran,
     due: Option<Time>,
-    shown: Option<(Action, Text)>,
+    shown: Option<(Action, Text, Option<Blame>)>,
 }
 
 impl Tracker {
     pub fn new(explainer: Explainer) -> Self {
-        Self { explainer, pods: HashMap::new(), events: HashMap::new(), agenda: BTreeSet::new() }
+        let (changed, agenda) = Default::default();
+        Self { explainer, pods: HashMap::new(), events: HashMap::new(), changed, agenda }
+    }
+
+    pub fn node_seen(&mut self, node: Node) {
+        self.explainer.survey.see_node(node);
     }
 
     pub fn pod_changed(&mut self, pod: Pod) {
@@ -35,11 +41,12 @@ impl Tracker {
         let followed = self.pods.entry(uid.clone()).or_default();
         followed.ran = progress(&pod, &[], followed.ran).ran;
         followed.pod = pod;
-        self.schedule(&uid, Some(Time::EPOCH));
+        self.changed.insert(uid);
     }
 
     pub fn pod_gone(&mut self, uid: &Uid) {
         self.schedule(uid, None);
+        self.explainer.survey.forget_pod(uid);
         self.pods.remove(uid);
         self.events.remove(uid);
     }
@@ -59,7 +66,7 @@ impl Tracker {
             events.remove(0);
         }
         events.push(event);
-        self.schedule(&uid, Some(Time::EPOCH));
+        self.changed.extend(self.pods.contains_key(&uid).then_some(uid));
     }
 
     /// An expired event is still true of its pod, so it is forgotten only if there is no such pod.
@@ -75,22 +82,44 @@ impl Tracker {
     }
 
     pub fn next_due(&self) -> Option<Time> {
-        self.agenda.first().map(|(due, _)| *due)
+        self.agenda
+            .first()
+            .map(|(due, _)| *due)
+            .into_iter()
+            .chain(self.explainer.survey.deadline())
+            .min()
+    }
+
+    /// Every change is evidence on the others, so all are taken in before any pod is judged.
+    fn take_in_changes(&mut self, now: Time) {
+        let mut changed = Vec::from_iter(std::mem::take(&mut self.changed));
+        changed.sort_by_key(|uid| self.pods.get(uid).map(|it| it.pod.created));
+        for uid in &changed {
+            let Some(followed) = self.pods.get_mut(uid) else { continue };
+            let events = self.events.get(uid).map_or(&[][..], Vec::as_slice);
+            followed.ran = progress(&followed.pod, events, followed.ran).ran;
+            self.explainer.observe(&followed.pod, events, followed.ran, now);
+        }
+        let survey = &mut self.explainer.survey;
+        if !changed.is_empty() || survey.deadline().is_some_and(|due| due <= now) {
+            changed.extend(survey.review(now));
+        }
+        changed.iter().for_each(|uid| self.schedule(uid, Some(now)));
     }
 
     /// The next verdict that is news: a fault, a change in one, or the recovery from one.
     pub fn poll(&mut self, now: Time) -> Option<Report> {
+        self.take_in_changes(now);
         while let Some((_, uid)) = self.agenda.first().filter(|(due, _)| *due <= now).cloned() {
             self.schedule(&uid, None);
             let followed = self.pods.get_mut(&uid)?;
             let events = self.events.get(&uid).map_or(&[][..], Vec::as_slice);
-            followed.ran = progress(&followed.pod, events, followed.ran).ran;
             let report = self.explainer.explain(&followed.pod, events, followed.ran, now);
             // Its executor is stopping it, most often because the job was cancelled.
             let dismissed =
                 followed.pod.annotations.deletion_requested && report.recorded.is_none();
             let recovered = report.verdict == Action::None && followed.shown.is_some();
-            let gist = Some((report.verdict, report.rule.clone()));
+            let gist = Some((report.verdict, report.rule.clone(), report.blame));
             let is_news =
                 !dismissed && (report.is_notable() || recovered) && followed.shown != gist;
             if is_news {

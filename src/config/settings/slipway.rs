@@ -11,6 +11,7 @@ section! {
         /// Your own rules. They come before Armada's checks and the built-in rules.
         pub rules: Vec<Rule>,
         pub retry: Retry,
+        pub evidence: Evidence,
         pub quarantine: Quarantine,
         pub breaker: Breaker,
         pub job_policies: JobPolicies,
@@ -39,9 +40,20 @@ section! {
         pub budget: Duration,
     }
 
+    pub struct Evidence {
+        /// Lets the starts of other pods decide whose fault a failure is.
+        pub enabled: bool,
+        /// How long a pod stays stuck on a node while its peers start elsewhere.
+        pub after: Duration,
+        /// How long starts are remembered, and how long the failures of like jobs are taken for an outage.
+        pub window: Duration,
+    }
+
     pub struct Quarantine {
         /// Reports a node that keeps failing jobs as unschedulable.
         pub enabled: bool,
+        /// Decides, logs and counts, but closes no node.
+        pub observe_only: bool,
         /// How many different jobs it must have failed.
         pub failures: usize,
         /// How long a failure counts.
@@ -50,22 +62,24 @@ section! {
         pub duration: Duration,
         /// The longest quarantine.
         pub max_duration: Duration,
-        /// The largest share of the nodes to quarantine. One is always allowed, but never the last.
+        /// The largest share of a domain's nodes to quarantine. One is always allowed, but never the last.
         pub max_fraction: f64,
     }
 
     pub struct Breaker {
-        /// Stops taking work while pods fail to start all over the cluster.
+        /// Spares jobs, and closes nodes, while pods fail to start all over a domain.
         pub enabled: bool,
+        /// Decides, logs and counts, but closes no node and spares no job.
+        pub observe_only: bool,
         /// How many of the latest starts must have failed.
         pub failures: usize,
         /// The share of the latest starts that those failures must make up.
         pub fraction: f64,
         /// How long a start counts.
         pub window: Duration,
-        /// Leases asked for in each `probeInterval` while the breaker is open.
+        /// How many of a closed domain's nodes stay open, to test it.
         pub probes: usize,
-        /// Time between probes.
+        /// How often other nodes become the open ones.
         pub probe_interval: Duration,
     }
 

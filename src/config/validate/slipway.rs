@@ -8,7 +8,7 @@ const MAX_KEPT_ATTEMPTS: usize = 100;
 const MAX_HINT_BYTES: usize = 1024;
 
 pub fn check(slipway: &Slipway, checks: &mut Checks) {
-    let Slipway { retry, quarantine, breaker, .. } = slipway;
+    let Slipway { retry, evidence, quarantine, breaker, .. } = slipway;
     rules(&slipway.rules, checks);
     let address = &slipway.listen_address;
     let is_address = address.is_empty() || address.parse::<std::net::IpAddr>().is_ok();
@@ -23,6 +23,9 @@ pub fn check(slipway: &Slipway, checks: &mut Checks) {
         "slipway.retry.keepAttempts",
         format!("must be at most {MAX_KEPT_ATTEMPTS}"),
     );
+
+    checks.interval(evidence.after, "slipway.evidence.after");
+    checks.interval(evidence.window, "slipway.evidence.window");
 
     checks.count(quarantine.failures, "slipway.quarantine.failures");
     checks.interval(quarantine.window, "slipway.quarantine.window");

@@ -90,12 +90,6 @@ impl Gangs {
         }
     }
 
-    /// How many more members are expected.
-    pub fn missing(&self) -> usize {
-        let gathering = self.gathering.values().filter_map(|number| self.all.get(number));
-        gathering.filter(|gang| !gang.split).map(|gang| gang.missing as usize).sum()
-    }
-
     pub fn plan(&self, number: Option<GangNumber>) -> &Plan {
         number
             .and_then(|number| self.all.get(&number))

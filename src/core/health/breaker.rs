@@ -1,214 +1,302 @@
-//! Stops taking work while the cluster as a whole cannot start pods.
+//! Recognises an outage in a domain. It spares the jobs that meet one, and closes the domain's nodes
+//! if little else starts there.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::Record;
+use super::quarantine::OBSERVED;
+use super::start::{Failure, SAME_MOMENT};
 use crate::config;
 use crate::core::io::Note;
+use crate::core::scheduler::Capacity;
 use crate::core::status::OpenBreaker;
 use crate::model::{NodeName, Text, Time};
+use crate::rules::Step;
 
-/// Fewer nodes than this are a matter for quarantine.
-const MIN_NODES: usize = 3;
+/// In one round of this many no node is closed, or a gang too large for the probes could never be tried.
+const ROUNDS: usize = 10;
 
 pub struct Breaker {
     settings: config::Breaker,
-    /// The latest starts, oldest first.
-    starts: VecDeque<Start>,
-    /// When each queue last started a pod, unless one of its pods has failed to since.
-    healthy_queues: BTreeMap<Text, Time>,
-    open: Option<Open>,
-    closed_at: Time,
+    /// How long the failures of like jobs alone are taken for an outage.
+    benefit_of_doubt: std::time::Duration,
+    outages: BTreeMap<(Text, Step), Outage>,
 }
 
-struct Start {
-    at: Time,
-    queue: Text,
-    /// The node and the rule, if it failed through no fault of the job's.
-    failure: Option<(NodeName, Text)>,
-}
-
-struct Open {
+struct Outage {
     since: Time,
     reason: String,
-    next_round: Time,
+    kind: Kind,
+    /// With no work to try, nothing else would ever end it.
+    quiet_at: Time,
+    closure: Option<Closure>,
+    /// When a start last showed that its nodes are of use.
+    reopened: Time,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Unlike,
+    /// Only like jobs fail, so they may be at fault themselves. Any unlike job is the test.
+    Like {
+        until: Time,
+    },
+    /// They went on failing past that time.
+    Expired,
+}
+
+struct Closure {
+    since: Time,
+    /// Nodes that have started a pod which was launched since then stay open.
+    first_failure: Time,
     rounds: usize,
-    probes_left: usize,
-    probe_nodes: BTreeSet<NodeName>,
-    last_activity: Time,
+    next_round: Time,
+    closed: BTreeSet<NodeName>,
 }
 
 impl Breaker {
-    pub fn new(settings: config::Breaker) -> Self {
+    pub fn new(settings: &config::Slipway) -> Self {
         Self {
-            settings,
-            starts: VecDeque::new(),
-            healthy_queues: BTreeMap::new(),
-            open: None,
-            closed_at: Time::EPOCH,
+            settings: settings.breaker.clone(),
+            benefit_of_doubt: settings.evidence.window,
+            outages: BTreeMap::new(),
         }
     }
 
-    pub fn is_open(&self) -> bool {
-        self.open.is_some()
+    /// Oldest first.
+    pub fn states(&self) -> Vec<OpenBreaker> {
+        let open = self.outages.iter().filter(|(_, outage)| outage.kind != Kind::Expired);
+        let mut states: Vec<_> = open
+            .map(|((domain, _), it)| OpenBreaker {
+                since: it.since,
+                reason: it.reason.clone(),
+                domain: domain.clone(),
+                closed_nodes: it.closure.as_ref().map_or(0, |closure| closure.closed.len()),
+            })
+            .collect();
+        states.sort_by_key(|state| state.since);
+        states
     }
 
-    pub fn state(&self) -> Option<OpenBreaker> {
-        self.open
-            .as_ref()
-            .map(|open| OpenBreaker { since: open.since, reason: open.reason.clone() })
+    pub fn spares(&self, domain: &Text, step: Step) -> bool {
+        let outage = self.outages.get(&(domain.clone(), step));
+        !self.settings.observe_only && outage.is_some_and(|outage| outage.kind != Kind::Expired)
     }
 
-    /// A pod that was launched at `launched` has started its app.
-    pub fn started(&mut self, queue: &Text, launched: Time, now: Time) -> Option<Note> {
-        match &self.open {
-            // A pod from before proves little: in a partial outage some always start.
-            Some(open) => (launched >= open.since).then(|| self.close("a probe started", now)),
-            None => {
-                self.healthy_queues.insert(queue.clone(), now);
-                self.record(Start { at: now, queue: queue.clone(), failure: None });
-                None
-            }
-        }
-    }
-
-    pub fn failed(
-        &mut self,
-        queue: &Text,
-        node: &NodeName,
-        rule: &Text,
-        now: Time,
-    ) -> Option<Note> {
-        if let Some(open) = &mut self.open {
-            open.last_activity = now;
-            return None;
-        }
-        self.healthy_queues.remove(queue);
-        self.healthy_queues.retain(|_, started| *started + self.settings.window > now);
-        self.record(Start {
-            at: now,
-            queue: queue.clone(),
-            failure: Some((node.clone(), rule.clone())),
-        });
-        let reason = self.reason_to_open(now)?;
-        self.open = Some(Open {
-            since: now,
-            reason: reason.clone(),
-            next_round: now + self.settings.probe_interval,
-            rounds: 0,
-            probes_left: 0,
-            probe_nodes: BTreeSet::new(),
-            last_activity: now,
-        });
-        Some(Note::BreakerOpened { reason })
-    }
-
-    fn record(&mut self, start: Start) {
-        let most = (self.settings.failures as f64 / self.settings.fraction).round() as usize;
-        let now = start.at;
-        self.starts.push_back(start);
-        while self.starts.len() > most
-            || self.starts.front().is_some_and(|s| s.at + self.settings.window <= now)
-        {
-            self.starts.pop_front();
-        }
-    }
-
-    fn reason_to_open(&self, now: Time) -> Option<String> {
-        let failures =
-            || self.starts.iter().filter_map(|start| Some((&start.queue, start.failure.as_ref()?)));
-        let count = failures().count();
-        if !self.settings.enabled || count < self.settings.failures {
-            return None;
-        }
-        let nodes: BTreeSet<&NodeName> =
-            failures().map(|(_, (node, _))| node).filter(|n| !n.is_empty()).collect();
-        let (_, by_worst_queue) = commonest(failures().map(|(queue, _)| queue))?;
-        // A flood from one queue can push the starts of all others out of the latest few.
-        let lately = self.starts.front()?.at.min(now - self.settings.probe_interval);
-        let others_start = self.healthy_queues.values().any(|started| *started >= lately);
-        let is_one_queues = by_worst_queue * 4 > count * 3;
-        if nodes.len() < MIN_NODES || (is_one_queues && others_start) {
-            return None;
-        }
-        let (rule, _) = commonest(failures().map(|(_, (_, rule))| rule))?;
-        let (starts, nodes) = (self.starts.len(), nodes.len());
-        Some(format!(
-            "{count} of the last {starts} starts failed, on {nodes} nodes, most by rule {rule}"
-        ))
-    }
-
-    fn close(&mut self, reason: &'static str, now: Time) -> Note {
-        (self.open, self.closed_at) = (None, now);
-        self.starts.clear();
-        Note::BreakerClosed { reason }
-    }
-
-    /// When the pods that waited out the last outage have had their chance to start.
-    pub fn recovered_by(&self) -> Time {
-        self.closed_at + self.settings.probe_interval
+    pub fn closes(&self, node: &NodeName) -> bool {
+        self.outages
+            .values()
+            .any(|it| it.closure.as_ref().is_some_and(|it| it.closed.contains(node)))
     }
 
     pub fn deadline(&self) -> Option<Time> {
-        let open = self.open.as_ref()?;
-        Some(
-            open.last_activity
-                + self.settings.window.max(self.settings.probe_interval.saturating_mul(2)),
-        )
+        let deadlines = self.outages.values().flat_map(|outage| {
+            let until = if let Kind::Like { until } = outage.kind { Some(until) } else { None };
+            [Some(outage.quiet_at), until, outage.closure.as_ref().map(|it| it.next_round)]
+        });
+        deadlines.flatten().min()
     }
 
-    /// With no work that fits the probe nodes, nothing else would ever close it.
-    pub fn review(&mut self, now: Time) -> Option<Note> {
-        (self.deadline()? <= now)
-            .then(|| self.close("no probe came and nothing failed for a whole window", now))
-    }
-
-    /// Chooses the nodes that stay open, from the name, type and number of runs of each candidate:
-    /// the emptiest of each type, and others in each round.
-    pub fn plan_probes<'a>(
+    /// Returns what happened, and whether other nodes are closed than before.
+    pub fn review(
         &mut self,
-        candidates: impl Iterator<Item = (&'a NodeName, &'a Text, usize)>,
+        record: &mut Record,
+        capacity: &Capacity,
         now: Time,
-    ) {
-        let Some(open) = &mut self.open else { return };
-        if open.next_round <= now {
-            open.next_round = now + self.settings.probe_interval;
-            open.probes_left = self.settings.probes;
-            open.rounds += 1;
-        } else if !open.probe_nodes.is_empty() {
-            return;
+    ) -> (Vec<Note>, bool) {
+        // The failures that came since the last review belong to an outage that may end now.
+        self.excuse(record, now);
+        let mut notes = self.end_outages(record, now);
+        let mut failing = BTreeMap::<(Text, Step), Vec<&Failure>>::new();
+        for failure in record.failures(now).filter(|it| self.settings.enabled && !it.is_aside) {
+            let Some(key) =
+                failure.outage_step().map(|step| (failure.start.place.domain.clone(), step))
+            else {
+                continue;
+            };
+            let is_recent = failure.confirmed.is_none_or(|at| at + self.settings.window > now);
+            if is_recent && (failure.excused.is_none() || self.outages.contains_key(&key)) {
+                failing.entry(key).or_default().push(failure);
+            }
         }
-        let mut by_type = BTreeMap::<&Text, Vec<(usize, &NodeName)>>::new();
-        candidates
-            .for_each(|(name, kind, runs)| by_type.entry(kind).or_default().push((runs, name)));
-        open.probe_nodes.clear();
-        for mut nodes in by_type.into_values() {
+        for (key, failures) in failing {
+            notes.extend(self.follow(key, &failures, record, now));
+        }
+        let quiet = self.outages.extract_if(.., |_, outage| outage.quiet_at <= now);
+        notes.extend(
+            quiet.filter_map(|(_, it)| it.closing_note("nothing has failed for a whole window")),
+        );
+        let has_moved = self.move_probes(record, capacity, now);
+        self.excuse(record, now);
+        (notes, has_moved)
+    }
+
+    fn excuse(&self, record: &mut Record, now: Time) {
+        if !self.outages.is_empty() {
+            record.excuse(|domain, step| self.spares(domain, step), now);
+        }
+    }
+
+    fn end_outages(&mut self, record: &Record, now: Time) -> Vec<Note> {
+        let mut notes = Vec::new();
+        self.outages.retain(|(domain, step), outage| {
+            // A pod from before proves little, unless it was stuck: in a partial outage some always start.
+            let has_passed = |step, since| {
+                record.domain(domain, step).is_some_and(|it| it.last_pass.max(it.healed) >= since)
+            };
+            if has_passed(*step, outage.since) {
+                notes.extend(outage.closing_note("a probe started"));
+                return false;
+            }
+            if outage.closure.take_if(|it| has_passed(Step::Start, it.since)).is_some() {
+                outage.reopened = now;
+            }
+            if matches!(outage.kind, Kind::Like { until } if until <= now) {
+                notes.extend(
+                    outage.closing_note("only like jobs fail, so they are taken to be at fault"),
+                );
+                outage.kind = Kind::Expired;
+            }
+            true
+        });
+        notes
+    }
+
+    /// Opens an outage, or keeps one up to date.
+    fn follow(
+        &mut self,
+        key: (Text, Step),
+        failures: &[&Failure],
+        record: &Record,
+        now: Time,
+    ) -> Option<Note> {
+        let (settings, (domain, step)) = (&self.settings, &key);
+        let is_unlike = are_unlike(failures);
+        let mut note = None;
+        if self.outages.get(&key).is_none_or(|outage| is_unlike && outage.kind != Kind::Unlike)
+            && let Some((_, reason)) =
+                latest_starts_fail(settings, failures, record, domain, *step, now)
+        {
+            let until = now + self.benefit_of_doubt;
+            let kind = if is_unlike { Kind::Unlike } else { Kind::Like { until } };
+            let doubt = if is_unlike { "" } else { "; only like jobs fail, so no node is closed" };
+            let observed = if settings.observe_only { OBSERVED } else { "" };
+            let reason = format!("in {domain}, {reason}{doubt}{observed}");
+            let outage = Outage {
+                since: now,
+                reason: reason.clone(),
+                kind,
+                quiet_at: now,
+                closure: None,
+                reopened: Time::EPOCH,
+            };
+            let was_open =
+                self.outages.insert(key.clone(), outage).is_some_and(|it| it.kind != Kind::Expired);
+            note = (!was_open).then_some(Note::BreakerOpened { reason });
+        }
+        let outage = self.outages.get_mut(&key)?;
+        let latest = failures.iter().map(|failure| failure.confirmed.unwrap_or(now)).max();
+        outage.quiet_at = latest.unwrap_or(now) + settings.window;
+        if outage.kind == Kind::Unlike && outage.closure.is_none() && !settings.observe_only {
+            // Jobs that do not need the failing step may still start, and then the nodes are of use.
+            let since: Vec<_> = failures
+                .iter()
+                .copied()
+                .filter(|it| it.start.launched >= outage.reopened)
+                .collect();
+            outage.closure = latest_starts_fail(settings, &since, record, domain, Step::Start, now)
+                .map(|(first_failure, _)| Closure {
+                    since: now,
+                    first_failure,
+                    rounds: 0,
+                    next_round: now,
+                    closed: BTreeSet::new(),
+                });
+        }
+        note
+    }
+
+    /// Leaves a few of the emptiest nodes open, and others in each round.
+    fn move_probes(&mut self, record: &Record, capacity: &Capacity, now: Time) -> bool {
+        let (probes, mut has_moved) = (self.settings.probes, false);
+        for ((domain, _), outage) in &mut self.outages {
+            let Some(closure) = outage.closure.as_mut().filter(|it| it.next_round <= now) else {
+                continue;
+            };
+            let is_untested =
+                |node| record.last_pass(node, Step::Start) + SAME_MOMENT < closure.first_failure;
+            let mut nodes: Vec<_> =
+                capacity.loads_in(domain).filter(|(_, node)| is_untested(node)).collect();
             nodes.sort();
-            nodes.truncate(nodes.len().div_ceil(2).max(self.settings.probes.saturating_mul(2)));
-            let first = open.rounds.wrapping_mul(self.settings.probes) % nodes.len();
-            nodes.rotate_left(first);
-            open.probe_nodes
-                .extend(nodes.iter().take(self.settings.probes).map(|(_, name)| (*name).clone()));
+            let emptiest = nodes.len().div_ceil(2).max(probes.saturating_mul(2)).min(nodes.len());
+            nodes[..emptiest].rotate_left(closure.rounds.wrapping_mul(probes) % emptiest.max(1));
+            closure.rounds += 1;
+            let open = if closure.rounds % ROUNDS == 0 { nodes.len() } else { probes };
+            closure.closed = nodes.into_iter().skip(open).map(|(_, node)| node.clone()).collect();
+            (closure.next_round, has_moved) = (now + self.settings.probe_interval, true);
         }
-    }
-
-    pub fn admits(&self, node: &NodeName) -> bool {
-        self.open.as_ref().is_none_or(|open| open.probe_nodes.contains(node))
-    }
-
-    /// How many more leases may be taken in this round, if there is a limit.
-    pub fn allowance(&self) -> Option<usize> {
-        self.open.as_ref().map(|open| open.probes_left)
-    }
-
-    pub fn leased(&mut self, now: Time) {
-        if let Some(open) = &mut self.open {
-            open.probes_left = open.probes_left.saturating_sub(1);
-            open.last_activity = now;
-        }
+        has_moved
     }
 }
 
-fn commonest<'a>(items: impl Iterator<Item = &'a Text>) -> Option<(&'a Text, usize)> {
+impl Outage {
+    fn closing_note(&self, reason: &'static str) -> Option<Note> {
+        (self.kind != Kind::Expired).then_some(Note::BreakerClosed { reason })
+    }
+}
+
+/// Whether the failures are more than one queue's, and more than one image's, volume's or job set's.
+/// A single stray one does not make them so.
+fn are_unlike(failures: &[&Failure]) -> bool {
+    let by_queue =
+        commonest(failures.iter().map(|it| &it.start.queue)).map_or(0, |(_, count)| count);
+    let by_peers = commonest(failures.iter().map(|it| it.peers)).map_or(0, |(_, count)| count);
+    failures.len() > by_queue.max(by_peers) + 1
+}
+
+/// Whether, going back from the latest start, enough have failed, on enough nodes and as a large enough
+/// share. If so, when the first of those was launched, and the counts in words.
+fn latest_starts_fail(
+    settings: &config::Breaker,
+    failures: &[&Failure],
+    record: &Record,
+    domain: &Text,
+    step: Step,
+    now: Time,
+) -> Option<(Time, String)> {
+    if failures.len() < settings.failures {
+        return None;
+    }
+    let passes = record.domain(domain, step).into_iter().flat_map(|it| it.passes.iter().copied());
+    let undecided =
+        record.undecided(now).filter(|it| it.place.domain == *domain).map(|it| it.launched);
+    let others = passes.chain(undecided).map(|launched| (launched + SAME_MOMENT, None));
+    let mut starts: Vec<_> =
+        failures.iter().map(|it| (it.start.launched, Some(*it))).chain(others).collect();
+    starts.sort_by_key(|(launched, failure)| (*launched, failure.is_none()));
+    let (mut failed, mut nodes) = (Vec::new(), BTreeSet::new());
+    for (total, (launched, failure)) in (1..).zip(starts.into_iter().rev()) {
+        let Some(Failure { start, rule, .. }) = failure else { continue };
+        failed.push(rule);
+        nodes.insert(&start.place.node);
+        let (count, nodes) = (failed.len(), nodes.len());
+        if count >= settings.failures
+            && count as f64 >= settings.fraction * f64::from(total)
+            && nodes >= start.place.many_nodes().min(start.place.domain_size)
+        {
+            let (rule, _) = commonest(failed.into_iter())?;
+            return Some((
+                launched,
+                format!(
+                    "{count} of the last {total} starts failed, on {nodes} nodes, most by rule {rule}"
+                ),
+            ));
+        }
+    }
+    None
+}
+
+fn commonest<T: Ord>(items: impl Iterator<Item = T>) -> Option<(T, usize)> {
     let mut counts = BTreeMap::new();
     items.for_each(|item| *counts.entry(item).or_insert(0) += 1);
     counts.into_iter().max_by_key(|(_, count)| *count)

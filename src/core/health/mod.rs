@@ -1,9 +1,17 @@
-//! Which nodes and namespaces, and whether the cluster as a whole, can start pods.
+//! Which nodes, domains and namespaces can start pods. One record of recent starts is the evidence
+//! for verdicts, the quarantine and the breaker alike.
 
 mod breaker;
 mod namespaces;
+mod peers;
 mod quarantine;
+mod record;
+mod start;
+mod survey;
 
 pub use breaker::Breaker;
 pub use namespaces::Namespaces;
-pub use quarantine::{Fleet, Quarantine};
+pub use quarantine::Quarantine;
+pub use record::Record;
+pub use start::{Failure, Place, Start};
+pub use survey::Survey;

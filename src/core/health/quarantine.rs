@@ -1,168 +1,175 @@
-//! Keeps new work away from a node that fails one job after another.
+//! Keeps new work away from a node against which the record counts one failure after another.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
+use super::Record;
+use super::start::Failure;
 use crate::config;
 use crate::core::backoff::doubled;
 use crate::core::io::Note;
+use crate::core::scheduler::Capacity;
 use crate::core::status::QuarantinedNode;
-use crate::model::{JobId, NodeName, Text, Time};
-
-/// The size of the cluster, which limits how much of it may be held.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Fleet {
-    pub nodes: usize,
-    pub schedulable: usize,
-}
+use crate::model::{Node, NodeName, Text, Time};
 
 pub struct Quarantine {
     settings: config::Quarantine,
-    records: BTreeMap<NodeName, Record>,
-    held: usize,
-    deadline: Option<Time>,
+    /// The nodes that are held, or were lately.
+    nodes: BTreeMap<NodeName, History>,
 }
 
 #[derive(Default)]
-struct Record {
-    /// The latest failure of each job, oldest first.
-    failures: Vec<(Time, JobId)>,
-    rule: Text,
-    /// It has failed since it was last held, so its failures are worth another look.
-    suspect: bool,
-    hold: Option<(Time, String)>,
+struct History {
+    hold: Option<Hold>,
     holds: u32,
+    /// Only a failure after this brings the node back.
+    released: Time,
     forget_at: Time,
+}
+
+struct Hold {
+    /// The time of the first failure that it rests on.
+    grounds_from: Time,
+    until: Time,
+    reason: String,
 }
 
 impl Quarantine {
     pub fn new(settings: config::Quarantine) -> Self {
-        Self { settings, records: BTreeMap::new(), held: 0, deadline: None }
+        Self { settings, nodes: BTreeMap::new() }
     }
 
-    pub fn contains(&self, node: &NodeName) -> bool {
-        self.held > 0 && self.records.get(node).is_some_and(|record| record.hold.is_some())
+    pub fn closes(&self, node: &NodeName) -> bool {
+        !self.settings.observe_only && self.nodes.get(node).is_some_and(|it| it.hold.is_some())
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = QuarantinedNode> {
-        self.records.iter().filter_map(|(node, record)| {
-            let (until, reason) = record.hold.clone()?;
-            Some(QuarantinedNode { node: node.clone(), until, reason })
+        self.nodes.iter().filter_map(|(node, history)| {
+            let Hold { until, reason, .. } = history.hold.as_ref()?;
+            Some(QuarantinedNode { node: node.clone(), until: *until, reason: reason.clone() })
         })
     }
 
     pub fn deadline(&self) -> Option<Time> {
-        self.deadline
-    }
-
-    /// Counts a failure, which may be an old one read from a pod after a restart.
-    pub fn blame(
-        &mut self,
-        node: &NodeName,
-        job: &JobId,
-        rule: &Text,
-        at: Time,
-        fleet: Fleet,
-        now: Time,
-    ) -> Option<Note> {
-        if !self.settings.enabled || at + self.settings.window <= now {
-            return None;
-        }
-        let at = at.min(now);
-        let has_room = self.held < self.most_held(fleet);
-        let record = self.records.entry(node.clone()).or_default();
-        record.failures.retain(|(_, failed)| failed != job);
-        record.failures.push((at, job.clone()));
-        record.failures.sort();
-        record.failures.drain(..record.failures.len().saturating_sub(self.settings.failures));
-        record.rule = rule.clone();
-        record.suspect = record.hold.is_none();
-        record.forget_at = record.forget_at.max(at + self.settings.window);
-        let note = if has_room { record.hold_if_due(node, &self.settings, now) } else { None };
-        self.held += usize::from(note.is_some());
-        self.deadline = self.deadline.into_iter().chain([record.deadline()]).min();
-        note
+        self.nodes.values().map(|it| it.hold.as_ref().map_or(it.forget_at, |hold| hold.until)).min()
     }
 
     /// An operator has seen to the node, or it is gone.
     pub fn clear(&mut self, node: &NodeName, reason: &'static str) -> Option<Note> {
-        self.records.remove(node)?.hold?;
-        self.held -= 1;
-        self.review_soon();
+        self.nodes.remove(node)?.hold?;
         Some(Note::Released { node: node.clone(), reason })
     }
 
-    /// The fleet has changed, and with it the number of nodes that may be held.
-    pub fn review_soon(&mut self) {
-        self.deadline = self.deadline.map(|_| Time::EPOCH);
-    }
-
-    pub fn review(&mut self, fleet: Fleet, now: Time) -> Vec<Note> {
-        if self.deadline.is_none_or(|deadline| now < deadline) {
-            return Vec::new();
+    pub fn review(&mut self, record: &Record, capacity: &Capacity, now: Time) -> Vec<Note> {
+        let mut blamed = BTreeMap::<&NodeName, Vec<(Time, &Failure)>>::new();
+        for failure in
+            record.failures(now).filter(|it| self.settings.enabled && it.counts_against_node())
+        {
+            blamed
+                .entry(&failure.start.place.node)
+                .or_default()
+                .extend(failure.confirmed.map(|at| (at, failure)));
         }
-        let (most_held, mut notes) = (self.most_held(fleet), Vec::new());
-        for (node, record) in &mut self.records {
-            let reason = match &record.hold {
-                Some((until, _)) if *until <= now => "its time is up",
-                Some(_) if self.held > most_held => "too few other nodes are left",
-                _ => continue,
+        let (settings, mut notes) = (&self.settings, Vec::new());
+        let mut room = Room { settings, capacity, held: BTreeMap::new() };
+        for (node, history) in &mut self.nodes {
+            let Some(hold) = &history.hold else { continue };
+            let standing =
+                blamed.get(node).into_iter().flatten().filter(|(at, _)| *at >= hold.grounds_from);
+            let reason = if hold.until <= now {
+                "its time is up"
+            } else if standing.count() < settings.failures
+                && record.remembers(hold.grounds_from, now)
+            {
+                history.holds -= 1;
+                "other starts show that it was not at fault"
+            } else if capacity.is_schedulable(node) && !room.take(node) {
+                "too few other nodes are left"
+            } else {
+                continue;
             };
-            record.hold = None;
-            self.held -= 1;
+            (history.hold, history.released) = (None, now);
             notes.push(Note::Released { node: node.clone(), reason });
         }
-        for (node, record) in &mut self.records {
-            if self.held < most_held
-                && let Some(note) = record.hold_if_due(node, &self.settings, now)
-            {
-                self.held += 1;
-                notes.push(note);
+        self.nodes.retain(|_, history| history.hold.is_some() || history.forget_at > now);
+        for (node, mut failures) in blamed {
+            failures.retain(|(at, _)| *at + settings.window > now);
+            failures.sort_by_key(|(at, _)| *at);
+            let grounds = &failures[failures.len().saturating_sub(settings.failures)..];
+            let Some(hold) = self
+                .nodes
+                .get(node)
+                .unwrap_or(&History::default())
+                .hold_for(grounds, settings, now)
+            else {
+                continue;
+            };
+            let is_exempt = capacity.node(node).is_some_and(Node::is_exempt_from_quarantine);
+            if !is_exempt && capacity.is_schedulable(node) && room.take(node) {
+                let history = self.nodes.entry(node.clone()).or_default();
+                let duration = doubled(settings.duration, history.holds, settings.max_duration);
+                notes.push(Note::Quarantined {
+                    node: node.clone(),
+                    duration,
+                    reason: hold.reason.clone(),
+                });
+                // A node that then stays well for this long starts afresh.
+                history.forget_at = hold.until + settings.max_duration.max(settings.window);
+                (history.hold, history.holds) = (Some(hold), history.holds.saturating_add(1));
             }
         }
-        self.records.retain(|_, record| record.deadline() > now);
-        self.deadline = self.records.values().map(Record::deadline).min();
         notes
-    }
-
-    fn most_held(&self, fleet: Fleet) -> usize {
-        // The margin keeps 0.29 of 100 from rounding down to 28.
-        let share = (fleet.nodes as f64 * self.settings.max_fraction + 1e-9) as usize;
-        share.max(1).min(fleet.schedulable.saturating_sub(1))
     }
 }
 
-impl Record {
-    fn deadline(&self) -> Time {
-        self.hold.as_ref().map_or(self.forget_at, |(until, _)| *until)
-    }
-
-    fn hold_if_due(
-        &mut self,
-        node: &NodeName,
+impl History {
+    fn hold_for(
+        &self,
+        grounds: &[(Time, &Failure)],
         settings: &config::Quarantine,
         now: Time,
-    ) -> Option<Note> {
-        self.failures.retain(|(at, _)| *at + settings.window > now);
-        let duration: Duration = doubled(settings.duration, self.holds, settings.max_duration);
-        let until = self.failures.last()?.0 + duration;
-        if !self.suspect || self.failures.len() < settings.failures || until <= now {
+    ) -> Option<Hold> {
+        let (&(grounds_from, _), &(last, latest)) = grounds.first().zip(grounds.last())?;
+        let until = last + doubled(settings.duration, self.holds, settings.max_duration);
+        if self.hold.is_some()
+            || grounds.len() < settings.failures
+            || last < self.released
+            || until <= now
+        {
             return None;
         }
         let reason = format!(
-            "{} failed there within {}, the last by rule {}",
-            match self.failures.len() {
+            "{} failed there within {}, the last by rule {}{}",
+            match grounds.len() {
                 1 => "a job".into(),
                 jobs => format!("{jobs} different jobs"),
             },
             config::format_duration(settings.window),
-            self.rule,
+            latest.rule,
+            if settings.observe_only { OBSERVED } else { "" },
         );
-        self.suspect = false;
-        self.hold = Some((until, reason.clone()));
-        self.holds = self.holds.saturating_add(1);
-        // A node that then stays well for this long starts afresh.
-        self.forget_at = until + settings.max_duration.max(settings.window);
-        Some(Note::Quarantined { node: node.clone(), duration, reason })
+        Some(Hold { grounds_from, until, reason })
+    }
+}
+
+/// Ends the reason for something that was decided and not done.
+pub(super) const OBSERVED: &str = " (observeOnly: nothing is closed)";
+
+/// How many more nodes of each domain may be held. One that is unschedulable anyway takes no room.
+struct Room<'a> {
+    settings: &'a config::Quarantine,
+    capacity: &'a Capacity,
+    held: BTreeMap<Text, usize>,
+}
+
+impl Room<'_> {
+    fn take(&mut self, node: &NodeName) -> bool {
+        let place = self.capacity.place(node);
+        // The margin keeps 0.29 of 100 from rounding down to 28.
+        let share = (place.domain_size as f64 * self.settings.max_fraction + 1e-9) as usize;
+        let most = share.max(1).min(self.capacity.schedulable_in(&place.domain).saturating_sub(1));
+        let held = self.held.entry(place.domain).or_default();
+        let has_room = *held < most;
+        *held += usize::from(has_room);
+        has_room
     }
 }

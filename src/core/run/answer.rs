@@ -147,14 +147,11 @@ impl Run {
     ) {
         let Some(launch) = &self.launch else { return };
         world.namespaces.record_admission_failure(&launch.namespace, now);
-        if !is_first {
-            return;
+        if is_first {
+            world.warn(&self.id.run, format!("its pod cannot be created yet: {error}"));
         }
-        world.warn(&self.id.run, format!("its pod cannot be created yet: {error}"));
         if world.namespaces.is_outage() {
-            let node = self.node_name(world).cloned().unwrap_or_default();
-            let change = world.breaker.failed(&self.id.queue, &node, &"create-failed".into(), now);
-            world.apply_health_changes(change);
+            self.count_refused_create(world, now);
         }
     }
 

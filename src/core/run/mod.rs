@@ -13,6 +13,7 @@ mod observe;
 mod options;
 mod reconcile;
 mod report;
+mod starts;
 mod summary;
 mod tracked;
 mod view;

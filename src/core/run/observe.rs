@@ -72,6 +72,7 @@ impl Run {
         }
         if let Some(known) = self.tracked().map(TrackedPod::pod).filter(|it| it.uid == pod.uid) {
             pod.uid.clone_from(&known.uid);
+            pod.dependencies.take_if(|_| known.dependencies.is_none());
             pod.annotations.lineage.clone_from(&known.annotations.lineage);
         }
     }

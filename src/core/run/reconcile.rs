@@ -73,14 +73,12 @@ impl Reconciler<'_> {
         let now = self.surroundings.now;
         let Body::Pod(tracked) = &mut self.run.body else { return };
         tracked.assess(self.world.events.of_pod(&tracked.pod().uid), now);
-        if let Some(launched) = tracked.take_start() {
-            self.world.count_start(&self.run.id, launched, now);
-        }
         if self.run.decision.is_none() && self.run.lease == LeaseState::Active {
             let resumes = tracked.writes.resume_annotating(now);
             self.recheck_at(resumes);
         }
-        self.world.trim_events(self.run);
+        self.run.follow_start(self.world, now);
+        self.world.trim_events(self.run, now);
         self.adopt_annotated_decision();
 
         let outcome = self.run.decision.as_ref().map(|decision| decision.outcome);
@@ -112,24 +110,21 @@ impl Reconciler<'_> {
         if let Some(tracked) = self.run.tracked().filter(|_| self.run.decision.is_none()) {
             self.run.noticed = tracked.ended_since().unwrap_or(now);
         }
-        let mut intent = self.take(self.view().decide())?;
-        loop {
-            intent = match intent {
-                Intent::Change(change) => {
-                    self.apply(change);
-                    self.take(self.view().decide())?
-                }
-                Intent::CountFailure(failure) => {
-                    self.count_failure(&failure.draft.decision);
-                    self.take(self.view().respond_to(*failure))?
-                }
+        while !self.world.awaiting_review.contains(&self.run.id.run) {
+            match self.take(self.view().decide())? {
+                Intent::Change(change) => self.apply(change),
                 intent => return self.pursue(intent),
-            };
+            }
         }
+        None
     }
 
     fn apply(&mut self, change: Change) {
         match (change, &mut self.run.body) {
+            (Change::Obstacle { obstacle, is_decisive }, _) => {
+                self.run.see_obstacle(obstacle, self.world, self.surroundings.now);
+                self.world.awaiting_review.extend(is_decisive.then(|| self.run.id.run.clone()));
+            }
             (Change::StoppedCleanly, Body::Pod(tracked)) => {
                 tracked.set_gang_status(GangStatus::StoppedCleanly);
             }
@@ -172,10 +167,6 @@ impl Reconciler<'_> {
             (Intent::MakeRoom(since), Some(tracked)) => {
                 tracked.set_removal(Removal::MakingRoom(since))
             }
-            (Intent::WaitOutOutage, Some(tracked)) => {
-                tracked.meet_outage();
-                self.world.wait_for_breaker(&self.run.id.run);
-            }
             (Intent::LeaseAgain, _) => self.result.needs_lease = true,
             _ => unreachable!("an intent is decided for the body that the run has"),
         }
@@ -194,23 +185,15 @@ impl Reconciler<'_> {
 
     fn bind(&mut self, decision: Arc<Decision>) {
         let (id, now) = (self.run.id.clone(), self.surroundings.now);
-        // Quarantine is rebuilt from old decisions. The breaker is not: the starts between them are unknown.
-        if self.run.tracked_mut().is_some_and(|tracked| tracked.count_failure()) {
-            self.world.blame_node(&id, &decision, now);
-        }
+        let Surroundings { plan, predecessor, .. } = self.surroundings;
+        let obstacle =
+            |run: &Run, world: &World| View { run, world, plan, predecessor, now }.obstacle();
+        self.run.count_decision(&decision, obstacle, self.world, now);
         self.world.requeue(&id.run);
         if decision.confirmation.is_none() && self.run.lease == LeaseState::Active {
             self.world.record_decision(id, decision.clone(), now.since(self.run.noticed));
         }
         self.run.decision = Some(decision);
-    }
-
-    /// Counts toward quarantine and the breaker at once, so that the rest of a burst is spared.
-    fn count_failure(&mut self, decision: &Decision) {
-        if self.run.tracked_mut().is_some_and(|tracked| tracked.count_failure()) {
-            let node = self.run.node_name(self.world).cloned().unwrap_or_default();
-            self.world.count_failure(&self.run.id, &node, decision, self.surroundings.now);
-        }
     }
 
     fn report(&mut self, reports: impl IntoIterator<Item = Report>) {

@@ -26,9 +26,7 @@ pub struct TrackedPod {
     end: End,
     /// It was seen in a terminal phase while nobody was deleting it.
     ended_before_deletion: bool,
-    /// When this process sent its create, until its start has been counted.
-    launched: Option<Time>,
-    failure: FailureCount,
+    start: StartState,
     removal: Removal,
     deletion: Deletion,
     /// When it was first seen with nothing left to keep it but a delete that was cut short.
@@ -68,13 +66,14 @@ enum End {
     Seen(Time),
 }
 
-/// Whether its failure has been counted toward quarantine and the breaker.
+/// Where its start stands in the record of starts.
 #[derive(Clone, Copy, PartialEq)]
-enum FailureCount {
-    NotCounted,
+pub enum StartState {
+    /// With the time at which this process sent its create, if it did.
+    New(Option<Time>),
+    Recorded,
+    /// Its failure is counted, though it may yet start.
     Counted,
-    /// It was stuck while the breaker was open, which must not cost the job anything later either.
-    DuringOutage,
 }
 
 /// Why it has to go before its retention ends.
@@ -203,8 +202,8 @@ impl TrackedPod {
         matches!(self.removal, Removal::MakingRoom(_))
     }
 
-    pub(super) fn met_outage(&self) -> bool {
-        self.failure == FailureCount::DuringOutage
+    pub(super) fn start(&self) -> StartState {
+        self.start
     }
 
     pub(super) fn gang_status(&self) -> &GangStatus {
@@ -223,8 +222,7 @@ impl TrackedPod {
             ran_since: now,
             in_doubt: false,
             end: End::NotSeen,
-            launched,
-            failure: FailureCount::NotCounted,
+            start: StartState::New(launched),
             removal: Removal::NotWanted,
             deletion: Deletion::NotSent,
             half_deleted_since: None,
@@ -292,22 +290,11 @@ impl TrackedPod {
         Some(self.pod.annotations.decision.clone())
     }
 
-    /// When it was launched, the first time that it is found to have started.
-    pub(super) fn take_start(&mut self) -> Option<Time> {
-        self.launched.take_if(|_| self.ran == Ran::App)
-    }
-
-    /// Returns whether this is the first time.
-    pub(super) fn count_failure(&mut self) -> bool {
-        let is_first = self.failure == FailureCount::NotCounted;
-        if is_first {
-            self.failure = FailureCount::Counted;
+    pub(super) fn set_start(&mut self, start: StartState) {
+        self.start = start;
+        if self.ran == Ran::App {
+            self.pod.dependencies = None;
         }
-        is_first
-    }
-
-    pub(super) fn meet_outage(&mut self) {
-        self.failure = FailureCount::DuringOutage;
     }
 
     pub(super) fn set_gang_status(&mut self, status: GangStatus) {

@@ -6,6 +6,7 @@ use crate::armada::messages::capacity::{self as wire, Described, Load};
 use crate::armada::messages::lease_request::NodeEntry;
 use crate::armada::messages::proto::JobState;
 use crate::config::Config;
+use crate::core::health::Place;
 use crate::core::status::NodeView;
 use crate::model::{Node, NodeName, Phase, Pod, Resources, RunId, Text, Uid, keys};
 
@@ -36,8 +37,8 @@ pub struct Capacity {
     /// The node of each pod that is not ours, by UID.
     foreign_nodes: HashMap<Uid, NodeName>,
     usage: HashMap<RunId, Resources>,
-    nodes: usize,
-    schedulable: usize,
+    /// How many nodes each domain has, and how many of them are schedulable.
+    domains: BTreeMap<Text, (usize, usize)>,
 }
 
 #[derive(Default)]
@@ -52,6 +53,7 @@ struct KnownNode {
     node: Node,
     id: Option<Text>,
     node_type: Text,
+    domain: Text,
     schedulable: bool,
 }
 
@@ -74,15 +76,29 @@ impl Capacity {
     }
 
     pub fn node_count(&self) -> usize {
-        self.nodes
+        self.domains.values().map(|(nodes, _)| nodes).sum()
     }
 
-    pub fn schedulable_count(&self) -> usize {
-        self.schedulable
+    pub fn schedulable_in(&self, domain: &Text) -> usize {
+        self.domains.get(domain).map_or(0, |(_, schedulable)| *schedulable)
+    }
+
+    fn known(&self, name: &NodeName) -> Option<&KnownNode> {
+        self.slots.get(name)?.known.as_deref()
     }
 
     pub fn node(&self, name: &NodeName) -> Option<&Node> {
-        Some(&self.slots.get(name)?.known.as_ref()?.node)
+        self.known(name).map(|known| &known.node)
+    }
+
+    pub fn is_schedulable(&self, name: &NodeName) -> bool {
+        self.known(name).is_some_and(|known| known.schedulable)
+    }
+
+    pub fn place(&self, name: &NodeName) -> Place {
+        let domain = self.known(name).map(|known| known.domain.clone()).unwrap_or_default();
+        let domain_size = self.domains.get(&domain).map_or(0, |(nodes, _)| *nodes);
+        Place { node: name.clone(), domain, domain_size }
     }
 
     pub fn name_of(&self, node_id: &str) -> Option<&NodeName> {
@@ -105,12 +121,12 @@ impl Capacity {
         })
     }
 
-    /// The name, type and number of runs of each schedulable node.
-    pub fn candidates(&self) -> impl Iterator<Item = (&NodeName, &Text, usize)> {
-        self.slots.iter().filter_map(|(name, slot)| {
-            let known = slot.known.as_ref().filter(|known| known.schedulable)?;
-            Some((name, &known.node_type, slot.runs.len()))
-        })
+    /// The number of runs and the name of each schedulable node of a domain.
+    pub fn loads_in(&self, domain: &Text) -> impl Iterator<Item = (usize, &NodeName)> {
+        let is_in = move |it: &KnownNode| it.schedulable && it.domain == *domain;
+        let slots =
+            self.slots.iter().filter(move |(_, slot)| slot.known.as_deref().is_some_and(is_in));
+        slots.map(|(name, slot)| (slot.runs.len(), name))
     }
 
     /// The runs that are on a node or meant for it.
@@ -130,16 +146,20 @@ impl Capacity {
         self.names_by_id.extend(id.clone().map(|id| (id, node.name.clone())));
         let (node_type, schedulable) =
             (wire::node_type(config, &node), wire::is_schedulable(config, &node));
-        self.nodes += 1;
-        self.schedulable += usize::from(schedulable);
+        let domain = wire::domain(config, &node);
+        let counts = self.domains.entry(domain.clone()).or_default();
+        *counts = (counts.0 + 1, counts.1 + usize::from(schedulable));
         let slot = self.slots.entry(node.name.clone()).or_default();
-        slot.known = Some(Box::new(KnownNode { node, id, node_type, schedulable }));
+        slot.known = Some(Box::new(KnownNode { node, id, node_type, domain, schedulable }));
     }
 
     pub fn remove_node(&mut self, name: &NodeName) {
         let Some(known) = self.edit(name, |slot| slot.known.take()) else { return };
-        self.nodes -= 1;
-        self.schedulable -= usize::from(known.schedulable);
+        if let Some((nodes, schedulable)) = self.domains.remove(&known.domain).filter(|it| it.0 > 1)
+        {
+            self.domains
+                .insert(known.domain, (nodes - 1, schedulable - usize::from(known.schedulable)));
+        }
         if let Some(id) = known.id.filter(|id| self.names_by_id.get(id) == Some(name)) {
             self.names_by_id.remove(&id);
         }
@@ -212,7 +232,7 @@ impl Capacity {
         occupant: impl Fn(&RunId) -> Option<Occupant<'a>>,
         is_open: impl Fn(&NodeName) -> bool,
     ) -> (Vec<NodeEntry<'_>>, Vec<String>) {
-        let mut nodes = Vec::with_capacity(self.nodes);
+        let mut nodes = Vec::with_capacity(self.node_count());
         let mut unassigned: Vec<String> = self.unassigned.iter().map(RunId::to_string).collect();
         for (name, Slot { known, runs, foreign, described }) in &mut self.slots {
             let runs = &*runs;

@@ -15,6 +15,9 @@ use crate::model::{Identity, RunId, Time};
 
 /// Each request costs the scheduler a snapshot of the cluster, so news is passed on no faster than this.
 const SHORTEST_INTERVAL: Duration = Duration::from_millis(500);
+/// The run that follows a hand-back comes within one cycle of the scheduler's, 10 s by default.
+const AFTER_HAND_BACK: Duration = Duration::from_secs(15);
+const INTERVAL_AFTER_HAND_BACK: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct Leasing {
@@ -26,12 +29,17 @@ pub struct Leasing {
     failed: bool,
     /// The last request left runs out, to have them leased again.
     omitted: bool,
+    handed_back: Time,
     pub last_size: RequestSize,
 }
 
 impl Leasing {
     pub fn ask_at_once(&mut self) {
-        self.last_asked = None;
+        (self.last_asked, self.handed_back) = (None, Time::EPOCH);
+    }
+
+    pub fn see_hand_back(&mut self, now: Time) {
+        self.handed_back = now;
     }
 }
 
@@ -55,33 +63,23 @@ impl Core {
         Some(match leasing.failed {
             false if leasing.expects_more && has_room => last,
             false if has_news => last + interval.min(SHORTEST_INTERVAL),
+            false if last < leasing.handed_back + AFTER_HAND_BACK => {
+                last + interval.min(INTERVAL_AFTER_HAND_BACK)
+            }
             _ => last + interval,
         })
     }
 
     fn room(&self) -> usize {
-        let room = self
-            .world
-            .config
-            .application
-            .max_leased_jobs
-            .saturating_sub(self.world.namespaces.backlog());
-        match self.world.breaker.allowance() {
-            _ if !self.world.may_launch() => 0,
-            Some(probes) => room.min(probes + self.gangs.missing()),
-            None => room,
-        }
+        let most =
+            if self.world.may_launch() { self.world.config.application.max_leased_jobs } else { 0 };
+        most.saturating_sub(self.world.namespaces.backlog())
     }
 
     pub(in crate::core) fn request_leases(&mut self, now: Time) {
         if self.lease_deadline().is_none_or(|deadline| now < deadline) {
             return;
         }
-        let world = &mut self.world;
-        let candidates =
-            world.capacity.candidates().filter(|(name, ..)| !world.quarantine.contains(name));
-        world.breaker.plan_probes(candidates, now);
-
         // Only every other request leaves them out, or their cancellation would never come.
         self.leasing.omitted = !self.leasing.omitted && !self.needing_lease.is_empty();
         let omitted = self.needing_lease.iter().filter(|_| self.leasing.omitted);
@@ -96,7 +94,7 @@ impl Core {
         let (nodes, unassigned) = world.capacity.snapshot(
             &world.config,
             |id| self.runs.get(id)?.run.occupant(),
-            |node| !world.quarantine.contains(node) && world.breaker.admits(node),
+            |node| !world.quarantine.closes(node) && !world.breaker.closes(node),
         );
         let last_fit = self.leasing.last_size.fit();
         let (request, size) =
@@ -194,7 +192,6 @@ impl Core {
         let history = self.histories.take(&id.job);
         let run = Run::leased(id, launch, history, &self.world.config, now);
         let gang = self.gangs.enrol(&run);
-        self.world.breaker.leased(now);
         self.add_run(run, gang);
         true
     }

@@ -1,4 +1,4 @@
-use super::rig::{Rig, error, in_namespace, lease};
+use super::rig::{Rig, error, in_namespace, lease, unlike};
 use super::statuses::*;
 use crate::armada::messages::proto::JobRunLease;
 use crate::model::keys;
@@ -6,9 +6,13 @@ use crate::model::keys;
 const SETTINGS: &str = "slipway: {quarantine: {enabled: false}, breaker: {failures: 4}}";
 
 fn fail_on(rig: &mut Rig, nodes: &[usize]) {
+    fail_as(rig, nodes, unlike);
+}
+
+fn fail_as(rig: &mut Rig, nodes: &[usize], kind: fn(JobRunLease) -> JobRunLease) {
     let first = rig.calls.len();
     let jobs = || nodes.iter().zip(first..).map(|(node, n)| (format!("j{n}"), format!("n{node}")));
-    rig.offer(jobs().map(|(job, node)| lease(&job, &node, &[])));
+    rig.offer(jobs().map(|(job, node)| kind(lease(&job, &node, &[]))));
     jobs().for_each(|(job, _)| rig.status(&job, refused));
 }
 
@@ -40,69 +44,89 @@ fn failures_among_many_starts_do_not_open_it() {
 }
 
 #[test]
-fn one_queue_cannot_open_it_while_another_starts_pods() {
+fn like_jobs_alone_are_spared_until_an_unlike_one_starts_and_close_no_node() {
     let mut rig = Rig::new(9, SETTINGS);
-    rig.offer([JobRunLease { queue: "other".into(), ..lease("fine", "n1", &[]) }]);
-    rig.status("fine", running);
-    fail_on(&mut rig, &[1, 2, 3, 4, 5, 6, 7, 8, 9, 1, 2, 3]);
+    fail_as(&mut rig, &[1, 2, 3, 4, 5], |it| it);
+    assert!(is_open(&rig) && rig.closed_nodes().is_empty());
+    rig.launch("spared", "n6", &[]);
+    rig.status("spared", refused);
+    rig.pass(5);
+    rig.offer([unlike(lease("test", "n1", &[]))]);
+    rig.status("test", running);
+    rig.launch("doomed", "n7", &[]);
+    rig.status("doomed", refused);
+    fail_as(&mut rig, &[1, 2, 3, 4, 5, 6, 7, 8, 9], |it| it);
     assert!(!is_open(&rig));
+    assert_eq!(
+        ["spared", "doomed"].map(|run| rig.reported(run)),
+        ["assigned returned-free", "assigned returned"]
+    );
+    rig.assert_says("doomed", "Blame: Job");
 }
 
 #[test]
-fn while_it_is_open_failures_cost_nothing_and_stuck_pods_wait() {
+fn while_it_is_open_only_a_jobs_own_failures_cost_it_anything() {
     let mut rig =
         Rig::new(9, "slipway: {quarantine: {enabled: false}, breaker: {failures: 4, window: 2h}}");
-    rig.offer([
-        lease("plain", "n1", &[]),
-        lease("fast", "n1", &[(keys::FAIL_FAST, "true")]),
-        lease("stuck", "n1", &[]),
-        lease("own", "n1", &[]),
-    ]);
+    rig.launch("own", "n1", &[]);
+    rig.status("own", running);
+    rig.pass(5);
     fail_on(&mut rig, &[1, 2, 3, 4]);
-    rig.status("plain", refused);
-    rig.status("stuck", unreachable_registry);
     rig.status("own", exited(1));
+    rig.offer([unlike(lease("later", "n5", &[]))]);
+    rig.status("later", refused);
+    rig.offer([unlike(lease("stays", "n6", &[(keys::FAIL_FAST, "true")]))]);
     for _ in 0..6 {
-        rig.status("fast", refused);
+        rig.status("stays", refused);
         rig.pass(290);
     }
     assert_eq!(
-        ["plain", "fast", "stuck", "own"].map(|run| rig.reported(run)),
-        ["assigned returned-free", "assigned", "assigned", "assigned running failed"]
+        ["later", "stays", "own"].map(|run| rig.reported(run)),
+        ["assigned returned-free", "assigned", "assigned running failed"]
     );
-    assert!(rig.pod("stuck").deletion.is_none());
-    rig.status("fast", running);
-    rig.pass(29);
-    assert!(!is_open(&rig) && rig.pod("stuck").deletion.is_none());
-    rig.pass(2);
-    rig.status("stuck", never_started);
-    assert_eq!(rig.reported("stuck"), "assigned returned-free");
 }
 
 #[test]
-fn it_takes_probes_and_whole_gangs_only_and_a_probe_that_starts_closes_it() {
+fn the_open_nodes_take_turns_and_a_pod_that_is_launched_since_and_starts_closes_it() {
     let mut rig = Rig::new(9, SETTINGS);
     rig.launch("earlier", "n1", &[]);
+    rig.pass(5);
     fail_on(&mut rig, &[1, 2, 3, 4]);
-    let member = |run| lease(run, "n1", &[(keys::GANG_ID, "g"), (keys::GANG_CARDINALITY, "3")]);
-    rig.offer([
-        lease("p1", "n1", &[]),
-        member("p2"),
-        member("p3"),
-        member("p4"),
-        lease("p5", "n1", &[]),
-    ]);
-    let launched = |rig: &Rig| rig.pods.keys().filter(|job| job.starts_with('p')).count();
+    let closed = rig.closed_nodes();
     rig.status("earlier", running);
-    rig.pass(25);
-    assert_eq!(launched(&rig), 0);
-    rig.pass(20);
-    assert_eq!(launched(&rig), 4);
-    rig.status("p1", running);
+    rig.pass(30);
+    assert!(closed.len() == 7 && rig.closed_nodes().len() == 7 && rig.closed_nodes() != closed);
+    rig.launch("probe", "n5", &[]);
+    rig.status("probe", running);
     assert!(rig.closed_nodes().is_empty());
-    assert_eq!(launched(&rig), 5);
     fail_on(&mut rig, &[1, 2, 3]);
     assert!(!is_open(&rig));
+}
+
+#[test]
+fn a_jobs_free_hand_backs_are_five_seconds_apart() {
+    let mut rig = Rig::new(9, &format!("task: {{jobLeaseRenewalInterval: 100ms}}\n{SETTINGS}"));
+    fail_as(&mut rig, &[1, 2, 3, 4], |it| it);
+    for run in ["a.1", "a.2"] {
+        rig.launch(run, "n5", &[]);
+        rig.status("a", refused);
+    }
+    rig.pass(4);
+    assert_eq!(["a.1", "a.2"].map(|it| rig.reported(it)), ["assigned returned-free", "assigned"]);
+    rig.pass(1);
+    assert_eq!(rig.reported("a.2"), "assigned returned-free");
+}
+
+#[test]
+fn with_observe_only_it_opens_and_changes_nothing() {
+    let settings =
+        "slipway: {quarantine: {enabled: false}, breaker: {failures: 4, observeOnly: true}}";
+    let mut rig = Rig::new(9, settings);
+    fail_on(&mut rig, &[1, 2, 3, 4]);
+    rig.launch("next", "n5", &[]);
+    rig.status("next", refused);
+    assert!(is_open(&rig) && rig.closed_nodes().is_empty());
+    assert_eq!(rig.reported("next"), "assigned returned");
 }
 
 #[test]

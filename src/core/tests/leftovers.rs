@@ -21,7 +21,7 @@ impl Core {
             ("events", world.events.has_none_for_pods()),
             ("outbox", world.outbox.is_empty() && world.outbox.deadline().is_none()),
             ("calls", world.calls == 0),
-            ("runs waiting for the breaker", world.waiting_for_breaker.is_empty()),
+            ("the record of starts", world.record.is_empty() && world.awaiting_review.is_empty()),
         ];
         emptiness.into_iter().filter(|(_, is_empty)| !is_empty).map(|(name, _)| name).collect()
     }

@@ -2,6 +2,7 @@
 
 mod breaker;
 mod capacity;
+mod evidence;
 mod gangs;
 mod in_place;
 mod lease_size;

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::rig::Rig;
+use super::rig::{Rig, lease, unlike};
 use super::statuses::*;
 use crate::model::keys;
 
@@ -23,6 +23,15 @@ fn three_different_jobs_close_a_node_whatever_succeeds_in_between() {
     rig.restart();
     assert_eq!(rig.closed_nodes(), ["n1"]);
     assert_eq!(rig.reported("fine"), "assigned running");
+}
+
+#[test]
+fn with_observe_only_a_node_is_named_and_stays_open() {
+    let mut rig = Rig::new(3, "slipway: {quarantine: {observeOnly: true}}");
+    fail(&mut rig, "n1", &["a", "b", "c", "d"]);
+    assert!(rig.core.status().quarantined[0].reason.contains("observeOnly"));
+    assert!(rig.closed_nodes().is_empty());
+    assert_eq!(rig.reported("d"), "assigned returned");
 }
 
 #[test]
@@ -50,7 +59,10 @@ fn each_relapse_doubles_the_quarantine_up_to_the_maximum() {
 fn only_a_share_of_the_nodes_is_held_and_never_the_last() {
     for (nodes, held) in [(1, 0), (3, 1), (20, 2)] {
         let mut rig = Rig::new(nodes, "slipway: {quarantine: {failures: 1}}");
-        (1..=nodes.min(5)).for_each(|n| fail(&mut rig, &format!("n{n}"), &[&format!("j{n}")]));
+        for (job, node) in (1..=nodes.min(5)).map(|n| (format!("j{n}"), format!("n{n}"))) {
+            rig.offer([unlike(lease(&job, &node, &[]))]);
+            rig.status(&job, refused);
+        }
         assert_eq!(rig.closed_nodes().len(), held);
     }
     let mut rig = Rig::new(2, "slipway: {quarantine: {failures: 1}}");

@@ -85,6 +85,11 @@ pub fn lease(run: &str, node: &str, annotations: &[(&str, &str)]) -> JobRunLease
     }
 }
 
+/// In a queue of its own, with an image of its own.
+pub fn unlike(lease: JobRunLease) -> JobRunLease {
+    JobRunLease { queue: lease.job_run_id.clone(), ..lease }
+}
+
 pub fn in_namespace(mut lease: JobRunLease, namespace: &str) -> JobRunLease {
     lease.job.as_mut().unwrap().object_meta.as_mut().unwrap().namespace = namespace.into();
     lease
@@ -378,7 +383,7 @@ impl Rig {
             },
             "spec": {
                 "nodeSelector": {"kubernetes.io/hostname": launch.node_id}, "terminationGracePeriodSeconds": 10,
-                "containers": [{"name": "main", "image": "app", "resources": {"requests": {"cpu": "1"}}}],
+                "containers": [{"name": "main", "image": launch.labels[keys::QUEUE], "resources": {"requests": {"cpu": "1"}}}],
             },
         });
         self.pods.insert(job.into(), pod);

@@ -29,6 +29,10 @@ pub fn unreachable_registry(now: Time) -> Value {
     waiting("ErrImagePull", message)(now)
 }
 
+pub fn uncreatable(now: Time) -> Value {
+    waiting("CreateContainerError", "error 17")(now)
+}
+
 pub fn running(now: Time) -> Value {
     with_container("Running", "id", json!({"running": {"startedAt": now}}))
 }

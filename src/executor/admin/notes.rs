@@ -35,7 +35,7 @@ pub fn note(note: &Note) {
         Note::Released { node, reason } => info!(%node, reason, "Node released from quarantine"),
         Note::BreakerOpened { reason } => {
             BREAKER_OPENINGS.with_label_values(UNLABELLED).inc();
-            warn!(reason, "Breaker opened; taking only probes until a pod starts");
+            warn!(reason, "Breaker opened");
         }
         Note::BreakerClosed { reason } => info!(reason, "Breaker closed"),
         Note::LeaseRequestFit(size) => match size.fit() {

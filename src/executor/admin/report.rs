@@ -86,8 +86,8 @@ impl Report {
         for quarantined in &core.quarantined {
             held.with_label_values(&[quarantined.node.as_str(), &quarantined.reason]).set(1.0);
         }
-        if let Some(open) = &core.breaker {
-            let reason = gauge("breaker_reason", "1 while the breaker is open.", &["reason"]);
+        let reason = gauge("breaker_reason", "1 for each open breaker.", &["reason"]);
+        for open in &core.breakers {
             reason.with_label_values(&[&open.reason]).set(1.0);
         }
     }

@@ -86,7 +86,12 @@ fn exported() -> BTreeSet<Metric> {
     let mut report = Report::new("c", Default::default());
     let held = QuarantinedNode { node: "a".into(), until: Time::EPOCH, reason: String::new() };
     report.core.quarantined.push(held);
-    report.core.breaker = Some(OpenBreaker { since: Time::EPOCH, reason: String::new() });
+    report.core.breakers.push(OpenBreaker {
+        domain: "cpu/none".into(),
+        closed_nodes: 0,
+        since: Time::EPOCH,
+        reason: String::new(),
+    });
     report.show(&registry);
     process::show(&registry, SystemTime::now());
     log::show(&registry);

@@ -1,6 +1,7 @@
 //! The few fields of Kubernetes' objects that the views are made from, by their names in JSON and
 //! their numbers in protobuf. All else is skipped unread.
 
+mod digest;
 mod environment;
 mod event;
 mod node;

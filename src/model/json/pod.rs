@@ -1,9 +1,10 @@
-use super::environment::GpuChoice;
+use super::digest::{Digest, Digested};
+use super::environment::Environment;
 use super::{Condition, Map, Metadata, conditions, lookup, nullable, real};
 use crate::model::protobuf::{View, messages};
 use crate::model::{
-    self, Annotations, ContainerKind, ContainerState, Declared, Identity, Phase, Resources,
-    Termination, Text, Time, keys,
+    self, Annotations, ContainerKind, ContainerState, Declared, Dependencies, Identity, Phase,
+    Resources, Termination, Text, Time, digest, keys,
 };
 
 messages! {
@@ -23,15 +24,33 @@ messages! {
         containers: Vec<Container> = 2 via "nullable",
         volumes: Vec<Volume> = 1 via "nullable",
         resources: Requirements = 40 via "nullable",
+        service_account_name: Digest = 8,
+        image_pull_secrets: Digest = 15,
+        security_context: Digest = 14,
+        host_network: Digest = 11,
+        runtime_class_name: Digest = 29,
+        resource_claims: Digest = 39,
     }
 
     struct Volume {
+        name: Digest = 1,
         #[serde(flatten)]
-        source: VolumeSource = 2,
+        source: Digested<VolumeSource> = 2,
     }
 
     struct VolumeSource {
         host_path: Option<HostPath> = 1,
+        empty_dir: Option<Digest> = 2,
+        secret: Option<Digest> = 6,
+        #[serde(rename = "downwardAPI")]
+        downward_api: Option<Digest> = 16,
+        config_map: Option<Digest> = 19,
+        projected: Option<Digest> = 26,
+    }
+
+    struct VolumeMount {
+        mount_path: Digest = 3,
+        sub_path: Digest = 4,
     }
 
     struct HostPath {
@@ -43,7 +62,13 @@ messages! {
         image: Text = 2,
         restart_policy: Option<Text> = 24,
         resources: Requirements = 8 via "nullable",
-        env: GpuChoice = 7,
+        env: Environment = 7,
+        env_from: Digest = 19,
+        command: Digest = 3,
+        args: Vec<Digest> = 4 via "nullable",
+        working_dir: Digest = 5,
+        volume_mounts: Vec<VolumeMount> = 9 via "nullable",
+        security_context: Digest = 15,
     }
 
     struct Requirements {
@@ -159,6 +184,33 @@ fn requests(spec: &Spec) -> Resources {
     total
 }
 
+fn dependencies(spec: &Spec, requests: &Resources, metadata: &Metadata) -> Dependencies {
+    let (mut storage, mut settings) = (None::<Digest>, Digest::default());
+    for Volume { source: Digested(it, source), .. } in &spec.volumes {
+        settings.add(source);
+        let by_kubelet = [it.empty_dir, it.secret, it.downward_api, it.config_map, it.projected];
+        if by_kubelet.iter().all(Option::is_none) {
+            storage.get_or_insert_default().add(source);
+        }
+    }
+    for it in spec.init_containers.iter().chain(&spec.containers) {
+        // The first argument may be the program. Later ones often differ within a job set.
+        let program = (it.command, it.args.first(), it.working_dir);
+        settings.add((&it.image, program, it.env.digest, it.env_from, it.security_context));
+        it.volume_mounts.iter().for_each(|it| settings.add((it.mount_path, it.sub_path)));
+    }
+    requests.iter().for_each(|request| settings.add(request));
+    settings.add((spec.security_context, spec.runtime_class_name, spec.resource_claims));
+    settings.add((spec.host_network, metadata.annotations.get("k8s.v1.cni.cncf.io/networks")));
+    let credentials =
+        digest((&metadata.namespace, spec.service_account_name, spec.image_pull_secrets));
+    Dependencies {
+        storage: storage.map(|storage| digest((storage, credentials))),
+        credentials,
+        settings: digest((settings, credentials)),
+    }
+}
+
 /// A status without a spec is kept too: people paste pods with the spec cut out.
 fn join(
     specs: Vec<Container>,
@@ -205,6 +257,7 @@ impl From<Pod> for model::Pod {
         let has_finalizer = metadata.finalizers.iter().any(|name| name == keys::FINALIZER);
         metadata.finalizers.retain(|name| name != keys::FINALIZER);
         let requests = requests(&spec);
+        let dependencies = Some(Box::new(dependencies(&spec, &requests, &metadata)));
         let mut containers = Vec::with_capacity(spec.init_containers.len() + spec.containers.len());
         join(
             spec.init_containers,
@@ -228,10 +281,11 @@ impl From<Pod> for model::Pod {
             node: Some(spec.node_name).filter(|name| !name.is_empty()).map(Into::into),
             node_selector: spec.node_selector.into_iter().collect(),
             host_paths: (spec.volumes.into_iter())
-                .filter_map(|volume| Some(volume.source.host_path?.path))
+                .filter_map(|volume| Some(volume.source.0.host_path?.path))
                 .collect(),
             priority: spec.priority.unwrap_or(0),
             requests,
+            dependencies,
             active_deadline_seconds: seconds(spec.active_deadline_seconds),
             termination_grace_seconds: seconds(spec.termination_grace_period_seconds),
             phase: phase(&status.phase),

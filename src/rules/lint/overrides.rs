@@ -39,8 +39,14 @@ pub fn of_builtin_rules(config: &Config, warnings: &mut Warnings) -> Result<(), 
 
 fn judge(rules: &Rules, sample: &Sample) -> Verdict {
     let (pod, event) = sample.scene();
-    let case =
-        Case { pod: &pod, events: &[event], floor: Ran::Nothing, policy: None, now: Time::EPOCH };
+    let case = Case {
+        pod: &pod,
+        events: &[event],
+        floor: Ran::Nothing,
+        policy: None,
+        evidence: None,
+        now: Time::EPOCH,
+    };
     rules.judge(&case)
 }
 

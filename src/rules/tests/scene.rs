@@ -197,7 +197,14 @@ impl Scene {
 
     pub fn judged_at(&self, rules: &Rules, policy: Option<&Policy>, now: Time) -> Verdict {
         let (pod, events) = self.views();
-        rules.judge(&Case { pod: &pod, events: &events, floor: Ran::Nothing, policy, now })
+        rules.judge(&Case {
+            pod: &pod,
+            events: &events,
+            floor: Ran::Nothing,
+            policy,
+            evidence: None,
+            now,
+        })
     }
 
     pub fn judged(&self, rules: &Rules, seconds: u64) -> Verdict {

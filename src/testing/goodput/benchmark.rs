@@ -53,7 +53,11 @@ fn play_each(scene: &Scene) -> [Ledger; 3] {
 /// How much of the gap between Armada's defaults and the oracle Slipway closes.
 fn gap_closed(ledgers: &[Ledger; 3], counts: impl Fn(Cause, bool) -> bool) -> String {
     let [armada, slipway, oracle] = ledgers.each_ref().map(|it| it.lost(&counts));
-    if armada <= oracle { "no gap".into() } else { percent(armada - slipway, armada - oracle) }
+    if armada < oracle + 10.0 {
+        "no gap".into()
+    } else {
+        percent(armada - slipway, armada - oracle)
+    }
 }
 
 fn percent(part: f64, whole: f64) -> String {
@@ -89,11 +93,12 @@ fn compare_executors() {
         row(title, &|it| format!("{:.0}", it.lost(counts)), &gap_closed(&ledgers, counts));
     };
     lost("**GPU-hours lost**", &|_, _| true);
-    lost("... held by gangs", &|_, in_gang| in_gang);
-    lost("... all others", &|_, in_gang| !in_gang);
     for (cause, title) in CAUSES {
         lost(&format!("... to {title}"), &|it, _| it == cause);
     }
+    lost("**GPU-hours lost to all but bad jobs**", &|cause, _| cause != Cause::Job);
+    lost("... held by gangs", &|cause, in_gang| cause != Cause::Job && in_gang);
+    lost("... all others", &|cause, in_gang| cause != Cause::Job && !in_gang);
     row("... on healthy nodes that were closed", &|it| format!("{:.0}", it.on_closed_nodes), "");
     row("Jobs failed through no fault of their own", &|it| it.failed_jobs.to_string(), "");
     row("Jobs hurt for each fault of a node", &|it| format!("{:.1}", it.jobs_hurt()), "");
@@ -125,13 +130,13 @@ fn vary_assumptions() {
         Assumptions { cordon_after: Duration::from_mins(5), ..ASSUMED },
         Assumptions { cordon_after: Duration::from_mins(120), ..ASSUMED },
     ] {
-        let ledgers = play_each(&scene(assumed));
+        let (ledgers, counts) = (play_each(&scene(assumed)), |cause, _| cause != Cause::Job);
         println!(
             "| {:.0}% | {} min | {} | {} | {} |",
             assumed.known_words * 100.0,
             assumed.cordon_after.as_secs() / 60,
-            ledgers.each_ref().map(|it| format!("{:.0}", it.lost(|_, _| true))).join(" | "),
-            gap_closed(&ledgers, |_, _| true),
+            ledgers.each_ref().map(|it| format!("{:.0}", it.lost(counts))).join(" | "),
+            gap_closed(&ledgers, counts),
             right_blames(&ledgers[1]),
         );
     }

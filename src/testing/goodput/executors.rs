@@ -18,7 +18,8 @@ use crate::core::{Action, Core, Input};
 use crate::kubernetes::codec::call::{Call, Reply};
 use crate::kubernetes::codec::launch::{Launch, PodExtras};
 use crate::model::{
-    Annotations, ApiError, Container, Declared, Event, Identity, Node, NodeName, Pod, Scope, keys,
+    Annotations, ApiError, Container, Declared, Dependencies, Event, Identity, Node, NodeName, Pod,
+    Scope, digest, keys,
 };
 use crate::testing::simulation::api::{Change, GRACE_SECONDS, whole_seconds};
 use crate::testing::simulation::kubelet::Worker;
@@ -236,6 +237,11 @@ impl World<'_> {
             declared: Declared::read(annotation),
             annotations: Annotations::read(annotation, &uid, extras.finalizer),
             uid: uid.into(),
+            dependencies: Some(Box::new(Dependencies {
+                storage: set.claim.map(u64::from),
+                credentials: 0,
+                settings: digest((set.image, set.claim, set.gpus)),
+            })),
             termination_grace_seconds: Some(GRACE_SECONDS),
             containers: vec![Container { name: "main".into(), image, ..Container::default() }],
             ..Pod::default()

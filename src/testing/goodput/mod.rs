@@ -8,6 +8,8 @@ mod executors;
 mod faults;
 mod ledger;
 mod pods;
+mod properties;
+mod scenes;
 mod scheduler;
 mod workload;
 mod world;

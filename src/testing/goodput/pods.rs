@@ -1,6 +1,5 @@
 //! The life of a pod: the steps of its start, each of which a fault may stop, and its app.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::time::Duration;
 
 use fastrand::Rng;
@@ -9,7 +8,7 @@ use super::executors::node_name;
 use super::faults::{Cause, SILENCE, Stage, Symptom};
 use super::workload::{log_normal, seconds};
 use super::world::{Happening, World};
-use crate::model::{Event, Text, Time, Uid};
+use crate::model::{Event, Text, Time, Uid, digest};
 use crate::testing::simulation::kubelet::Worker;
 
 /// How long a gang's member waits for the others before it exits, as PyTorch's does over NCCL.
@@ -130,7 +129,7 @@ impl World<'_> {
 
     /// The same for a job and a node under every executor.
     fn chance(job: usize, salt: usize) -> Rng {
-        Rng::with_seed(BuildHasherDefault::<DefaultHasher>::default().hash_one((job, salt)))
+        Rng::with_seed(digest((job, salt)))
     }
 
     fn obstacle(

@@ -23,6 +23,7 @@ pub struct Scene {
     pub pools: Vec<usize>,
     pub sets: Vec<JobSet>,
     pub faults: Vec<Fault>,
+    /// It ends sooner if every job has ended.
     pub length: Duration,
 }
 
@@ -53,6 +54,7 @@ pub struct World<'a> {
     pub now: Duration,
     agenda: BTreeMap<(Duration, u64), Happening>,
     scheduled: u64,
+    is_over: bool,
     pub scheduler: Scheduler,
     pub submitted: Vec<Submitted>,
     pub api: Api,
@@ -77,6 +79,7 @@ impl Scene {
             now: Duration::ZERO,
             agenda: BTreeMap::new(),
             scheduled: 0,
+            is_over: false,
             images: vec![HashSet::new(); scheduler.nodes.len()],
             scheduler,
             submitted: self.sets.iter().map(|_| Submitted::default()).collect(),
@@ -138,7 +141,7 @@ impl World<'_> {
         }
         self.after(Duration::from_secs(2), Happening::Cycle);
         self.boot();
-        while self.now < self.scene.length {
+        while self.now < self.scene.length && !self.is_over {
             let next = self.agenda.first_key_value().map_or(Duration::MAX, |((at, _), _)| *at);
             if let Some(wake) = self.shipped.as_ref().map(|it| it.wake).filter(|wake| *wake < next)
             {
@@ -160,6 +163,8 @@ impl World<'_> {
             Happening::Cycle => {
                 self.scheduler.place(&self.scene.sets, self.now);
                 self.count_closed_nodes();
+                self.is_over = self.submitted.iter().rev().all(|set| !set.jobs.is_empty())
+                    && self.scheduler.jobs.iter().all(|job| job.end.is_some());
                 self.after(CYCLE, Happening::Cycle);
             }
             Happening::Strike(number) => {

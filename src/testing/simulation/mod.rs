@@ -27,3 +27,13 @@ mod scenario;
 mod tests;
 mod watches;
 mod world;
+
+/// `SLIPWAY_SEEDS` is a range such as `0..1000000`, or one seed.
+pub fn chosen_seeds(default: std::ops::Range<u64>) -> std::ops::Range<u64> {
+    let Ok(wanted) = std::env::var("SLIPWAY_SEEDS") else { return default };
+    let number = |text: &str| text.parse::<u64>().expect("SLIPWAY_SEEDS is a number or a range");
+    match wanted.split_once("..") {
+        Some((from, to)) => number(from)..number(to),
+        None => number(&wanted)..number(&wanted) + 1,
+    }
+}

@@ -8,7 +8,7 @@ use super::disasters::Health;
 use super::executor::skewed;
 use super::kubelet::{DRIVER_BROKEN, GPU_LOST, NO_EXECUTABLE, Worker};
 use super::referee::Facts;
-use super::scenario::{HOPELESS, Shape};
+use super::scenario::{Flaw, HOPELESS, Shape};
 use super::world::{Happening, World};
 use crate::kubernetes::codec::launch::{Launch, PodExtras};
 use crate::model::{
@@ -164,7 +164,15 @@ impl World {
         }
     }
 
+    fn flaw(&self, pod: usize) -> Option<Flaw> {
+        self.scenario.plans[self.lives[pod].job].flaw
+    }
+
     fn bind(&mut self, pod: usize) {
+        if self.flaw(pod) == Some(Flaw::Unbound) {
+            self.lives[pod].facts.troubled = true;
+            return self.referee.count("pods that no node takes");
+        }
         if self
             .stored(pod)
             .is_none_or(|stored| stored.deletion.is_some() || stored.phase.is_terminal())
@@ -249,7 +257,8 @@ impl World {
     }
 
     fn admit(&mut self, pod: usize) {
-        let broken = self.machines[self.lives[pod].machine].broken;
+        let broken =
+            self.machines[self.lives[pod].machine].broken || self.flaw(pod) == Some(Flaw::Refused);
         if broken || self.dice.percent(self.weather.failed_start / 4) {
             self.lives[pod].facts.troubled = true;
             return self.work(pod, |worker, now| worker.refuse(GPU_LOST, now));

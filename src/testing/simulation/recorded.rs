@@ -111,8 +111,14 @@ fn the_kubelet_model_writes_what_real_kubelets_wrote_and_earns_the_same_verdicts
 
         let judge = |pod, events| {
             let now = real.created + Duration::from_secs(3600);
-            let verdict =
-                rules.judge(&Case { pod, events, floor: Ran::Nothing, policy: None, now });
+            let verdict = rules.judge(&Case {
+                pod,
+                events,
+                floor: Ran::Nothing,
+                policy: None,
+                evidence: None,
+                now,
+            });
             (verdict.action, verdict.rule, verdict.blame, verdict.ran)
         };
         assert_eq!(judge(&modelled, &worker.events), judge(&real, &real_events), "{name}");

@@ -49,6 +49,7 @@ slipway:
     - {{name: pull, phase: Pending, ranAtMost: InitOnly, container: {{reason: ErrImagePull}}, after: 6s, action: {action}}}
     - {{name: asked, phase: Failed, ranAtMost: App, container: {{exitCodes: [{OPERATOR_RETRIES}]}}, action: {action}}}
   retry: {{minInterval: {pause}s, maxInterval: 8s, inPlace: {{initialInterval: 1s, budget: 20s}}}}
+  evidence: {{after: 3s, window: 30s}}
   quarantine: {{failures: 2, window: 30s, duration: 15s, maxDuration: 30s}}
   breaker: {{enabled: {breaker}, failures: 3, window: 30s, probes: 1, probeInterval: 8s}}
   jobPolicies: {{queues: [{TRUSTED}], maxUncounted: 2}}
@@ -95,6 +96,12 @@ pub enum Shape {
     WithService,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flaw {
+    Unbound,
+    Refused,
+}
+
 pub struct Plan {
     pub job: Arc<Job>,
     pub submitted: Duration,
@@ -103,6 +110,8 @@ pub struct Plan {
     pub exits: [i32; 3],
     /// It exits 0 when it is told to stop.
     pub graceful: bool,
+    /// No node ever takes it, also once the faults have stopped.
+    pub flaw: Option<Flaw>,
     pub gang: Option<usize>,
     pub has_policy: bool,
     pub may_ask_for_retries: bool,
@@ -187,6 +196,7 @@ fn roll_plan(dice: &mut Dice, job: &Arc<Job>, submitted: Duration, gang: Option<
             Shape::WithService,
         ]),
         graceful: dice.percent(25),
+        flaw: dice.percent(4).then(|| dice.pick(&[Flaw::Unbound, Flaw::Refused])),
         may_ask_for_retries: has_policy && job.queue == TRUSTED,
         job: job.clone(),
         submitted,

@@ -1,6 +1,7 @@
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use super::chosen_seeds;
 use super::referee::{Broken, Check, Tallies};
 use super::sabotage::Sabotage;
 use super::world::World;
@@ -63,6 +64,7 @@ fn the_promises_hold_on_a_fixed_set_of_seeds_that_reaches_every_mechanism() {
         "deletes cut short",
         "etcd restores",
         "pods in the phase Unknown",
+        "pods that no node takes",
         "refusals by a lagging quota",
         "trails with no room",
         "executor restarts",
@@ -80,16 +82,6 @@ fn the_promises_hold_on_a_fixed_set_of_seeds_that_reaches_every_mechanism() {
         "retries in place",
     ] {
         assert!(tallies.contains_key(what), "no seed had {what}");
-    }
-}
-
-/// `SLIPWAY_SEEDS` is a range such as `0..1000000`, or one seed.
-fn chosen_seeds(default: Range<u64>) -> Range<u64> {
-    let Ok(wanted) = std::env::var("SLIPWAY_SEEDS") else { return default };
-    let number = |text: &str| text.parse::<u64>().expect("SLIPWAY_SEEDS is a number or a range");
-    match wanted.split_once("..") {
-        Some((from, to)) => number(from)..number(to),
-        None => number(&wanted)..number(&wanted) + 1,
     }
 }
 

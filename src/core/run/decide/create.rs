@@ -108,11 +108,14 @@ impl View<'_> {
                 .then(|| self.give_up(self.draft("node-lost", Blame::Cluster, message)));
         }
         let node =
-            self.run.node_name(self.world).filter(|node| self.world.quarantine.contains(node))?;
+            self.run.node_name(self.world).filter(|node| self.world.quarantine.closes(node))?;
+        // A job that tolerates every taint lands on a closed node again and again.
+        let latest = self.run.lineage().and_then(|lineage| lineage.history.attempts.last());
+        let is_back = latest.is_some_and(|it| it.rule == "quarantine" && it.node == *node);
         let message = format!("The run was not tried, because node {node} is in quarantine.");
         let mut draft = self.draft("quarantine", Blame::Node, &message);
         draft.decision.node = node.clone();
-        (!self.run.options.fail_fast)
+        (!self.run.options.fail_fast && !is_back && self.may_go_free())
             .then(|| draft.with_outcome(Outcome::HandBack { attempted: false }))
     }
 

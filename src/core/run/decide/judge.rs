@@ -3,15 +3,16 @@
 use std::borrow::Cow;
 use std::time::Duration;
 
-use super::{Draft, Failure, Intent};
+use super::{Change, Draft, Intent};
 use crate::armada::messages::debug::Trigger;
 use crate::core::gang::{Plan, RestartRequest, SETTLE};
+use crate::core::run::tracked::StartState;
 use crate::core::run::view::{View, Wanted};
 use crate::core::run::writes::Attachments;
 use crate::core::run::{Gone, TrackedPod};
 use crate::model::annotations::Outcome;
 use crate::model::{Blame, Phase, Pod, Ran, Time};
-use crate::rules::{Action, Ask, Case, Layer, Verdict, has_failed_start, progress};
+use crate::rules::{Action, Ask, Case, Layer, Obstacle, Verdict, has_failed_start, progress};
 
 /// Events travel on a watch of their own, and may trail the status that they explain.
 const EVENT_GRACE: Duration = Duration::from_secs(2);
@@ -20,12 +21,24 @@ impl View<'_> {
     pub(super) fn verdict_on(&self, pod: &Pod, floor: Ran) -> Verdict {
         let (events, policy) =
             (self.world.events.of_pod(&pod.uid), self.run.options.policy.as_deref());
-        self.world.rules.judge(&Case { pod, events, floor, policy, now: self.now })
+        let evidence = self.run.failure(self.world).and_then(|it| self.world.record.evidence(it));
+        let (evidence, now) = (evidence.as_ref(), self.now);
+        self.world.rules.judge(&Case { pod, events, floor, policy, evidence, now })
     }
 
-    fn failure(&self, verdict: Verdict) -> Wanted<Intent> {
-        let draft = self.draft_verdict(&verdict);
-        Wanted::now(Intent::CountFailure(Box::new(Failure { verdict, draft })))
+    pub fn obstacle(&self) -> Option<Obstacle> {
+        self.tracked().and_then(|tracked| self.verdict_on(tracked.pod(), tracked.ran()).obstacle)
+    }
+
+    /// The record hears of an obstacle before anything is decided about it.
+    fn new_obstacle(&self, tracked: &TrackedPod, verdict: &Verdict) -> Wanted<Intent> {
+        let recorded = self.world.record.obstacle(&tracked.pod().uid);
+        let is_news = tracked.start() == StartState::Recorded
+            && recorded.is_some_and(|it| it != verdict.obstacle.as_ref());
+        let is_decisive = !matches!(verdict.action, Action::None | Action::Wait);
+        is_news
+            .then(|| Change::Obstacle { obstacle: verdict.obstacle.clone(), is_decisive }.into())
+            .into()
     }
 
     pub(super) fn judge_failed(&self, tracked: &TrackedPod) -> Wanted<Intent> {
@@ -57,15 +70,11 @@ impl View<'_> {
             (verdict.action, verdict.blame, verdict.rule) =
                 (Action::Retry, Blame::Cluster, "taken-over".into());
         }
-        self.failure(verdict)
+        self.new_obstacle(tracked, &verdict).or_else(|| self.respond_to_end(tracked, &verdict))
     }
 
-    pub(super) fn respond_to_end(
-        &self,
-        tracked: &TrackedPod,
-        verdict: &Verdict,
-        mut draft: Draft,
-    ) -> Wanted<Intent> {
+    fn respond_to_end(&self, tracked: &TrackedPod, verdict: &Verdict) -> Wanted<Intent> {
+        let mut draft = self.draft_verdict(verdict);
         let may_be_retried = verdict.action != Action::Fail || verdict.layer == Layer::Category;
         if may_be_retried || self.merits_debug(tracked) {
             draft = draft.debugged(Trigger::PodFailed);
@@ -189,21 +198,16 @@ impl View<'_> {
             return Wanted::now(self.give_up(draft).pending_confirmation(false));
         }
         let verdict = self.verdict_on(pod, tracked.ran());
+        self.new_obstacle(tracked, &verdict).or_else(|| self.respond_to_live(tracked, &verdict))
+    }
+
+    fn respond_to_live(&self, tracked: &TrackedPod, verdict: &Verdict) -> Wanted<Intent> {
         if matches!(verdict.action, Action::None | Action::Wait) {
             // Never at once: a deadline that has passed would wake the run without end.
             let soonest = self.now + Duration::from_millis(1);
             return Wanted::NOTHING.recheck_at(verdict.until.map(|until| until.max(soonest)));
         }
-        self.failure(verdict)
-    }
-
-    pub(super) fn respond_to_failed_start(
-        &self,
-        tracked: &TrackedPod,
-        verdict: &Verdict,
-        draft: Draft,
-    ) -> Wanted<Intent> {
-        let draft = draft.debugged(Trigger::PodFailed);
+        let draft = self.draft_verdict(verdict).debugged(Trigger::PodFailed);
         if verdict.action == Action::Fail {
             let outcome = if verdict.layer == Layer::Category {
                 Outcome::FailForRetryPolicy
@@ -216,13 +220,19 @@ impl View<'_> {
         }
         let retry =
             || Wanted::now(self.retry(draft, verdict).pending_confirmation(verdict.silent_node));
-        // Another pod would meet the same outage. This one may start by itself once that has passed.
-        match verdict.layer {
-            Layer::Builtin if self.world.breaker.is_open() => Wanted::now(Intent::WaitOutOutage),
-            Layer::Builtin if tracked.met_outage() => {
-                self.once(self.world.breaker.recovered_by(), retry)
+        let failure = self.run.failure(self.world).filter(|_| verdict.layer == Layer::Builtin);
+        let Some((failure, excused)) = failure.and_then(|it| Some((it, it.excused?))) else {
+            return retry();
+        };
+        let pause = self.world.config.slipway.breaker.probe_interval;
+        match self.world.breaker.spares(&failure.start.place.domain, failure.step()) {
+            // The outage is over, and the kubelet is about to try again.
+            false => self.once(excused + pause, retry),
+            // It cannot leave its node, and another pod there would meet the same outage.
+            true if self.run.options.fail_fast => {
+                Wanted::NOTHING.recheck_at(Some(self.now + pause))
             }
-            _ => retry(),
+            true => retry(),
         }
     }
 }

@@ -16,13 +16,11 @@ use super::view::{View, Wanted};
 use crate::core::gang::RestartRequest;
 use crate::model::annotations::{Lineage, RestartCounts};
 use crate::model::{Phase, Time};
-use crate::rules::Verdict;
+use crate::rules::Obstacle;
 
 pub enum Intent {
     /// Changes what is remembered, after which the run is decided afresh.
     Change(Change),
-    /// The rules found a failure. Once it is counted, [`View::respond_to`] says what follows.
-    CountFailure(Box<Failure>),
     Decide(Box<Draft>),
     /// The same, and the rest of the gang is told at once.
     FailGang(Box<Draft>),
@@ -31,13 +29,18 @@ pub enum Intent {
     RequestRestart(RestartRequest),
     /// Removes the pod for a replacement, which has waited since this time.
     MakeRoom(Time),
-    WaitOutOutage,
     /// The pod spec is needed, and was not kept.
     LeaseAgain,
     Call(Request),
 }
 
 pub enum Change {
+    /// The pod is stopped by something else than the record holds. A decisive obstacle leads to a
+    /// verdict now, which has to wait for the evidence on it.
+    Obstacle {
+        obstacle: Option<Obstacle>,
+        is_decisive: bool,
+    },
     /// The pod has stopped for its gang's restart, and nothing in how it exited fails the gang.
     StoppedCleanly,
     /// The pod is gone, and the next will carry this.
@@ -45,11 +48,6 @@ pub enum Change {
     JoinGeneration(RestartCounts),
     TrimLineage,
     RetryCreate(Time),
-}
-
-pub struct Failure {
-    verdict: Verdict,
-    pub draft: Draft,
 }
 
 impl From<Draft> for Intent {
@@ -82,14 +80,6 @@ impl View<'_> {
             None if tracked.pod().phase == Phase::Succeeded => self.follow_restart(),
             None if tracked.has_ended() => self.judge_failed(tracked),
             None => self.judge_live(tracked),
-        }
-    }
-
-    pub fn respond_to(&self, Failure { verdict, draft }: Failure) -> Wanted<Intent> {
-        match self.tracked() {
-            Some(tracked) if tracked.has_ended() => self.respond_to_end(tracked, &verdict, draft),
-            Some(tracked) => self.respond_to_failed_start(tracked, &verdict, draft),
-            None => Wanted::NOTHING,
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Which kind of retry a run gets, when, and on what condition.
 
+use std::time::Duration;
+
 use super::{Draft, Intent};
 use crate::config::format_duration;
 use crate::core::backoff::{doubled, jittered};
@@ -9,7 +11,12 @@ use crate::core::run::calls::{DeleteKind, Request};
 use crate::core::run::view::{View, Wanted};
 use crate::model::annotations::{Decision, Outcome, PendingConfirmation, Series};
 use crate::model::{Blame, Ran, Time};
-use crate::rules::{Action, Ask, Confirmation, FinalStatus, Verdict};
+use crate::rules::{Action, Ask, Confirmation, Culprit, FinalStatus, Verdict};
+
+/// For how many times `evidence.window` after its first attempt a job may be handed back for free.
+const FREE_WINDOWS: u32 = 12;
+/// A scheduler with a short cycle would otherwise turn an outage into a flood of pods.
+const FREE_SPACING: Duration = Duration::from_secs(5);
 
 impl View<'_> {
     /// The outcome of a run whose verdict is `Retry` or `RetryInPlace`.
@@ -23,8 +30,11 @@ impl View<'_> {
             _ => verdict.action == Action::RetryInPlace,
         };
         if !is_in_place {
-            let had_node = !draft.decision.node.is_empty();
-            return self.hand_back(draft, had_node && !is_spared);
+            // A pod with no node was not tried, unless it is the job that no node takes.
+            let is_jobs_fault =
+                self.run.failure(self.world).is_some_and(|it| it.culprit() == Culprit::Job);
+            let was_tried = !draft.decision.node.is_empty() || is_jobs_fault;
+            return self.hand_back(draft, was_tried && !is_spared);
         }
         if self.has_lost_node() || verdict.silent_node {
             return self.give_up(
@@ -52,8 +62,14 @@ impl View<'_> {
 
     /// Whether the failure is put down to an outage, and so costs the job nothing.
     pub(super) fn is_spared(&self, blame: Blame) -> bool {
-        let met_outage = self.tracked().is_some_and(|it| it.met_outage() && it.ran() < Ran::App);
-        blame != Blame::Job && (met_outage || self.world.breaker.is_open())
+        blame != Blame::Job && self.run.is_in_outage(self.world)
+    }
+
+    /// No job is handed back for free without end.
+    pub(super) fn may_go_free(&self) -> bool {
+        let first = self.run.lineage().and_then(|lineage| lineage.history.attempts.first());
+        let limit = self.world.config.slipway.evidence.window.saturating_mul(FREE_WINDOWS);
+        first.is_none_or(|first| first.time + limit > self.now)
     }
 
     /// The series of retries in place that a failure belongs to. A start of the app ends one, unless
@@ -81,7 +97,12 @@ impl View<'_> {
         let options = &self.run.options;
         let pause = if options.fail_fast { Default::default() } else { options.min_interval };
         draft.decision.due = draft.decision.at + pause;
-        draft.with_outcome(Outcome::HandBack { attempted })
+        let latest = self.run.lineage().and_then(|lineage| lineage.history.attempts.last());
+        if let Some(latest) = latest.filter(|_| !attempted && !options.fail_fast) {
+            let spacing = FREE_SPACING.min(self.world.config.slipway.breaker.probe_interval);
+            draft.decision.due = draft.decision.due.max(latest.time.min(self.now) + spacing);
+        }
+        draft.with_outcome(Outcome::HandBack { attempted: attempted || !self.may_go_free() })
     }
 
     /// Ends the retries in place. The scheduler would not requeue a gang member.

@@ -1,0 +1,198 @@
+//! Faults whose culprit only other pods' starts can show, each beside healthy work.
+
+use std::time::Duration;
+
+use super::executors::Executor;
+use super::faults::*;
+use super::ledger::Ledger;
+use super::workload::JobSet;
+use super::world::Scene;
+use crate::armada::scheduler::RunEnd;
+
+const HOUR: Duration = Duration::from_hours(1);
+
+fn secs(seconds: u64) -> Duration {
+    Duration::from_secs(seconds)
+}
+
+/// Each number is a queue and an image of its own.
+pub fn set(number: usize, submitted: u64, jobs: usize) -> JobSet {
+    JobSet {
+        submitted: secs(submitted),
+        queue: number % 12,
+        pool: 0,
+        jobs,
+        is_gang: false,
+        gpus: 1,
+        length: secs(120),
+        image: number as u32,
+        pull: secs(5),
+        claim: None,
+        flaw: None,
+    }
+}
+
+/// A job set of its own every `pause` seconds.
+fn trickle(count: usize, pause: u64, jobs: usize) -> Vec<JobSet> {
+    (1..=count).map(|n| JobSet { queue: 1 + n % 11, ..set(n, n as u64 * pause, jobs) }).collect()
+}
+
+fn broken(nodes: std::ops::Range<usize>, symptom: Symptom) -> Vec<Fault> {
+    nodes.map(|node| Fault::of_node(node, symptom, Duration::ZERO, HOUR * 9)).collect()
+}
+
+fn play(nodes: usize, sets: Vec<JobSet>, faults: Vec<Fault>) -> Ledger {
+    Scene { pools: vec![nodes], sets, faults, length: HOUR * 8 }.play(&Executor::slipway(""))
+}
+
+fn attempts(ledger: &Ledger) -> usize {
+    ledger.jobs.iter().map(|job| job.tried.len()).sum()
+}
+
+#[track_caller]
+fn assert_saved_and_blamed_rightly(ledger: &Ledger) {
+    assert!(ledger.jobs.iter().all(|job| job.end == Some(RunEnd::Succeeded)));
+    assert_eq!(
+        (ledger.right_node_blames, ledger.most_healthy_nodes_closed),
+        (ledger.node_blames, 0)
+    );
+}
+
+#[test]
+fn a_pod_that_is_stuck_where_its_peers_pass_moves_within_30_s() {
+    for symptom in [HUNG_MOUNT, DENIED_IMAGE, ODD_SANDBOX, NO_REGISTRY] {
+        let ledger =
+            play(10, vec![JobSet { claim: Some(1), ..set(0, 0, 24) }], broken(0..1, symptom));
+        assert_saved_and_blamed_rightly(&ledger);
+        assert!(ledger.median_wait(true).unwrap() < secs(30), "{symptom:?}");
+        assert_eq!((ledger.node_blames, ledger.quarantines), (8, 1), "{symptom:?}");
+    }
+}
+
+#[test]
+fn a_node_that_fails_unlike_jobs_in_unknown_words_is_closed_after_a_few() {
+    for symptom in [ODD_REFUSAL, ODD_START] {
+        let sets =
+            trickle(60, 4, 1).into_iter().map(|it| JobSet { gpus: 8, length: secs(5), ..it });
+        let ledger = play(20, sets.collect(), broken(0..1, symptom));
+        assert_saved_and_blamed_rightly(&ledger);
+        assert!((3.0..=5.0).contains(&ledger.jobs_hurt()), "{symptom:?}: {}", ledger.jobs_hurt());
+    }
+}
+
+#[test]
+fn a_job_set_that_fails_everywhere_ends_and_keeps_no_node_or_other_job_waiting() {
+    for flaw in FLAWS.into_iter().chain([LOST_GPU, NO_ADDRESS]) {
+        let mut sets = trickle(100, 20, 2);
+        sets.push(JobSet { flaw: Some(flaw), ..set(0, 100, 100) });
+        let ledger = play(50, sets, Vec::new());
+        let (bad, others): (Vec<_>, Vec<_>) = ledger.jobs.iter().partition(|job| job.set == 100);
+        assert!(bad.iter().all(|job| job.end == Some(RunEnd::Failed)), "{flaw:?}");
+        assert!(bad.iter().all(|job| job.free_hand_backs <= 6), "{flaw:?}");
+        assert!(
+            others.iter().all(|job| job.started.unwrap() < secs(job.set as u64 * 20 + 50)),
+            "{flaw:?}"
+        );
+        assert_eq!(ledger.most_healthy_nodes_closed, 0, "{flaw:?}");
+    }
+}
+
+#[test]
+fn like_jobs_that_fail_alone_are_spared_for_a_bounded_time() {
+    for flaw in [NO_TOPOLOGY, MISSING_CLAIM, HUNG_MOUNT] {
+        let ledger = play(
+            20,
+            vec![JobSet { flaw: Some(flaw), claim: Some(1), ..set(0, 0, 100) }],
+            Vec::new(),
+        );
+        assert!(
+            ledger
+                .jobs
+                .iter()
+                .all(|job| job.end == Some(RunEnd::Failed) && job.free_hand_backs > 0),
+            "{flaw:?}"
+        );
+        assert_eq!(ledger.most_healthy_nodes_closed, 0, "{flaw:?}");
+    }
+}
+
+#[test]
+fn a_broken_pool_does_not_stop_another() {
+    let mut sets: Vec<_> = (0..4).map(|n| set(n, 0, 30)).collect();
+    sets.extend(trickle(19, 10, 10).into_iter().map(|it| JobSet { pool: 1, ..it }));
+    let faults = (0..6).map(|node| Fault::of_node(node, LOST_GPU, Duration::ZERO, HOUR)).collect();
+    let scene = Scene { pools: vec![6, 34], sets, faults, length: HOUR * 2 };
+    let ledger = scene.play(&Executor::slipway(""));
+    assert!(ledger.jobs.iter().all(|job| job.end == Some(RunEnd::Succeeded)));
+    for job in ledger.jobs.iter().filter(|job| scene.sets[job.set].pool == 1) {
+        assert!(job.started.unwrap() < scene.sets[job.set].submitted + secs(30));
+    }
+}
+
+#[test]
+fn a_large_gang_closes_only_its_broken_nodes() {
+    for symptom in [LOST_GPU, ODD_REFUSAL] {
+        let ledger =
+            play(50, vec![JobSet { is_gang: true, ..set(0, 0, 400) }], broken(7..10, symptom));
+        assert_eq!(ledger.most_healthy_nodes_closed, 0);
+        assert!(ledger.quarantines >= 3 && ledger.healthy_quarantines == 0);
+    }
+}
+
+#[test]
+fn nodes_that_become_unreachable_close_no_others() {
+    let mut sets = trickle(40, 20, 2);
+    sets.push(set(0, 0, 140));
+    let ledger = play(20, sets, broken(0..10, SILENCE));
+    assert_saved_and_blamed_rightly(&ledger);
+    assert_eq!(ledger.quarantines, 0);
+}
+
+#[test]
+fn an_outage_fails_no_job_and_spends_few_attempts_with_one_queue_or_many() {
+    for symptom in [LOST_GPU, ODD_START, NO_REGISTRY, HUNG_MOUNT, NO_ADDRESS] {
+        for sets in [vec![set(0, 100, 60)], trickle(20, 20, 5)] {
+            let sets = sets.into_iter().map(|it| JobSet { claim: Some(it.image), ..it }).collect();
+            let ledger = play(20, sets, vec![Fault::outage(symptom, secs(60), secs(1500))]);
+            let (jobs, failed, spent) = (ledger.jobs.len(), ledger.failed_jobs, attempts(&ledger));
+            assert!(
+                failed == 0 && spent <= jobs,
+                "{symptom:?}, {jobs} jobs: {failed} failed, {spent} attempts"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_large_pull_is_waited_for_beside_peers_that_have_the_image() {
+    let large = JobSet { pull: secs(600), claim: Some(1), length: HOUR, ..set(0, 0, 12) };
+    let ledger =
+        play(10, vec![large, JobSet { submitted: secs(1200), jobs: 40, ..large }], Vec::new());
+    assert_saved_and_blamed_rightly(&ledger);
+    assert!(ledger.jobs.iter().all(|job| job.tried.is_empty() && job.free_hand_backs == 0));
+}
+
+#[test]
+fn with_observe_only_nothing_is_closed() {
+    let executor = Executor::slipway(
+        "slipway: {quarantine: {observeOnly: true}, breaker: {observeOnly: true}}",
+    );
+    let mut faults = broken(0..1, LOST_GPU);
+    faults.push(Fault::outage(ODD_START, secs(300), secs(600)));
+    let ledger =
+        Scene { pools: vec![20], sets: trickle(60, 10, 5), faults, length: HOUR }.play(&executor);
+    assert!(ledger.quarantines > 0 && ledger.failed_jobs > 0 && ledger.jobs_hurt() > 50.0);
+    assert!(
+        ledger.most_healthy_nodes_closed == 0
+            && ledger.jobs.iter().all(|job| job.free_hand_backs == 0)
+    );
+}
+
+#[test]
+fn two_bad_nodes_between_which_lone_jobs_bounce_are_both_closed() {
+    let mut sets = trickle(8, 100, 1);
+    sets.iter_mut().for_each(|it| (it.gpus, it.length) = (8, secs(5)));
+    let ledger = play(20, sets, broken(0..2, LOST_GPU));
+    assert_saved_and_blamed_rightly(&ledger);
+    assert!(ledger.quarantines >= 2 && ledger.jobs_hurt() <= 5.0, "{}", ledger.jobs_hurt());
+}
