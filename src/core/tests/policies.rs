@@ -1,5 +1,6 @@
-use super::rig::Rig;
+use super::rig::{Rig, error};
 use super::statuses::*;
+use crate::kubernetes::codec::call::Call;
 use crate::model::keys;
 
 pub const SETTINGS: &str = "slipway: {jobPolicies: {queues: [queue], maxUncounted: 2}}";
@@ -94,4 +95,20 @@ fn a_queue_that_may_not_ask_gets_no_retries_and_is_told_so() {
         rig.assert_says("a", "not applied");
     }
     assert_eq!(exiting("", &[42]).error_of("a").failure_subcategory, "fail-job");
+}
+
+#[test]
+fn a_refusal_with_another_cause_does_not_cost_a_pod_its_count_of_restarts() {
+    let mut rig = exiting(SETTINGS, &[]);
+    let mut refusals = (0..2).map(|_| error(400, "the request is malformed"));
+    rig.api_fault = Box::new(move |call| {
+        matches!(call, Call::Create { .. }).then(|| refusals.next()).flatten()
+    });
+    rig.status("a", exited(1));
+    rig.pass(60);
+    let creates = rig.creates("a");
+    let has_count = |(_, text): &(_, String)| text.contains(r#""restarts":1"#);
+    assert!(
+        creates.len() > 2 && creates[1..].iter().all(|it| it.1.annotations.iter().any(has_count))
+    );
 }

@@ -121,8 +121,14 @@ impl View<'_> {
 
     /// A create that may work later is tried again, for a bounded time.
     fn respond_to_refusal(&self, pod: &NotCreated, error: &ApiError) -> Intent {
+        // Without its count of restarts, the next executor would take the pod for an earlier one.
+        let may_trim = |it: Lineage| {
+            it.counts.generation() == 0
+                || !it.history.attempts.is_empty()
+                || ["annotation", "slipway/"].iter().any(|word| error.message.contains(word))
+        };
         if matches!(error.kind, ErrorKind::Invalid | ErrorKind::Refused)
-            && pod.lineage_for_pod().is_some()
+            && pod.lineage_for_pod().is_some_and(may_trim)
         {
             return Change::TrimLineage.into();
         }
