@@ -42,6 +42,8 @@ fn scene(assumed: Assumptions) -> Scene {
         pools: vec![NODES],
         sets: busy_mix(&mut Rng::with_seed(4), NODES, length),
         faults,
+        // Armada's executor hands a pod with no node back without end, and such jobs would fill the cluster.
+        owners_patience: Some(Duration::from_hours(1)),
         length,
     }
 }

@@ -42,7 +42,8 @@ fn broken(nodes: std::ops::Range<usize>, symptom: Symptom) -> Vec<Fault> {
 }
 
 fn play(nodes: usize, sets: Vec<JobSet>, faults: Vec<Fault>) -> Ledger {
-    Scene { pools: vec![nodes], sets, faults, length: HOUR * 8 }.play(&Executor::slipway(""))
+    Scene { pools: vec![nodes], sets, faults, length: HOUR * 8, owners_patience: None }
+        .play(&Executor::slipway(""))
 }
 
 fn attempts(ledger: &Ledger) -> usize {
@@ -121,7 +122,7 @@ fn a_broken_pool_does_not_stop_another() {
     let mut sets: Vec<_> = (0..4).map(|n| set(n, 0, 30)).collect();
     sets.extend(trickle(19, 10, 10).into_iter().map(|it| JobSet { pool: 1, ..it }));
     let faults = (0..6).map(|node| Fault::of_node(node, LOST_GPU, Duration::ZERO, HOUR)).collect();
-    let scene = Scene { pools: vec![6, 34], sets, faults, length: HOUR * 2 };
+    let scene = Scene { pools: vec![6, 34], sets, faults, length: HOUR * 2, owners_patience: None };
     let ledger = scene.play(&Executor::slipway(""));
     assert!(ledger.jobs.iter().all(|job| job.end == Some(RunEnd::Succeeded)));
     for job in ledger.jobs.iter().filter(|job| scene.sets[job.set].pool == 1) {
@@ -179,8 +180,14 @@ fn with_observe_only_nothing_is_closed() {
     );
     let mut faults = broken(0..1, LOST_GPU);
     faults.push(Fault::outage(ODD_START, secs(300), secs(600)));
-    let ledger =
-        Scene { pools: vec![20], sets: trickle(60, 10, 5), faults, length: HOUR }.play(&executor);
+    let ledger = Scene {
+        pools: vec![20],
+        sets: trickle(60, 10, 5),
+        faults,
+        length: HOUR,
+        owners_patience: None,
+    }
+    .play(&executor);
     assert!(ledger.quarantines > 0 && ledger.failed_jobs > 0 && ledger.jobs_hurt() > 50.0);
     assert!(
         ledger.most_healthy_nodes_closed == 0

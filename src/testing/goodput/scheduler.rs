@@ -18,6 +18,7 @@ pub struct Job {
     /// The nodes of its attempts.
     pub tried: Vec<usize>,
     pub free_hand_backs: u32,
+    pub first_placed: Option<Duration>,
     pub started: Option<Duration>,
     pub end: Option<RunEnd>,
     /// The oracle holds it back until then.
@@ -65,6 +66,7 @@ impl Scheduler {
             set: number,
             tried: Vec::new(),
             free_hand_backs: 0,
+            first_placed: None,
             started: None,
             end: None,
             not_before: Duration::ZERO,

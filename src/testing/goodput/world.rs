@@ -8,7 +8,7 @@ use super::executors::{Executor, Shipped};
 use super::faults::{Cause, Fault, SILENCE, Stage};
 use super::ledger::Ledger;
 use super::pods::{Life, Step};
-use super::scheduler::{CYCLE, Scheduler};
+use super::scheduler::{CYCLE, Run, Scheduler};
 use super::workload::JobSet;
 use crate::armada::scheduler::RunEnd;
 use crate::model::Time;
@@ -23,6 +23,8 @@ pub struct Scene {
     pub pools: Vec<usize>,
     pub sets: Vec<JobSet>,
     pub faults: Vec<Fault>,
+    /// An owner cancels a bad job that is handed back this long after its first run.
+    pub owners_patience: Option<Duration>,
     /// It ends sooner if every job has ended.
     pub length: Duration,
 }
@@ -183,8 +185,12 @@ impl World<'_> {
             Happening::Pod(pod, step) => self.advance(pod, step),
             Happening::End(run, end) if !self.scheduler.runs[run].has_ended => {
                 self.count_run(run);
-                let set = self.set_of(self.scheduler.runs[run].job);
-                self.scheduler.end_run(run, end, &set);
+                let Run { job, placed, .. } = self.scheduler.runs[run];
+                let (set, first) =
+                    (self.set_of(job), self.scheduler.jobs[job].first_placed.get_or_insert(placed));
+                let patience = self.scene.owners_patience.filter(|_| set.flaw.is_some());
+                let is_cancelled = patience.is_some_and(|it| *first + it <= self.now);
+                self.scheduler.end_run(run, if is_cancelled { RunEnd::Failed } else { end }, &set);
             }
             Happening::End(..) => {}
             Happening::Lease => self.lease_for_model(),
