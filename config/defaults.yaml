@@ -52,6 +52,8 @@ slipway:
     maxInterval: 5m
     inPlace: {initialInterval: 5s, budget: 10m}
     keepAttempts: 5
+  waitForPredecessor: true
+  leaderElection: {enabled: false, name: slipway, leaseDuration: 15s, renewDeadline: 10s, retryPeriod: 2s}
   evidence: {enabled: true, after: 20s, window: 30m}
   quarantine: {enabled: true, failures: 3, window: 10m, duration: 5m, maxDuration: 1h, maxFraction: 0.1}
   breaker: {enabled: true, failures: 20, fraction: 0.5, window: 5m, probes: 2, probeInterval: 30s}

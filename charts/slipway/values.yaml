@@ -9,9 +9,14 @@ image:
 imagePullSecrets: []
 
 # The executor's configuration; see docs/configuration.md. It is stored in a Secret.
+# Unless it says otherwise, slipway.leaderElection and slipway.state.configMap are on.
 # The role gets the permissions that these settings need, and no more.
 applicationConfig:
   httpPort: 8080
+
+# The replicas elect a leader, and the others stand by. Null means 2, or 1 with hostNetwork.
+# It is always 1 if applicationConfig turns slipway.leaderElection off.
+replicas: null
 
 # Names every object. `armada-executor` keeps the names, and so the identity, of the stock chart.
 nameOverride: ""

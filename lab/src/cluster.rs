@@ -173,7 +173,7 @@ impl Cluster {
         &self.control_plane.etcd_url
     }
 
-    /// Lets real pods on the host network reach the caller's server on this loopback port.
+    /// Lets real pods reach the caller's server on this loopback port, at [`crate::GATEWAY`].
     pub fn admit(&self, port: u16) -> Result<()> {
         self.host.sandbox.as_ref().map_or(Ok(()), |sandbox| sandbox.admit(port))
     }

@@ -14,7 +14,7 @@ use serde_json::json;
 use crate::api::Api;
 use crate::background::lock;
 use crate::process::{Daemon, output};
-use crate::real::Sandbox;
+use crate::real::{GATEWAY, Sandbox};
 use crate::tools::{program, sha256};
 use crate::workspace::Workspace;
 
@@ -149,8 +149,11 @@ fn write_credentials(host: &Host, port: u16) -> Result<PathBuf> {
         fs::write(&path, text)?;
         Ok(path)
     };
-    let server =
-        rcgen::generate_simple_self_signed(["127.0.0.1".to_owned(), "localhost".to_owned()])?;
+    let server = rcgen::generate_simple_self_signed([
+        "127.0.0.1".to_owned(),
+        "localhost".to_owned(),
+        GATEWAY.to_string(),
+    ])?;
     let certificate = write("server.crt", server.cert.pem())?;
     write("server.key", server.signing_key.serialize_pem())?;
     let accounts = rcgen::KeyPair::generate()?;

@@ -30,6 +30,6 @@ pub use cluster::{Builder, Cluster};
 pub use control_plane::free_port;
 pub use gpu::{GPU, GpuFault};
 pub use notices::{announce, real_nodes_or_skip};
-pub use real::{IMAGE, Kubelets, check_real_nodes};
+pub use real::{GATEWAY, IMAGE, Kubelets, check_real_nodes};
 pub use simulated::{Arrival, Behaviour, Simulation};
 pub use tools::program;

@@ -9,6 +9,7 @@ use tracing::{Level, error, info, warn};
 
 use super::{Global, Signals};
 use crate::config::{Config, Loaded};
+use crate::executor::leadership::Leadership;
 use crate::executor::tasks::sweep::Sweep;
 use crate::executor::tasks::usage;
 use crate::executor::{Executor, admin};
@@ -48,9 +49,12 @@ pub async fn run(global: &Global) -> anyhow::Result<ExitCode> {
 async fn serve(config: Arc<Config>, stop: impl Future<Output = ()>) -> anyhow::Result<()> {
     let server = admin::Server::bind(&config).await?;
     let cluster = Cluster::connect(&config.kubernetes).await?;
-    let mut executor = Executor::new(config.clone(), Scope::Armada, cluster.clone(), None)?;
+    let mut executor =
+        Executor::new(config.clone(), Scope::Armada, cluster.clone(), None)?.standing_by();
+    let mut leadership = Leadership::new(config.clone(), cluster.clone(), &executor);
     let (latest_usage, usage_reader) = watch::channel(usage::Latest::new());
-    executor.spawn("HTTP server", server.serve(executor.handle(), usage_reader));
+    executor
+        .spawn("HTTP server", server.serve(executor.handle(), usage_reader, leadership.standing()));
     usage::start(&mut executor, &config, &cluster, latest_usage)?;
     if let Some(filters) = config.slipway.remove_failed_pods.clone() {
         let sweep = Sweep {
@@ -61,5 +65,13 @@ async fn serve(config: Arc<Config>, stop: impl Future<Output = ()>) -> anyhow::R
         };
         executor.spawn("sweep", sweep.repeat());
     }
-    executor.run(stop).await
+    let stopped = tokio::select! {
+        stopped = executor.run(stop) => stopped?,
+        Err(lost) = leadership.run() => return Err(lost),
+    };
+    // A Lease that has to expire gives that create the time to land.
+    if !stopped.has_create_unanswered {
+        leadership.resign().await;
+    }
+    Ok(())
 }

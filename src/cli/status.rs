@@ -60,6 +60,12 @@ fn lines(report: &Report, now: Time) -> Vec<String> {
         |(state, name)| Some(format!("{} {name}", core.runs.get(&state).filter(|n| **n > 0)?));
     let runs: Vec<_> = RUN_STATES.into_iter().filter_map(count).collect();
     let starting = if core.ready { "" } else { ", still listing the cluster" };
+    let role = match (&report.leader, &report.waiting_for[..]) {
+        _ if !core.standby => "active".into(),
+        (_, older @ [_, ..]) => format!("standby, waiting for {} to stop", older.join(", ")),
+        (Some(leader), _) => format!("standby; the leader is {leader}"),
+        (None, _) => "standby".into(),
+    };
     let scheduler = match &report.lease_error {
         _ if report.scheduler_reachable => "reachable".into(),
         Some(code) => format!("NOT reachable (lease requests fail with {code})"),
@@ -67,15 +73,24 @@ fn lines(report: &Report, now: Time) -> Vec<String> {
     };
     let mut lines = vec![
         format!("Cluster    {} (Slipway {}{starting})", report.cluster, report.version),
+        format!("Executor   {}: {role}", report.name),
         format!("Scheduler  {scheduler}, unsent events: {}", core.unsent_events),
         format!("Nodes      {}, quarantined: {}", core.nodes, core.quarantined.len()),
         format!("Runs       {}", if runs.is_empty() { "none".into() } else { runs.join(", ") }),
     ];
+    if core.standby {
+        return lines[..2].to_vec();
+    }
     lines.extend(core.breaker.is_none().then(|| "Breaker    closed".into()));
     // An executor of release 0.1 has only `breaker`.
     for open in core.breaker.iter().chain(core.breakers.iter().skip(1)) {
         lines.push(format!("Breaker    OPEN for {}: {}", span(open.since, now), open.reason));
     }
+    lines.extend(
+        core.state_error
+            .iter()
+            .map(|it| format!("Warning    Working without the state ConfigMap: {it}")),
+    );
     if core.lease_request.fit() != Fit::Whole {
         lines.push(format!("Warning    {}", core.lease_request));
     }
@@ -120,7 +135,7 @@ mod tests {
     #[test]
     fn the_text_shows_what_is_held_back_and_why() {
         let report = json!({
-            "version": "1.2.3", "cluster": "east", "schedulerReachable": false,
+            "version": "1.2.3", "cluster": "east", "name": "slipway-a", "schedulerReachable": false,
             "watchAgeSeconds": {}, "ready": true, "nodes": 20, "unsentEvents": 4,
             "runs": {"running": 7, "leased": 1, "pending": 0},
             "quarantined": [{"node": "gpu-7", "until": "2025-01-01T00:14:30Z", "reason": "3 jobs failed"}],
@@ -137,6 +152,7 @@ mod tests {
         let now = "2025-01-01T00:10:00Z".parse().unwrap();
         let expected = [
             "Cluster    east (Slipway 1.2.3)",
+            "Executor   slipway-a: active",
             "Scheduler  NOT reachable, unsent events: 4",
             "Nodes      20, quarantined: 1",
             "Runs       1 leased, 7 running",
@@ -157,7 +173,7 @@ mod tests {
         let mut report = Report { lease_error: Some("Unknown".into()), ..Default::default() };
         report.core.lease_request.omitted_nodes = 12;
         let lines = lines(&report, Time::EPOCH);
-        assert!(lines[1].contains("NOT reachable (lease requests fail with Unknown)"), "{lines:?}");
-        assert!(lines[5].starts_with("Warning    Lease requests leave out 12 of the nodes"));
+        assert!(lines[2].contains("NOT reachable (lease requests fail with Unknown)"), "{lines:?}");
+        assert!(lines[6].starts_with("Warning    Lease requests leave out 12 of the nodes"));
     }
 }

@@ -84,7 +84,7 @@ impl Core {
             .map(|pod| Predecessor { deletion: pod.deletion })
     }
 
-    fn reconcile(&mut self, id: &RunId, now: Time) {
+    pub(super) fn reconcile(&mut self, id: &RunId, now: Time) {
         let predecessor = self.run(id).and_then(|run| self.predecessor_of(run));
         let Some(entry) = self.runs.get_mut(id) else { return };
         let (run, world, plan) = (&mut entry.run, &mut self.world, self.gangs.plan(entry.gang));

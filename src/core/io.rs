@@ -11,6 +11,7 @@ use crate::armada::messages::proto::EventList;
 use crate::armada::messages::{LeaseReply, ReportError};
 use crate::kubernetes::codec::call::{Call, Reply};
 use crate::model::annotations::Decision;
+use crate::model::state::StateObject;
 use crate::model::{
     ApiError, Event, Identity, Node, NodeName, Phase, Pod, Resources, RunId, Text, Uid,
 };
@@ -47,6 +48,12 @@ pub enum Input {
         run: RunId,
         result: Result<Reply, ApiError>,
     },
+    /// The outcome of [`StoreCall::Read`].
+    StateRead(Result<StateObject, ApiError>),
+    /// The outcome of [`StoreCall::Write`]: the new version.
+    StateWritten(Result<Text, ApiError>),
+    /// No other executor acts any more, and the pod watch has delivered all that they did.
+    Activate,
     /// What each run's pod now uses. Replaces the previous figures.
     Usage(HashMap<RunId, Resources>),
     /// Nothing is leased or launched while etcd is unhealthy.
@@ -56,7 +63,8 @@ pub enum Input {
 }
 
 /// Each but a note is answered by exactly one input, within a deadline. At most one lease call,
-/// one report and one call for each run are under way at a time. The core does the retrying.
+/// one report, one call to the store and one for each run are under way at a time.
+/// The core does the retrying.
 #[derive(Debug)]
 pub enum Action {
     /// An encoded `LeaseRequest`.
@@ -67,7 +75,15 @@ pub enum Action {
         urgency: Urgency,
         call: Call,
     },
+    Store(StoreCall),
     Note(Note),
+}
+
+#[derive(Clone, Debug)]
+pub enum StoreCall {
+    Read,
+    /// On condition that the version still holds.
+    Write(StateObject),
 }
 
 /// Which call goes first when the API server is the bottleneck.
@@ -121,6 +137,10 @@ pub enum Note {
     },
     /// Lease requests began, or ceased, to leave something out for their size.
     LeaseRequestFit(RequestSize),
+    /// Why the state ConfigMap is done without, or that it works again.
+    Store {
+        problem: Option<String>,
+    },
     ForceDeleted {
         pool: Text,
     },

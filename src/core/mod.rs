@@ -2,6 +2,7 @@
 //! deadline come out. It reads no clock and opens no socket.
 
 mod backoff;
+pub mod election;
 mod events;
 mod gang;
 mod health;
@@ -13,6 +14,7 @@ mod retention;
 mod run;
 mod scheduler;
 pub mod status;
+mod store;
 #[cfg(test)]
 mod tests;
 mod world;
@@ -28,6 +30,7 @@ pub use status::{NodeView, RunView, Status};
 use self::gang::Gangs;
 use self::histories::Histories;
 use self::indexes::Entry;
+use self::io::Note;
 use self::retention::Retention;
 use self::run::LeaseState;
 use self::scheduler::Leasing;
@@ -57,6 +60,8 @@ pub struct Core {
     needing_lease: BTreeSet<RunId>,
 
     last_polled: Time,
+    /// The latest that was announced.
+    store_problem: Option<String>,
 }
 
 #[derive(Default)]
@@ -86,11 +91,18 @@ impl Core {
             needing_lease: BTreeSet::new(),
 
             last_polled: Time::EPOCH,
+            store_problem: None,
         })
     }
 
     pub fn timing_categories_with(mut self, stopwatch: Stopwatch) -> Self {
         self.world.rules.time_categories_with(stopwatch);
+        self
+    }
+
+    /// It only follows the cluster until [`Input::Activate`].
+    pub fn standing_by(mut self) -> Self {
+        self.world.is_standby = true;
         self
     }
 
@@ -119,6 +131,15 @@ impl Core {
             Input::Leased(reply) => self.see_lease_reply(reply, now),
             Input::Reported(result) => self.see_report_result(result, now),
             Input::Answer { run, result } => self.see_answer(&run, result, now),
+            Input::StateRead(result) => {
+                let bound = self.world.store.see_read(result, now);
+                self.world.changed.extend(bound);
+            }
+            Input::StateWritten(result) => {
+                let bound = self.world.store.see_written(result, now);
+                self.world.changed.extend(bound);
+            }
+            Input::Activate => self.world.is_standby = false,
             Input::Usage(usage) => self.world.capacity.set_usage(usage),
             Input::SlowNamespaces(slow) => self.world.namespaces.set_slow(slow),
             Input::EtcdHealthy(healthy) => {
@@ -133,7 +154,7 @@ impl Core {
     /// What is to be done now. Call it after inputs, and when [`Self::deadline`] has come.
     pub fn poll(&mut self, now: Time) -> Vec<Action> {
         // A request that left out a run would have it leased, and launched, again.
-        if self.is_ready() {
+        if self.is_listed() {
             let due = self.deadline().unwrap_or(now).max(self.last_polled);
             if now > due + self.world.config.slipway.evidence.after {
                 self.world.record.see_freeze(now);
@@ -147,8 +168,20 @@ impl Core {
             let batch = self.world.outbox.next_batch(now);
             self.world.actions.extend(batch.map(Action::Report));
             self.request_leases(now);
+            self.tend_store(now);
         }
         std::mem::take(&mut self.world.actions)
+    }
+
+    fn tend_store(&mut self, now: Time) {
+        let world = &mut self.world;
+        if !world.is_standby {
+            world.actions.extend(world.store.next_call(now).map(Action::Store));
+        }
+        if world.store.problem() != self.store_problem.as_ref() {
+            self.store_problem = world.store.problem().cloned();
+            world.note(Note::Store { problem: self.store_problem.clone() });
+        }
     }
 
     /// The clock was set back. Pauses would last that much longer, the heartbeat's among them.
@@ -156,6 +189,7 @@ impl Core {
         self.leasing.ask_at_once();
         self.world.record.review_by(now);
         self.world.outbox.resume();
+        self.world.store.end_pause();
         for (id, entry) in &mut self.runs {
             entry.run.end_pause();
             self.world.requeue(id);
@@ -169,10 +203,11 @@ impl Core {
             self.lease_deadline(),
             self.histories.deadline(),
             world.outbox.deadline(),
+            world.store.deadline().filter(|_| !world.is_standby),
             world.health_deadline(),
             world.events.deadline(),
         ];
-        deadlines.into_iter().flatten().min().filter(|_| self.is_ready())
+        deadlines.into_iter().flatten().min().filter(|_| self.is_listed())
     }
 
     fn see_report_result(&mut self, result: Result<(), ReportError>, now: Time) {
@@ -193,12 +228,21 @@ impl Core {
 
     /// No call is under way, and every event has been acknowledged.
     pub fn is_idle(&self) -> bool {
-        self.world.calls == 0 && self.world.outbox.is_empty()
+        self.world.calls == 0 && self.world.outbox.is_empty() && self.world.store.is_idle()
     }
 
     /// The pods, events and nodes have all been listed.
-    pub fn is_ready(&self) -> bool {
+    pub fn is_listed(&self) -> bool {
         self.listed.pods && self.listed.events && self.listed.nodes
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.is_listed() && self.world.is_active()
+    }
+
+    /// A pod may yet appear that no later executor has asked for.
+    pub fn has_create_unanswered(&self) -> bool {
+        self.runs.values().any(|entry| entry.run.is_being_created())
     }
 
     /// Whether the run is known, and the scheduler has not cancelled it.
@@ -220,9 +264,15 @@ impl Core {
 
     pub fn status(&self) -> Status {
         let (world, breakers) = (&self.world, self.world.breaker.states());
+        let (ready, nodes) = (self.is_listed(), world.capacity.node_count());
+        // The rest is the active executor's to tell.
+        if world.is_standby {
+            return Status { ready, nodes, standby: true, ..Status::default() };
+        }
         let mut status = Status {
-            ready: self.is_ready(),
-            nodes: world.capacity.node_count(),
+            ready,
+            nodes,
+            state_error: self.store_problem.clone(),
             unsent_events: world.outbox.len(),
             lease_request: self.leasing.last_size,
             quarantined: world.quarantine.nodes().collect(),

@@ -101,6 +101,12 @@ impl Core {
             self.world.note(Note::Terminated { pool, overdue: now.since(deletion) });
         }
         self.world.requeue(id);
+        // No cancellation would ever come. Like a restarted executor, it knows a run only by its pod.
+        if self.world.is_standby {
+            let id = id.clone();
+            self.cancel(&id, now);
+            self.reconcile(&id, now);
+        }
     }
 
     pub(super) fn see_answer(&mut self, id: &RunId, result: Result<Reply, ApiError>, now: Time) {
@@ -121,7 +127,7 @@ impl Core {
             let name = NodeName::from(event.subject.name.clone());
             let is_known =
                 self.world.capacity.node(&name).is_some() || self.world.events.has_departed(&name);
-            if debug.enabled && (!self.is_ready() || is_known) {
+            if debug.enabled && (!self.is_listed() || is_known) {
                 self.world.events.add_for_node(name, event, debug.node.max_events);
             }
             return;

@@ -12,6 +12,12 @@ use crate::model::{Blame, Identity, JobId, Node, NodeName, Pod, Ran, RunId, Text
 pub struct Status {
     /// The pods, events and nodes have all been listed.
     pub ready: bool,
+    /// It follows the cluster, and does not act yet.
+    #[serde(default)]
+    pub standby: bool,
+    /// Why the state ConfigMap is done without.
+    #[serde(default)]
+    pub state_error: Option<String>,
     pub nodes: usize,
     pub runs: BTreeMap<RunState, usize>,
     pub unsent_events: usize,

@@ -10,6 +10,7 @@ use super::io::{Action, Note};
 use super::run::Run;
 use super::scheduler::{Capacity, Outbox};
 use super::status::RecentVerdict;
+use super::store::Store;
 use crate::armada::messages::proto::MAX_REQUEST_BYTES;
 use crate::config::Config;
 use crate::model::annotations::Decision;
@@ -28,8 +29,11 @@ pub struct World {
     pub breaker: Breaker,
     pub namespaces: Namespaces,
     pub outbox: Outbox,
+    pub store: Store,
     pub recent_verdicts: VecDeque<RecentVerdict>,
     pub etcd_healthy: bool,
+    /// Another executor may be acting. Its runs are followed, and nothing is decided or sent.
+    pub is_standby: bool,
     pub shutting_down: bool,
 
     pub actions: Vec<Action>,
@@ -57,6 +61,8 @@ impl World {
             recent_verdicts: VecDeque::new(),
             // A monitored etcd has to be seen healthy first.
             etcd_healthy: config.kubernetes.etcd.etcd_clusters_health_monitoring.is_empty(),
+            store: Store::new(!config.slipway.state.config_map.is_empty()),
+            is_standby: false,
             shutting_down: false,
             actions: Vec::new(),
             calls: 0,
@@ -65,6 +71,10 @@ impl World {
             has_news: false,
             config,
         }
+    }
+
+    pub fn is_active(&self) -> bool {
+        !self.is_standby && self.store.is_loaded()
     }
 
     pub fn may_launch(&self) -> bool {
@@ -91,7 +101,9 @@ impl World {
     }
 
     pub fn note(&mut self, note: Note) {
-        self.actions.push(Action::Note(note));
+        if !self.is_standby {
+            self.actions.push(Action::Note(note));
+        }
     }
 
     pub fn warn(&mut self, run: &RunId, what: String) {

@@ -10,13 +10,15 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 use tracing::{info, warn};
 
+use super::Stopped;
 use super::handle::Message;
+use super::leadership::Fence;
 use super::queue::{LaneKey, Queue, Slot};
 use crate::armada::client::Client;
 use crate::config::Config;
 use crate::core::Core;
-use crate::core::io::{Action, Input, Note};
-use crate::kubernetes::client::Cluster;
+use crate::core::io::{Action, Input, Note, StoreCall};
+use crate::kubernetes::client::{Cluster, ObjectName};
 use crate::kubernetes::codec::call::Call;
 use crate::model::{ApiError, ErrorKind, RunId, Scope, Text, Time};
 use crate::rules::Category;
@@ -24,8 +26,8 @@ use crate::telemetry::metrics::{
     self, CATEGORY_SECONDS, CREATE_SECONDS, DELETE_SECONDS, UNLABELLED,
 };
 
-/// Leaves a second of the five that the process has to end in.
-const FLUSH_TIME: Duration = Duration::from_secs(4);
+/// Of the five seconds that the process has to end in, the rest are for the Lease and the log.
+const FLUSH_TIME: Duration = Duration::from_millis(3500);
 /// Deadlines are on the wall clock, which may be set while a timer runs.
 const MAX_SLEEP: Duration = Duration::from_secs(10);
 
@@ -33,7 +35,9 @@ const MAX_SLEEP: Duration = Duration::from_secs(10);
 type Outcome = (Input, Option<Slot>);
 
 pub struct Driver {
-    core: Core,
+    pub core: Core,
+    pub fence: Fence,
+    state: ObjectName,
     scope: Scope,
     cluster: Cluster,
     notes: Option<mpsc::Sender<Note>>,
@@ -42,7 +46,7 @@ pub struct Driver {
     calls: Queue<(RunId, Call)>,
     in_flight: JoinSet<Outcome>,
     slow_namespaces: BTreeSet<Text>,
-    was_ready: bool,
+    was_active: bool,
 }
 
 fn now() -> Time {
@@ -62,9 +66,12 @@ impl Driver {
         notes: Option<mpsc::Sender<Note>>,
         inbox: mpsc::Receiver<Message>,
     ) -> anyhow::Result<Self> {
+        let state = &config.slipway.state;
         Ok(Self {
             scheduler: Client::new(&config)?,
             calls: Queue::new(&config),
+            fence: Fence::default(),
+            state: cluster.object_name(&state.namespace, &state.config_map),
             core: Core::new(config, scope.clone())?.timing_categories_with(time_category),
             scope,
             cluster,
@@ -72,11 +79,11 @@ impl Driver {
             inbox,
             in_flight: JoinSet::new(),
             slow_namespaces: BTreeSet::new(),
-            was_ready: false,
+            was_active: false,
         })
     }
 
-    pub async fn run(mut self, mut stop: oneshot::Receiver<()>) -> anyhow::Result<()> {
+    pub async fn run(mut self, mut stop: oneshot::Receiver<()>) -> anyhow::Result<Stopped> {
         loop {
             self.act();
             tokio::select! {
@@ -87,7 +94,7 @@ impl Driver {
         }
     }
 
-    async fn flush(mut self) -> anyhow::Result<()> {
+    async fn flush(mut self) -> anyhow::Result<Stopped> {
         self.core.shut_down();
         let drain = async {
             loop {
@@ -101,8 +108,10 @@ impl Driver {
         tokio::time::timeout(FLUSH_TIME, drain).await.unwrap_or_else(|_| {
             let unsent_events = self.core.status().unsent_events;
             warn!(unsent_events, "Stopping with work under way; the next start picks it up");
-            Ok(())
-        })
+            anyhow::Ok(())
+        })?;
+        self.in_flight.shutdown().await;
+        Ok(Stopped { has_create_unanswered: self.core.has_create_unanswered() })
     }
 
     /// Waits for an input or a deadline, then hands the core all that has arrived.
@@ -143,11 +152,10 @@ impl Driver {
     }
 
     fn act(&mut self) {
-        if !self.was_ready && self.core.is_ready() {
-            self.was_ready = true;
-            let status = self.core.status();
-            let runs: usize = status.runs.values().sum();
-            info!(nodes = status.nodes, runs, "Listed the cluster; asking for work");
+        if !self.was_active && self.core.is_active() {
+            self.was_active = true;
+            let (nodes, runs) = (self.core.nodes().count(), self.core.runs().size_hint().0);
+            info!(nodes, runs, "Listed the cluster; asking for work");
         }
         let began = Instant::now();
         let actions = self.core.poll(now());
@@ -158,16 +166,28 @@ impl Driver {
                     let scheduler = self.scheduler.clone();
                     let lease =
                         async move { (Input::Leased(scheduler.lease(request).await), None) };
-                    self.in_flight.spawn(lease);
+                    self.start(lease);
                 }
                 Action::Report(events) => {
                     let scheduler = self.scheduler.clone();
                     let report =
                         async move { (Input::Reported(scheduler.report(events).await), None) };
-                    self.in_flight.spawn(report);
+                    self.start(report);
                 }
                 Action::Call { run, urgency, call } => {
                     self.calls.push(LaneKey::of(urgency, &call), (run, call));
+                }
+                Action::Store(call) => {
+                    let (cluster, name) = (self.cluster.clone(), self.state.clone());
+                    self.start(async move {
+                        let input = match call {
+                            StoreCall::Read => Input::StateRead(cluster.read_state(&name).await),
+                            StoreCall::Write(state) => {
+                                Input::StateWritten(cluster.write_state(&name, state).await)
+                            }
+                        };
+                        (input, None)
+                    });
                 }
                 Action::Note(note) => self.note(note),
             }
@@ -176,11 +196,11 @@ impl Driver {
             // A create can wait long behind a slow webhook, and its run may be over by now.
             if matches!(call, Call::Create { .. }) && !self.core.has_run(&run) {
                 let result = Err(ApiError::new(ErrorKind::Refused, "the run was cancelled"));
-                self.in_flight.spawn(async { (Input::Answer { run, result }, Some(slot)) });
+                self.start(async { (Input::Answer { run, result }, Some(slot)) });
                 continue;
             }
             let (cluster, scope) = (self.cluster.clone(), self.scope.clone());
-            self.in_flight.spawn(async move {
+            self.start(async move {
                 let _timer = match call {
                     Call::Create { .. } => Some(&CREATE_SECONDS),
                     Call::Delete { .. } => Some(&DELETE_SECONDS),
@@ -198,6 +218,10 @@ impl Driver {
             self.slow_namespaces.clone_from(&slow);
             self.core.handle(Input::SlowNamespaces(slow), now());
         }
+    }
+
+    fn start(&mut self, call: impl Future<Output = Outcome> + Send + 'static) {
+        self.in_flight.spawn(self.fence.guard(call));
     }
 
     fn note(&self, note: Note) {

@@ -1,28 +1,58 @@
 //! Turns the cluster's watches into the core's inputs.
 
+use futures::StreamExt;
+use tokio::sync::mpsc;
+
 use super::Handle;
 use crate::core::io::Input;
 use crate::kubernetes::client::{Change, Cluster, Query};
 use crate::model::{Event, Node, Pod, job_of};
 use crate::telemetry::{Watch, watch_heard};
 
+/// What the pod watch has to deliver before the core is activated.
+#[derive(Clone, Copy)]
+pub enum Barrier {
+    Version(u64),
+    NewList,
+}
+
 /// All pods, since those of others take up room too.
-pub async fn pods(cluster: Cluster, core: Handle) {
-    let mut watcher = cluster.watch::<Pod>(Query::pods());
+pub async fn pods(cluster: Cluster, core: Handle, mut barriers: mpsc::Receiver<Barrier>) {
+    let watch = || cluster.watch::<Pod>(Query::pods()).into_stream().boxed();
+    // While a list is coming in, no version has been reached.
+    let (mut changes, mut reached, mut wanted, mut has_passed) = (watch(), None, None, false);
     loop {
-        let change = watcher.next().await;
+        if reached.zip(wanted).is_some_and(|(reached, wanted)| reached >= wanted) {
+            core.send(Input::Activate).await;
+            (wanted, has_passed) = (None, true);
+        }
+        let change = tokio::select! {
+            Some(change) = changes.next() => change,
+            Some(barrier) = barriers.recv(), if !has_passed => {
+                match barrier {
+                    Barrier::Version(version) => wanted = Some(version),
+                    Barrier::NewList => (changes, reached, wanted) = (watch(), None, Some(0)),
+                }
+                continue;
+            }
+        };
         watch_heard(Watch::Pods);
         let input = match change {
             Change::Listing => {
                 // The list must not begin before the core knows, or it could miss a pod that the
                 // core then takes to be older than it.
+                reached = None;
                 core.send(Input::PodsListing).await;
                 core.read(|_| ()).await;
                 continue;
             }
-            Change::Applied(pod) => Input::Pod(Box::new(pod)),
+            Change::Applied(pod) => {
+                reached = reached.and(Some(pod.version));
+                Input::Pod(Box::new(pod))
+            }
             Change::Deleted(pod) => Input::PodDeleted(Box::new(pod)),
             Change::Listed { version, keys } => {
+                reached = Some(version);
                 Input::PodsListed { version, uids: keys.into_iter().map(Into::into).collect() }
             }
             Change::Alive => continue,

@@ -4,6 +4,7 @@ pub mod admin;
 mod driver;
 mod feeds;
 mod handle;
+pub mod leadership;
 mod queue;
 pub mod tasks;
 
@@ -20,13 +21,22 @@ use crate::core::io::Note;
 use crate::kubernetes::client::Cluster;
 use crate::model::Scope;
 use driver::Driver;
+use leadership::Fence;
 
 /// Inputs that may wait for the core. Beyond that, the watches wait.
 const INBOX: usize = 256;
 
+#[derive(Debug)]
+pub struct Stopped {
+    /// A pod may yet appear that no later executor has asked for.
+    pub has_create_unanswered: bool,
+}
+
 pub struct Executor {
     driver: Driver,
     handle: Handle,
+    fence: Fence,
+    barriers: mpsc::Sender<feeds::Barrier>,
     /// Each is meant to last, and returns its name if it does not.
     tasks: JoinSet<&'static str>,
 }
@@ -42,14 +52,22 @@ impl Executor {
         let (sender, inbox) = mpsc::channel(INBOX);
         let core = Handle(sender);
         let driver = Driver::new(config.clone(), scope, cluster.clone(), notes, inbox)?;
-        let mut executor = Self { driver, handle: core.clone(), tasks: JoinSet::new() };
-        executor.spawn("pod watch", feeds::pods(cluster.clone(), core.clone()));
+        let ((barriers, awaited), fence) = (mpsc::channel(2), driver.fence.clone());
+        let mut executor =
+            Self { driver, handle: core.clone(), fence, barriers, tasks: JoinSet::new() };
+        executor.spawn("pod watch", feeds::pods(cluster.clone(), core.clone(), awaited));
         executor.spawn("node watch", feeds::nodes(cluster.clone(), core.clone()));
         executor.spawn("event watch", feeds::pod_events(cluster.clone(), core.clone()));
         if config.application.debug_events.enabled {
             executor.spawn("node event watch", feeds::node_events(cluster, core));
         }
         Ok(executor)
+    }
+
+    /// It only follows the cluster, until its [`leadership::Leadership`] activates it.
+    pub fn standing_by(mut self) -> Self {
+        self.driver.core = self.driver.core.standing_by();
+        self
     }
 
     pub fn handle(&self) -> Handle {
@@ -63,6 +81,7 @@ impl Executor {
     /// Starts a background task. Should it end, so does the executor: a restart loses nothing, while
     /// running on without a part would hide the fault.
     pub fn spawn(&mut self, name: &'static str, job: impl Future<Output = ()> + Send + 'static) {
+        let job = self.fence.guard(job);
         self.tasks.spawn(async move {
             job.await;
             name
@@ -70,7 +89,7 @@ impl Executor {
     }
 
     /// After `shutdown`, finishes what is under way, for a few seconds at most.
-    pub async fn run(mut self, shutdown: impl Future<Output = ()>) -> anyhow::Result<()> {
+    pub async fn run(mut self, shutdown: impl Future<Output = ()>) -> anyhow::Result<Stopped> {
         let (stop, stopped) = oneshot::channel();
         // A set of one, which ends the task if this future is dropped.
         let mut driver = JoinSet::new();
@@ -161,6 +180,9 @@ mod tests {
         let (took, was_idle) = time_to_stop(vec![lease]).await;
         assert!(!was_idle && !took.is_zero());
         // The log and the traces may then take half a second each.
-        assert!(took + Duration::from_secs(1) <= Duration::from_secs(5), "{took:?}");
+        assert!(
+            took + leadership::RELEASE_TIME + Duration::from_secs(1) <= Duration::from_secs(5),
+            "{took:?}"
+        );
     }
 }

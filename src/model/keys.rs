@@ -45,3 +45,8 @@ pub const TRIAL_JOB_ID: &str = "slipway/job-id";
 // On nodes.
 pub const RESERVATION_TAINT: &str = "armadaproject.io/reservation";
 pub const QUARANTINE_EXEMPT: &str = "slipway/quarantine-exempt";
+
+// On the executor's own pod.
+/// The Lease that the pod's executor obeys, as `namespace/name`.
+pub const LEASE: &str = "slipway/lease";
+pub const ACTIVE_SINCE: &str = "slipway/active-since";

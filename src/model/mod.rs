@@ -6,12 +6,14 @@ mod event;
 mod ids;
 mod json;
 pub mod keys;
+mod lease;
 mod node;
 mod pod;
 pub mod protobuf;
 mod quantity;
 mod resources;
 mod scope;
+pub mod state;
 pub mod text;
 mod time;
 
@@ -19,6 +21,7 @@ pub use annotations::{Annotations, Blame, Ran};
 pub use api_error::{ApiError, ErrorKind};
 pub use event::Event;
 pub use ids::{JobId, NodeName, RunId, Uid};
+pub use lease::Lease;
 pub use node::{Node, Taint};
 pub use pod::{
     Condition, Container, ContainerKind, ContainerState, ContainerStatus, Declared, Dependencies,

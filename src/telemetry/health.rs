@@ -11,6 +11,9 @@ const STALE: Duration = Duration::from_secs(5 * 60);
 /// loses what is in memory. But after this long, the fault may be on this side after all.
 const STALE_IN_OUTAGE: Duration = Duration::from_secs(60 * 60);
 
+const SINCE_FAILURE: Duration = Duration::from_secs(10);
+const SLOWEST_PAGE: Duration = Duration::from_secs(40);
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Watch {
     Pods,
@@ -47,6 +50,12 @@ impl Freshness {
 
     pub fn age(&self, watch: Watch, now: Instant) -> Duration {
         now.saturating_duration_since(self.heard[watch as usize])
+    }
+
+    /// Whether the API server answers, and a list has lately made progress.
+    pub fn is_receiving(&self, now: Instant) -> bool {
+        now.saturating_duration_since(self.api_server_failed) >= SINCE_FAILURE
+            && Watch::ALL.into_iter().any(|watch| self.age(watch, now) < SLOWEST_PAGE)
     }
 
     pub fn stale_watch(&self, now: Instant) -> Option<Watch> {

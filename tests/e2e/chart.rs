@@ -5,25 +5,13 @@ use std::process::Command;
 use serde_json::{Value, json};
 use slipway::harness::{EventKind, Job, JobStatus, SchedulerServer};
 
+use crate::harness::chart::{helm, install};
 use crate::harness::{self, Lab, eventually, eventually_some, pod_of};
 use crate::usage::utilisation;
 
-const CHART: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../charts/slipway");
-
-/// What helm printed, or its complaint.
-fn helm(mut command: Command, args: &[&str], values: &Value) -> Result<String, String> {
-    let home = tempfile::tempdir().unwrap();
-    let file = home.path().join("values.json");
-    std::fs::write(&file, values.to_string()).unwrap();
-    command.env("HOME", home.path()).args(args).args(["slipway", CHART, "--values"]).arg(file);
-    let output = command.output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
-}
-
 fn render(mut values: Value) -> Result<Vec<Value>, String> {
     values["image"] = json!({"repository": "slipway"});
-    let yaml = helm(Command::new(lab::program("helm").unwrap()), &["template"], &values)?;
+    let yaml = helm(Command::new(lab::program("helm").unwrap()), &["template"], &[&values])?;
     Ok(serde_saphyr::from_multiple(&yaml).unwrap())
 }
 
@@ -35,19 +23,22 @@ fn the_role_grows_only_with_the_features_that_need_it() {
         let resources = rules.flat_map(|rule| rule["resources"].as_array().unwrap());
         resources.map(|name| name.as_str().unwrap()).collect::<Vec<_>>().join(" ")
     };
-    let least = "pods events nodes services ingresses";
-    assert_eq!(granted(json!({})), least);
+    let (least, shared) =
+        ("pods events nodes services ingresses", "leases leases configmaps configmaps");
+    let alone = json!({"leaderElection": {"Enabled": false}, "state": {"configMap": ""}});
+    assert_eq!(granted(json!({"applicationConfig": {"slipway": alone}})), least);
+    assert_eq!(granted(json!({})), format!("{least} {shared}"));
     let impersonation = json!({"Kubernetes": {"impersonateusers": "true"}});
     assert_eq!(
         granted(json!({"applicationConfig": impersonation})),
-        format!("{least} users groups")
+        format!("{least} users groups {shared}")
     );
     let env = json!([
         {"name": "ARMADA_KUBERNETES_IMPERSONATEUSERS", "value": "false"},
         {"name": "ARMADA_METRIC_EXPOSEQUEUEUSAGEMETRICS", "value": "true"},
     ]);
     let overridden = granted(json!({"applicationConfig": impersonation, "env": env}));
-    assert_eq!(overridden, format!("{least} nodes/proxy"));
+    assert_eq!(overridden, format!("{least} nodes/proxy {shared}"));
 }
 
 #[test]
@@ -76,31 +67,33 @@ fn the_stock_charts_values_take_effect_and_others_are_refused() {
         assert_eq!(find(kind, "armada-executor").unwrap()["metadata"]["labels"]["picked"], "yes");
     }
     let deployment = &find("Deployment", "armada-executor").unwrap()["spec"];
-    assert_eq!(deployment["strategy"]["type"], "Recreate");
     let pod = &deployment["template"]["spec"];
     assert_eq!(pod["nodeSelector"]["role"], "system");
     assert_eq!(pod["containers"][0]["ports"][0]["containerPort"], 8000);
     assert_eq!(pod["containers"][0].get("livenessProbe"), None);
 
-    assert!(render(json!({"replicas": 2})).unwrap_err().contains("replicas"));
+    assert!(render(json!({"replicaCount": 2})).unwrap_err().contains("replicaCount"));
 }
 
-/// The binary and its libraries, laid out as in the Dockerfile.
-fn import_image(lab: &Lab, tag: &str) {
-    let (root, binary) = (lab.dir().join("image"), harness::binary());
-    let place = |from: &str, to: &str| {
-        let to = root.join(to.trim_start_matches('/'));
-        std::fs::create_dir_all(to.parent().unwrap()).unwrap();
-        std::fs::copy(from, to).unwrap();
-    };
-    place(binary.to_str().unwrap(), "/usr/local/bin/slipway");
-    let libraries = String::from_utf8(Command::new("ldd").arg(binary).output().unwrap().stdout);
-    for library in libraries.unwrap().split_whitespace().filter(|word| word.starts_with('/')) {
-        place(library, library);
+#[test]
+fn there_are_two_replicas_that_roll_unless_they_could_not_elect_or_share_a_node() {
+    let alone = json!({"slipway": {"leaderElection": {"enabled": false}}});
+    for (values, replicas, strategy) in [
+        (json!({}), 2, "RollingUpdate"),
+        (json!({"replicas": 0}), 0, "RollingUpdate"),
+        (json!({"hostNetwork": true}), 1, "Recreate"),
+        (json!({"hostNetwork": true, "replicas": 3}), 3, "RollingUpdate"),
+        (json!({"applicationConfig": alone, "replicas": 3}), 1, "Recreate"),
+    ] {
+        let objects = render(values.clone()).unwrap();
+        let find = |kind: &str| objects.iter().find(|object| object["kind"] == kind);
+        let spec = &find("Deployment").unwrap()["spec"];
+        assert_eq!(
+            json!([spec["replicas"], spec["strategy"]["type"]]),
+            json!([replicas, strategy])
+        );
+        assert_eq!(find("PodDisruptionBudget").is_some(), replicas > 1, "{values}");
     }
-    std::fs::create_dir(root.join("app")).unwrap();
-    std::os::unix::fs::symlink("/usr/local/bin/slipway", root.join("app/executor")).unwrap();
-    lab.kubelets().import_directory(tag, &root, &["/app/executor"]).unwrap();
 }
 
 /// A pod behind a Service, which serves the file `metrics` of the shared directory.
@@ -115,8 +108,7 @@ async fn start_exporter(lab: &Lab) {
 }
 
 /// With every feature that needs a permission of its own.
-fn values(lab: &Lab, scheduler: &SchedulerServer) -> Value {
-    let server = lab.kubectl(&["config", "view", "-o", "jsonpath={..server}"]).unwrap();
+fn values() -> Value {
     let exporter = json!({
         "namespace": "default",
         "endpointSelectorLabelName": "app",
@@ -128,22 +120,13 @@ fn values(lab: &Lab, scheduler: &SchedulerServer) -> Value {
             "aggregateType": "Mean",
         }],
     });
-    let identity = json!([
-        {"serviceAccountToken": {"path": "token"}},
-        {"configMap": {"name": "kube-root-ca.crt"}},
-        {"downwardAPI": {"items": [{"path": "namespace", "fieldRef": {"fieldPath": "metadata.namespace"}}]}},
-    ]);
     json!({
-        "image": {"repository": "lab.local/slipway", "tag": "1"},
         "applicationConfig": {
             "executorApiConnection": {
-                "armadaUrl": scheduler.address(),
-                "forceNoTls": true,
                 "kubernetesNativeAuth": {"enabled": true, "expiry": 3600},
             },
             "kubernetes": {
                 "impersonateUsers": true,
-                "minimumResourcesMarkedAllocatedToNonArmadaPodsPerNode": {"cpu": 0},
             },
             "metric": {"exposeQueueUsageMetrics": true, "customUsageMetrics": [exporter]},
             "task": {
@@ -152,15 +135,8 @@ fn values(lab: &Lab, scheduler: &SchedulerServer) -> Value {
                 "utilisationEventReportingInterval": "1s",
             },
         },
-        // The lab routes no Services, and mounts no tokens by itself.
+        // Pods of the lab cannot reach one another, and this one scrapes an exporter.
         "hostNetwork": true,
-        "env": [
-            {"name": "KUBERNETES_SERVICE_HOST", "value": "127.0.0.1"},
-            {"name": "KUBERNETES_SERVICE_PORT", "value": server.rsplit(':').next()},
-        ],
-        "additionalVolumes": [{"name": "identity", "projected": {"sources": identity}}],
-        "additionalVolumeMounts":
-            [{"name": "identity", "mountPath": "/var/run/secrets/kubernetes.io/serviceaccount"}],
     })
 }
 
@@ -168,13 +144,9 @@ fn values(lab: &Lab, scheduler: &SchedulerServer) -> Value {
 async fn the_installed_executor_runs_a_job_under_the_charts_own_service_account() {
     let Some(lab) = harness::real(1).await else { return };
     let scheduler = SchedulerServer::start().unwrap();
-    lab.admit(scheduler.address().port()).unwrap();
-    import_image(&lab, "lab.local/slipway:1");
     start_exporter(&lab).await;
-    let install = ["install", "--namespace=armada", "--create-namespace"];
-    helm(lab.command(lab::program("helm").unwrap()), &install, &values(&lab, &scheduler)).unwrap();
+    install(&lab, &scheduler, &values());
     let kubectl = |line: &str| lab.kubectl(&line.split(' ').collect::<Vec<_>>()).unwrap();
-    kubectl("-n armada rollout status deployment/slipway --timeout=4m");
 
     let job = json!({
         "podSpec": lab.pod_spec("until [ -e /lab/done ]; do sleep 1; done"),

@@ -2,6 +2,7 @@
 
 mod harness;
 
+mod availability;
 mod bad_items;
 mod benchmark;
 mod chaos;
@@ -24,6 +25,7 @@ mod parity;
 mod release;
 mod released;
 mod retries;
+mod rollouts;
 mod run;
 mod soak;
 mod sweep;

@@ -33,21 +33,47 @@ subjects:
 
 {{/*
 A setting as the executor will read it: keys match in any case, and a variable in `env` wins.
-Takes the root and a dotted path. Gives nothing for a setting that is unset, empty or false.
+Takes the root and a dotted path. Gives "=" and the value, or nothing if it is unset.
 */}}
-{{- define "slipway.setting" -}}
+{{- define "slipway.given" -}}
 {{- $root := first . }}
-{{- $value := $root.Values.applicationConfig }}
+{{- $found := list $root.Values.applicationConfig }}
 {{- range $wanted := last . | lower | splitList "." }}
-  {{- $section := kindIs "map" $value | ternary $value dict }}
-  {{- $value = "" }}
+  {{- $section := kindIs "map" (first $found) | ternary (first $found) dict }}
+  {{- $found = list }}
   {{- range $key, $inner := $section }}
-    {{- if eq (lower $key) $wanted }}{{ $value = $inner }}{{ end }}
+    {{- if and (eq (lower $key) $wanted) (not (kindIs "invalid" $inner)) }}{{ $found = list $inner }}{{ end }}
   {{- end }}
 {{- end }}
-{{- $variable := last . | upper | replace "." "_" | printf "ARMADA_%s" }}
 {{- range $root.Values.env }}
-  {{- if and (eq .name $variable) .value }}{{ $value = .value }}{{ end }}
+  {{- if and (eq .name (include "slipway.variable" (last $))) .value }}{{ $found = list .value }}{{ end }}
 {{- end }}
-{{- if and $value (not (has (toString $value | lower) (list "false" "f" "0"))) }}{{ $value }}{{ end }}
+{{- range $found }}={{ . }}{{ end }}
+{{- end }}
+
+{{- define "slipway.variable" -}}
+{{ . | upper | replace "." "_" | printf "ARMADA_%s" }}
+{{- end }}
+
+{{/* The chart's own defaults, which are passed as variables where the values set nothing. */}}
+{{- define "slipway.defaults" -}}
+slipway.leaderElection.enabled: "true"
+slipway.leaderElection.name: {{ include "slipway.name" . | quote }}
+slipway.state.configMap: {{ include "slipway.name" . | printf "%s-state" | quote }}
+{{- end }}
+
+{{/* Takes the same as slipway.given. Gives nothing for a setting that is unset, empty or false. */}}
+{{- define "slipway.setting" -}}
+{{- $default := get (include "slipway.defaults" (first .) | fromYaml) (last .) }}
+{{- $value := include "slipway.given" . | default $default | trimPrefix "=" }}
+{{- if not (has (lower $value) (list "false" "f" "0" "[]" "map[]")) }}{{ $value }}{{ end }}
+{{- end }}
+
+{{- define "slipway.replicas" -}}
+{{- $wanted := kindIs "invalid" .Values.replicas | ternary (.Values.hostNetwork | ternary 1 2) .Values.replicas }}
+{{- include "slipway.setting" (list . "slipway.leaderElection.enabled") | empty | ternary (min 1 $wanted) $wanted }}
+{{- end }}
+
+{{- define "slipway.leaseNamespace" -}}
+{{ include "slipway.setting" (list . "slipway.leaderElection.namespace") | default .Release.Namespace }}
 {{- end }}

@@ -1,11 +1,18 @@
+{{- $replicas := include "slipway.replicas" . | int }}
+{{- $elects := include "slipway.setting" (list . "slipway.leaderElection.enabled") }}
 apiVersion: apps/v1
 kind: Deployment
 metadata: {{- include "slipway.metadata" . | nindent 2 }}
 spec:
-  # Two executors on one cluster are not safe, even for the length of a rollout.
-  replicas: 1
+  replicas: {{ $replicas }}
   strategy:
+    {{- if or (not $elects) (and .Values.hostNetwork (le $replicas 1)) }}
     type: Recreate
+    {{- else }}
+    type: RollingUpdate
+    # On the host's network a further pod would need a further node.
+    rollingUpdate: {{ .Values.hostNetwork | ternary "{maxSurge: 0, maxUnavailable: 1}" "{maxSurge: 1, maxUnavailable: 0}" }}
+    {{- end }}
   selector:
     matchLabels:
       app: {{ include "slipway.name" . }}
@@ -14,6 +21,9 @@ spec:
       labels: {{- include "slipway.labels" . | nindent 8 }}
       annotations:
         checksum/config: {{ .Values.applicationConfig | toYaml | sha256sum }}
+        {{- if $elects }}
+        slipway/lease: {{ include "slipway.leaseNamespace" . }}/{{ include "slipway.setting" (list . "slipway.leaderElection.name") }}
+        {{- end }}
         {{- with .Values.podAnnotations }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
@@ -25,6 +35,15 @@ spec:
       {{ $field }}: {{ toJson . }}
       {{- end }}
       {{- end }}
+      # Not binding, so that a cluster with one node for it still works.
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector: {matchLabels: {app: {{ include "slipway.name" . }}}}
+          {{- if semverCompare ">=1.27-0" .Capabilities.KubeVersion.Version }}
+          matchLabelKeys: [pod-template-hash]
+          {{- end }}
       {{- if .Values.hostNetwork }}
       hostNetwork: true
       dnsPolicy: ClusterFirstWithHostNet
@@ -44,6 +63,13 @@ spec:
               valueFrom: {fieldRef: {fieldPath: spec.serviceAccountName}}
             - name: POD_NAMESPACE
               valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
+            - name: POD_NAME
+              valueFrom: {fieldRef: {fieldPath: metadata.name}}
+            {{- range $key, $value := include "slipway.defaults" . | fromYaml }}
+            {{- if not (include "slipway.given" (list $ $key)) }}
+            - {name: {{ include "slipway.variable" $key }}, value: {{ quote $value }}}
+            {{- end }}
+            {{- end }}
             {{- with .Values.env }}
             {{- toYaml . | nindent 12 }}
             {{- end }}

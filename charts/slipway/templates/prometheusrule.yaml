@@ -23,6 +23,26 @@ spec:
           annotations:
             summary: No executor is ready.
             description: The scheduler stops placing jobs here after 10 minutes, and expires the runs after an hour.
+        - alert: SlipwayNoLeader
+          expr: max by (namespace) (slipway_leader{{ $own }}) == 0 and on (namespace) slipway_ready{{ $own }} == 1
+          for: 2m
+          labels: {severity: critical}
+          annotations:
+            summary: An executor is ready, and none is active.
+            description: "`slipway status` says what it waits for."
+        - alert: SlipwaySeveralLeaders
+          expr: slipway_leader{{ $own }} == 1 and on (namespace) sum by (namespace) (slipway_leader{{ $own }}) > 1
+          for: 1m
+          labels: {severity: critical}
+          annotations:
+            summary: {{`"{{ $labels.pod }} is active beside another executor, so jobs may run twice."`}}
+        - alert: SlipwayStateUnusable
+          expr: slipway_state_unusable{{ $own }} == 1
+          for: 5m
+          labels: {severity: warning}
+          annotations:
+            summary: The executor works without its state ConfigMap.
+            description: "`slipway status` has the cause."
         - alert: SlipwaySchedulerUnreachable
           expr: slipway_scheduler_reachable{{ $own }} == 0
           for: 5m

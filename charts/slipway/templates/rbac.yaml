@@ -64,3 +64,34 @@ metadata: {{- include "slipway.metadata" . | nindent 2 }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}}
 {{ include "slipway.subjects" . }}
 {{- end }}
+{{- $shared := list }}
+{{- if include "slipway.setting" (list . "slipway.leaderElection.enabled") }}
+{{- $lease := include "slipway.setting" (list . "slipway.leaderElection.name") }}
+{{- $shared = append $shared (dict "role" "lease" "group" "coordination.k8s.io" "resource" "leases" "name" $lease "namespace" (include "slipway.leaseNamespace" .) "verbs" "get, list, watch, patch") }}
+{{- end }}
+{{- with include "slipway.setting" (list . "slipway.state.configMap") }}
+{{- $namespace := include "slipway.setting" (list $ "slipway.state.namespace") | default $.Release.Namespace }}
+{{- $shared = append $shared (dict "role" "state" "group" "" "resource" "configmaps" "name" . "namespace" $namespace "verbs" "get, patch") }}
+{{- end }}
+{{- range $shared }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: {{ $name }}-{{ .role }}
+  namespace: {{ .namespace }}
+  labels: {{- include "slipway.labels" $ | nindent 4 }}
+rules:
+  - {apiGroups: [{{ quote .group }}], resources: [{{ .resource }}], resourceNames: [{{ quote .name }}], verbs: [{{ .verbs }}]}
+  # Kubernetes cannot limit a create to one name.
+  - {apiGroups: [{{ quote .group }}], resources: [{{ .resource }}], verbs: [create]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: {{ $name }}-{{ .role }}
+  namespace: {{ .namespace }}
+  labels: {{- include "slipway.labels" $ | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}-{{ .role }}}
+{{ include "slipway.subjects" $ }}
+{{- end }}

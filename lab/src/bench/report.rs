@@ -48,6 +48,8 @@ const GOALS: &[(Measure, Against, Bound)] = &[
     (PeakMib, Nothing, AtMost(200.0)),
     (StartSeconds, TimesLessThan(Armada), AtLeast(1.0)),
     (StartSeconds, ShareOf(Floor), AtMost(1.5)),
+    (RolloutGapSeconds, Nothing, AtMost(1.0)),
+    (KillGapSeconds, Nothing, AtMost(20.0)),
     (CpuUsPerChange, Tenth(TenthCpuUsPerChange), AtMost(1.5)),
     (PeakMib, Tenth(TenthPeakMib), AtMost(10.0)),
 ];

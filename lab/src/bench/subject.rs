@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
 use super::{Options, Who};
@@ -73,6 +74,17 @@ impl Subject {
         scheduler: SocketAddr,
         settings: Value,
     ) -> Result<Running> {
+        self.start_in(None, cluster, scheduler, settings)
+    }
+
+    /// The same, with the name of the pod that it takes for its own.
+    pub fn start_in(
+        &self,
+        pod: Option<&str>,
+        cluster: &Cluster,
+        scheduler: SocketAddr,
+        settings: Value,
+    ) -> Result<Running> {
         let port = free_port()?;
         let base = json!({
             "httpPort": port,
@@ -84,6 +96,7 @@ impl Subject {
             "slipway": {"listenAddress": "127.0.0.1"},
         });
         let mut command = cluster.command(&self.program);
+        command.envs(pod.map(|pod| ("POD_NAME", pod)));
         let layers = [Some(base), self.is_tuned().then(tuning), Some(settings)];
         for (index, layer) in layers.into_iter().flatten().enumerate() {
             let file = cluster.dir().join(format!("executor-{port}-{index}.yaml"));
@@ -150,6 +163,15 @@ impl Running {
             ensure!(started.elapsed() < PATIENCE, "gave up until {what}: {}", self.last_words());
             tokio::time::sleep(Duration::from_millis(200)).await;
         }
+    }
+
+    pub fn signal(&self, signal: Signal) -> Result<()> {
+        let pid = Pid::from_raw(self.process.id().try_into()?).context("no process")?;
+        Ok(kill_process(pid, signal)?)
+    }
+
+    pub fn has_logged(&self, text: &str) -> bool {
+        fs::read_to_string(&self.log).is_ok_and(|log| log.contains(text))
     }
 
     fn last_words(&self) -> String {

@@ -17,7 +17,7 @@ use futures::future::try_join_all;
 
 pub use self::image::IMAGE;
 use self::node::Node;
-pub use self::sandbox::Sandbox;
+pub use self::sandbox::{GATEWAY, Sandbox};
 use crate::api::Api;
 use crate::cluster::Fleet;
 use crate::control_plane::Host;

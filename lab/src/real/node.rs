@@ -150,7 +150,11 @@ fn ctr(holder: &Holder) -> Result<Command> {
 }
 
 fn network_config(number: usize) -> Value {
-    let addresses = json!({"type": "host-local", "subnet": format!("198.18.{number}.0/24")});
+    let addresses = json!({
+        "type": "host-local",
+        "subnet": format!("198.18.{number}.0/24"),
+        "routes": [{"dst": format!("{}/32", super::GATEWAY)}],
+    });
     json!({"cniVersion": "0.4.0", "name": "pods", "plugins": [{"type": "ptp", "ipam": addresses}]})
 }
 

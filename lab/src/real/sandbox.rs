@@ -20,6 +20,9 @@ use crate::process::{Daemon, output};
 use crate::tools::program;
 use crate::workspace::Workspace;
 
+/// Where pods reach the API server, and the ports that a test has admitted.
+pub const GATEWAY: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 1);
+
 pub const NAMESPACES: [&str; 8] =
     ["--net", "--mount", "--uts", "--pid", "--cgroup", "--fork", "--mount-proc", "--kill-child"];
 
@@ -122,14 +125,15 @@ impl Sandbox {
             holder,
         };
         sandbox.furnish()?;
+        sandbox.admit(port)?;
         Ok(sandbox)
     }
 
-    /// Loopback's `port` inside leads to the same port outside.
+    /// The [`GATEWAY`]'s `port` inside leads to loopback's outside.
     pub fn admit(&self, port: u16) -> Result<()> {
         let address = SocketAddr::from((Ipv4Addr::LOCALHOST, port));
-        let listener =
-            within(&self.holder.namespace("net")?, || Ok(std::net::TcpListener::bind(address)?))?;
+        let bind = || Ok(std::net::TcpListener::bind((GATEWAY, port))?);
+        let listener = within(&self.holder.namespace("net")?, bind)?;
         listener.set_nonblocking(true)?;
         let outside = File::open("/proc/self/ns/net")?;
         lock(&self.forwarders).push(Task::spawn(async move {
@@ -142,6 +146,10 @@ impl Sandbox {
 
     fn furnish(&self) -> Result<()> {
         self.run(self.command(program("busybox")?).args(["ip", "link", "set", "lo", "up"]))?;
+        let gateway = format!("{GATEWAY}/32");
+        self.run(
+            self.command(program("busybox")?).args(["ip", "address", "add", &gateway, "dev", "lo"]),
+        )?;
         // Mounted afresh, each shows only the cluster's own part.
         for hierarchy in &self.cgroups.hierarchies {
             self.run(self.command("umount").arg(&hierarchy.mount_point))?;

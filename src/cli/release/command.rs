@@ -26,6 +26,9 @@ pub async fn run(Args { dry_run, force }: Args, global: &Global) -> anyhow::Resu
     let config = global.load_config()?.config;
     let _logging = telemetry::start_logging(Level::WARN, None)?;
     let release = Release { cluster: Cluster::connect(&config.kubernetes).await?, config, force };
+    if !dry_run {
+        release.refuse_beside_leader().await?;
+    }
     let pods = if dry_run { release.preview().await? } else { release.run().await? };
     for pod in &pods {
         let line = match global.output {

@@ -22,7 +22,8 @@ use crate::kubernetes::client::{Cluster, Query};
 use crate::kubernetes::codec::call::PodRef;
 use crate::kubernetes::codec::patch::Patch;
 use crate::model::annotations::{Decision, Outcome};
-use crate::model::{ApiError, Phase, Pod, Text, Time, keys};
+use crate::model::text::one_line;
+use crate::model::{ApiError, Lease, Phase, Pod, Text, Time, keys};
 
 const CONCURRENCY: usize = 16;
 const ROUND_INTERVAL: Duration = Duration::from_secs(1);
@@ -84,6 +85,36 @@ fn actions_of(step: &Step) -> Vec<Action> {
 }
 
 impl Release {
+    /// A Lease that is held counts as a leader's, unless it goes unrenewed for its whole duration.
+    pub async fn refuse_beside_leader(&self) -> anyhow::Result<()> {
+        let settings = &self.config.slipway.leader_election;
+        let leases = match self.cluster.find_leases().await {
+            _ if settings.enabled && !settings.namespace.is_empty() => {
+                vec![self.cluster.object_name(&settings.namespace, &settings.name)]
+            }
+            Ok(found) => found,
+            Err(error) if !error.is_refusal() => return Err(error).context("cannot list Leases"),
+            Err(_) if settings.enabled => vec![self.cluster.object_name("", &settings.name)],
+            // The stock role may neither list nor hold one.
+            Err(_) => Vec::new(),
+        };
+        for name in leases {
+            let read =
+                async || self.cluster.read_lease(&name).await.context("cannot read the Lease");
+            let (first, since) = (read().await?, Instant::now());
+            while !first.holder.is_empty() && since.elapsed() < first.duration {
+                tokio::time::sleep(ROUND_INTERVAL).await;
+                let Lease { holder, version, .. } = read().await?;
+                anyhow::ensure!(
+                    holder.is_empty() || version == first.version,
+                    "{} holds the Lease {name}: stop every Slipway first",
+                    one_line(&holder),
+                );
+            }
+        }
+        Ok(())
+    }
+
     /// The next step for each pod that needs one, as things stand.
     pub async fn preview(&self) -> anyhow::Result<Vec<Released>> {
         let (planner, work) = self.list_work().await?;

@@ -19,8 +19,34 @@ section! {
         pub remove_failed_pods: Option<RemoveFailedPods>,
         /// Keeps every pod, by a finalizer, until the scheduler has cancelled its run.
         pub hold_pods: bool,
+        /// In a pod, [waits](availability.md) until the older pods of its Deployment have stopped.
+        pub wait_for_predecessor: bool,
+        pub leader_election: LeaderElection,
+        pub state: State,
         /// The IP address on which `httpPort` and `metric.port` are served; empty means all.
         pub listen_address: String,
+    }
+
+    pub struct LeaderElection {
+        /// Lets replicas [elect](availability.md) the one that acts, by a Lease.
+        pub enabled: bool,
+        /// The Lease's namespace; empty means the executor's own.
+        pub namespace: String,
+        /// The Lease's name.
+        pub name: String,
+        /// How long after the last renewal another replica may take over.
+        pub lease_duration: Duration,
+        /// How long after its last renewal the leader stops.
+        pub renew_deadline: Duration,
+        /// Time between renewals.
+        pub retry_period: Duration,
+    }
+
+    pub struct State {
+        /// The ConfigMap that keeps [what has no pod to carry it](availability.md#the-state-configmap); empty means none.
+        pub config_map: String,
+        /// Its namespace; empty means the executor's own.
+        pub namespace: String,
     }
 
     pub struct Retry {

@@ -9,6 +9,7 @@ pub enum Syntax {
     AnnotationKey,
     TaintKey,
     Namespace,
+    ObjectName,
 }
 
 impl Syntax {
@@ -19,6 +20,7 @@ impl Syntax {
             Self::AnnotationKey => is_qualified_name(&text.to_lowercase()),
             Self::LabelValue => text.is_empty() || is_name(text),
             Self::Namespace => text.len() <= 63 && is_dns_label(text),
+            Self::ObjectName => text.len() <= 253 && text.split('.').all(is_dns_label),
         }
     }
 
@@ -32,6 +34,9 @@ impl Syntax {
             Self::TaintKey => ("taint key", key("lower-case DNS name")),
             Self::AnnotationKey => ("annotation key", key("DNS name")),
             Self::LabelValue => ("label value", NAME.into()),
+            Self::ObjectName => {
+                ("name", "at most 253 lower-case letters, digits, `-` and `.`".into())
+            }
             Self::Namespace => {
                 ("namespace", "at most 63 lower-case letters, digits and `-`".into())
             }

@@ -1,5 +1,5 @@
 use super::Checks;
-use super::names::Syntax::{LabelKey, LabelValue, Namespace};
+use super::names::Syntax::{LabelKey, LabelValue, Namespace, ObjectName};
 use super::names::is_name;
 use crate::config::{LabelOperator, RemoveFailedPods, Rule, Slipway};
 
@@ -23,6 +23,8 @@ pub fn check(slipway: &Slipway, checks: &mut Checks) {
         "slipway.retry.keepAttempts",
         format!("must be at most {MAX_KEPT_ATTEMPTS}"),
     );
+
+    coordination(slipway, checks);
 
     checks.interval(evidence.after, "slipway.evidence.after");
     checks.interval(evidence.window, "slipway.evidence.window");
@@ -115,4 +117,32 @@ fn selector_key(label: &str, key: &str, checks: &mut Checks) {
     } else {
         checks.require(false, key, LabelKey.error_message(label));
     }
+}
+
+fn coordination(slipway: &Slipway, checks: &mut Checks) {
+    let (election, state) = (&slipway.leader_election, &slipway.state);
+    checks.not_empty(&election.name, "slipway.leaderElection.name");
+    for (syntax, text, key) in [
+        (Namespace, &election.namespace, "slipway.leaderElection.namespace"),
+        (ObjectName, &election.name, "slipway.leaderElection.name"),
+        (Namespace, &state.namespace, "slipway.state.namespace"),
+        (ObjectName, &state.config_map, "slipway.state.configMap"),
+    ] {
+        checks.require(text.is_empty() || syntax.allows(text), key, syntax.error_message(text));
+    }
+    let key = |name| format!("slipway.leaderElection.{name}");
+    checks.interval(election.retry_period, key("retryPeriod"));
+    for (shorter, longer, [short_key, long_key]) in [
+        (election.retry_period, election.renew_deadline, ["retryPeriod", "renewDeadline"]),
+        (election.renew_deadline, election.lease_duration, ["renewDeadline", "leaseDuration"]),
+    ] {
+        let message = format!("must be longer than `{}`", key(short_key));
+        checks.require(
+            shorter < longer || !checks.is_readable(&key(short_key)),
+            key(long_key),
+            message,
+        );
+    }
+    let is_bounded = election.lease_duration <= std::time::Duration::from_secs(3600);
+    checks.require(is_bounded, key("leaseDuration"), "must be at most 1h");
 }

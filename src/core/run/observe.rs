@@ -18,13 +18,21 @@ impl Run {
         self.slim(&mut pod);
         match &mut self.body {
             Body::Pod(tracked) if tracked.pod().uid == pod.uid => {
+                // Until the run is this executor's, another may be reporting it.
+                let reported =
+                    (self.lease == LeaseState::Unconfirmed).then(|| reported_stage(&pod));
                 if !tracked.update(pod, source, now) {
                     return false;
                 }
+                self.take_as_reported(reported.unwrap_or_default());
             }
             // The watch is behind the answer that brought the present pod, or an etcd restore
-            // brought an earlier pod back, whose retry has been had.
-            Body::Pod(tracked) if pod.version < tracked.pod().version => return false,
+            // brought an earlier pod back, whose retry has been had. A standby has had neither.
+            Body::Pod(tracked)
+                if pod.version < tracked.pod().version && self.lease != LeaseState::Unconfirmed =>
+            {
+                return false;
+            }
             Body::Pod(_) => {
                 self.in_flight.make_obsolete();
                 self.adopt(pod, None, now);
@@ -49,10 +57,13 @@ impl Run {
     }
 
     fn adopt(&mut self, pod: Pod, launched: Option<Time>, now: Time) {
-        let reported = reported_stage(&pod);
-        self.reported = self.reported.max(reported);
-        self.acknowledged = self.acknowledged.max(reported);
+        self.take_as_reported(reported_stage(&pod));
         self.body = Body::Pod(Box::new(TrackedPod::new(pod, launched, now)));
+    }
+
+    fn take_as_reported(&mut self, stage: Stage) {
+        self.reported = self.reported.max(stage);
+        self.acknowledged = self.acknowledged.max(stage);
     }
 
     /// Most pods are running ones, so their size is the executor's.

@@ -8,7 +8,7 @@ use super::decide::{Change, Draft, Intent};
 use super::report::Report;
 use super::view::{Surroundings, View, Wanted};
 use super::writes::Attachments;
-use super::{Body, LeaseState, NotCreated, Removal, Run};
+use super::{Body, LeaseState, NotCreated, Removal, Run, TrackedPod};
 use crate::core::gang::GangStatus;
 use crate::core::io::Action;
 use crate::core::scheduler::Receipt;
@@ -35,14 +35,16 @@ pub fn reconcile(run: &mut Run, world: &mut World, surroundings: Surroundings) -
     let mut it = Reconciler { run, world, surroundings, result: Reconciled::default() };
     it.observe();
     let mut request = None;
-    if it.run.lease == LeaseState::Active {
+    if it.run.lease == LeaseState::Active && !it.world.store.is_storing(&it.run.id.run) {
         // Reports come first, so that a pod which is about to be replaced has had its say.
         it.report(it.view().progress_reports());
         if it.run.reported < Stage::Ended && it.run.ending().is_none() {
             request = it.decide();
         }
-        let end = it.take(it.view().end_reports());
-        it.report(end.unwrap_or_default());
+        if !it.store_unheld_ending() {
+            let end = it.take(it.view().end_reports());
+            it.report(end.unwrap_or_default());
+        }
     }
     it.result.needs_lease |= it.view().needs_lease_to_attach();
     let request = it.take(it.view().next_request(request));
@@ -71,6 +73,10 @@ impl Reconciler<'_> {
     /// Brings what is known of the pod up to date.
     fn observe(&mut self) {
         let now = self.surroundings.now;
+        let stored = self.world.store.verdict(&self.run.id.run).cloned();
+        if let Some(decision) = stored.filter(|_| self.run.ending().is_none()) {
+            self.bind(decision);
+        }
         let Body::Pod(tracked) = &mut self.run.body else { return };
         tracked.assess(self.world.events.of_pod(&tracked.pod().uid), now);
         if self.run.decision.is_none() && self.run.lease == LeaseState::Active {
@@ -174,13 +180,32 @@ impl Reconciler<'_> {
     }
 
     /// A decision is written on the pod, on condition that the pod is still as it was judged, and is
-    /// binding once it is seen there. So no crash or race can give a run two verdicts.
+    /// binding once it is seen there. So no crash or race can give a run two verdicts. With no pod, one
+    /// that ends the run goes to the store.
     fn commit(&mut self, draft: Draft) -> Option<Request> {
         if self.run.tracked().is_some_and(|tracked| tracked.can_carry_decision()) {
             return Some(Request::Record(Box::new(draft)));
         }
-        self.bind(self.view().complete(draft));
+        let (decision, now) = (self.view().complete(draft), self.surroundings.now);
+        if !(decision.is_final() && self.world.store.propose(&self.run.id.run, &decision, now)) {
+            self.bind(decision);
+        }
         None
+    }
+
+    /// A pod that nothing holds may take its verdict with it. Returns whether the report has to wait.
+    fn store_unheld_ending(&mut self) -> bool {
+        let (run, world) = (&*self.run, &mut *self.world);
+        let may_vanish = |it: &TrackedPod| {
+            let should_be_held = it.is_deleting() || world.config.slipway.hold_pods;
+            it.gone().is_some() || (should_be_held && !it.pod().annotations.has_finalizer)
+        };
+        let ending = run.ending().filter(|_| {
+            run.reported < Stage::Ended
+                && run.tracked().is_some_and(may_vanish)
+                && world.store.verdict(&run.id.run).is_none()
+        });
+        ending.is_some_and(|it| world.store.propose(&run.id.run, it, self.surroundings.now))
     }
 
     fn bind(&mut self, decision: Arc<Decision>) {
@@ -212,7 +237,8 @@ impl Reconciler<'_> {
     /// A run has one call under way at most. The look that follows its answer asks again.
     fn call(&mut self, request: Option<Request>) {
         let is_outdated = self.run.tracked().is_some_and(|tracked| tracked.is_outdated());
-        let Some(request) = request.filter(|_| self.run.in_flight.is_idle() && !is_outdated) else {
+        let may_call = self.world.is_active() && self.run.in_flight.is_idle() && !is_outdated;
+        let Some(request) = request.filter(|_| may_call) else {
             return;
         };
         let (not_before, now) = (self.run.in_flight.not_before(), self.surroundings.now);

@@ -21,6 +21,8 @@ impl View<'_> {
                 (None, Some(launch)) => (&*launch.namespace, &*launch.pod_name, ""),
                 (None, None) => ("", "", ""),
             };
+        // A stored verdict is reported alike by an executor that never saw the pod.
+        let pod_uid = self.world.store.verdict(&self.run.id.run).map_or(pod_uid, |it| &*it.pod);
         let cluster = &self.world.config.application.cluster_id;
         About { cluster, id: &self.run.id, namespace, pod_name, pod_uid }
     }

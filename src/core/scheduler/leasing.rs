@@ -51,7 +51,7 @@ struct Asked {
 impl Core {
     pub(in crate::core) fn lease_deadline(&self) -> Option<Time> {
         let leasing = &self.leasing;
-        if leasing.asked.is_some() || self.world.shutting_down {
+        if leasing.asked.is_some() || self.world.shutting_down || !self.world.is_active() {
             return None;
         }
         let Some(last) = leasing.last_asked else { return Some(Time::EPOCH) };
@@ -139,6 +139,12 @@ impl Core {
         self.leasing.expects_more &= has_new_run || reply.leases.is_empty();
         if reply.complete && has_room_to_spare {
             self.gangs.mark_incomplete_split();
+            // Every unfinished run has now been leased again.
+            let over = self.world.store.runs().filter(|id| !self.runs.contains_key(*id));
+            over.cloned()
+                .collect::<Vec<_>>()
+                .iter()
+                .for_each(|id| self.world.store.forget(id, now));
         }
     }
 
@@ -152,7 +158,7 @@ impl Core {
         }
     }
 
-    fn cancel(&mut self, id: &RunId, now: Time) {
+    pub(in crate::core) fn cancel(&mut self, id: &RunId, now: Time) {
         self.unconfirmed.remove(id);
         let entry = self.runs.get_mut(id).filter(|it| it.run.lease() != LeaseState::Cancelled);
         let Some(entry) = entry else { return };
@@ -164,6 +170,7 @@ impl Core {
             self.gangs.leave(gang, id);
         }
         self.world.outbox.discard(id);
+        self.world.store.forget(id, now);
         self.world.requeue(id);
     }
 

@@ -20,6 +20,7 @@ impl Core {
             ("capacity", world.capacity.is_vacant()),
             ("events", world.events.has_none_for_pods()),
             ("outbox", world.outbox.is_empty() && world.outbox.deadline().is_none()),
+            ("the store", world.store.runs().next().is_none()),
             ("calls", world.calls == 0),
             ("the record of starts", world.record.is_empty() && world.awaiting_review.is_empty()),
         ];

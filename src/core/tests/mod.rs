@@ -15,4 +15,6 @@ mod quarantine;
 mod races;
 mod reports;
 mod rig;
+mod standby;
 mod statuses;
+mod store;

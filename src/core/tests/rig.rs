@@ -11,11 +11,12 @@ use crate::armada::messages::proto::event_sequence::{Event, event::Event as Kind
 use crate::armada::messages::proto::{self, JobRunLease, LeaseRequest, error::Reason};
 use crate::armada::messages::{LeaseReply, ReportError};
 use crate::config::Config;
-use crate::core::{Action, Core, Input, io::Note};
+use crate::core::{Action, Core, Input, io::Note, io::StoreCall};
 use crate::kubernetes::codec::call::{Attached, Call, Reply};
 use crate::kubernetes::codec::launch::{Launch, PodExtras};
 use crate::kubernetes::codec::patch::Patch;
 use crate::model::ApiError;
+use crate::model::state::StateObject;
 use crate::model::{Pod, Scope, Time, keys};
 
 type Fault<Request, Error> = Box<dyn FnMut(&Request) -> Option<Error>>;
@@ -37,6 +38,11 @@ pub struct Rig {
     pub strips_annotations: bool,
     pub api_fault: Fault<Call, ApiError>,
     pub report_fault: Fault<proto::EventList, ReportError>,
+    pub store_fault: Fault<StoreCall, ApiError>,
+    pub state: StateObject,
+    pub state_writes: usize,
+    /// It hears all that the watches say.
+    pub standby: Option<Core>,
     pub requests: Vec<LeaseRequest>,
     pub events: Vec<(String, Event)>,
     pub calls: Vec<(Time, Call)>,
@@ -124,6 +130,10 @@ impl Rig {
             strips_annotations: false,
             api_fault: Box::new(|_| None),
             report_fault: Box::new(|_| None),
+            store_fault: Box::new(|_| None),
+            state: StateObject::default(),
+            state_writes: 0,
+            standby: None,
             requests: Vec::new(),
             events: Vec::new(),
             calls: Vec::new(),
@@ -144,6 +154,27 @@ impl Rig {
         );
         self.core.handle(Input::EventsListed, self.now);
         self.relist();
+    }
+
+    /// A second executor starts, and only watches.
+    pub fn start_standby(&mut self) {
+        let mut core = Core::new(self.config.clone(), Scope::Armada).unwrap().standing_by();
+        let nodes =
+            self.nodes.values().map(|it| Input::Node(serde_json::from_value(it.clone()).unwrap()));
+        let uids = self.pods.values().map(|pod| view(pod).uid).collect();
+        let ends = [
+            Input::NodesListed { names: self.nodes.keys().map(Into::into).collect() },
+            Input::EventsListed,
+            Input::PodsListed { version: self.version, uids },
+        ];
+        let inputs = nodes.chain(self.pods.values().map(view).map(Input::Pod)).chain(ends);
+        inputs.for_each(|input| core.handle(input, self.now));
+        self.standby = Some(core);
+    }
+
+    pub fn fail_over(&mut self) {
+        self.core = self.standby.take().unwrap();
+        self.input(Input::Activate);
     }
 
     pub fn relist(&mut self) {
@@ -294,6 +325,7 @@ impl Rig {
                     Action::Call { run, call, .. } => {
                         Input::Answer { run, result: self.serve_call(call) }
                     }
+                    Action::Store(call) => self.serve_store(call),
                     Action::Note(note) => {
                         self.notes.push(note);
                         continue;
@@ -315,6 +347,19 @@ impl Rig {
         self.requests.push(request);
         let preempted = std::mem::take(&mut self.to_preempt);
         LeaseReply { cancelled: listed.into_iter().collect(), preempted, leases, complete: true }
+    }
+
+    fn serve_store(&mut self, call: StoreCall) -> Input {
+        let fault = (self.store_fault)(&call).map_or(Ok(()), Err);
+        let StoreCall::Write(state) = call else {
+            return Input::StateRead(fault.map(|()| self.state.clone()));
+        };
+        Input::StateWritten(fault.map(|()| {
+            assert_eq!(state.version, self.state.version);
+            self.state_writes += 1;
+            self.state = StateObject { version: self.state_writes.to_string().into(), ..state };
+            self.state.version.clone()
+        }))
     }
 
     fn serve_report(&mut self, list: proto::EventList) -> Result<(), ReportError> {
@@ -431,9 +476,12 @@ impl Rig {
             && pod.foreign_finalizers.is_empty()
         {
             self.pods.remove(job);
-            self.core.handle(Input::PodDeleted(pod.clone()), self.now);
-        } else {
-            self.core.handle(Input::Pod(pod.clone()), self.now);
+        }
+        let input = if self.pods.contains_key(job) { Input::Pod } else { Input::PodDeleted };
+        self.core.handle(input(pod.clone()), self.now);
+        if let Some(standby) = &mut self.standby {
+            standby.handle(input(pod.clone()), self.now);
+            assert!(standby.poll(self.now).is_empty(), "a standby acts");
         }
         pod
     }

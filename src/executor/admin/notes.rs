@@ -43,6 +43,10 @@ pub fn note(note: &Note) {
             Fit::WithoutUsage => warn!(bytes = size.bytes, "{size}"),
             Fit::WithoutSomeNodes | Fit::TooLarge => error!(bytes = size.bytes, "{size}"),
         },
+        Note::Store { problem: Some(cause) } => {
+            warn!(cause, "Working without the state ConfigMap");
+        }
+        Note::Store { problem: None } => info!("The state ConfigMap works again"),
         Note::ForceDeleted { pool } => {
             FORCE_DELETED.with_label_values(&[pool]).inc();
             warn!(%pool, "Forced the deletion of a pod that outlasted podKillTimeout");

@@ -7,6 +7,7 @@ use prometheus::Registry;
 use serde::{Deserialize, Serialize};
 
 use crate::core::status::{RunState, Status};
+use crate::executor::leadership::Standing;
 use crate::telemetry::grpc_calls::{Contact, code_name};
 use crate::telemetry::health::{Freshness, Watch};
 use crate::telemetry::metrics::{UNLABELLED, gauge};
@@ -16,6 +17,15 @@ use crate::telemetry::metrics::{UNLABELLED, gauge};
 pub struct Report {
     pub version: String,
     pub cluster: String,
+    /// Its pod's, or its host's.
+    #[serde(default)]
+    pub name: String,
+    /// The name of the active executor, if that is known.
+    #[serde(default)]
+    pub leader: Option<String>,
+    /// The older pods that have yet to stop.
+    #[serde(default)]
+    pub waiting_for: Vec<String>,
     /// The last call reached the scheduler and was let in, and the last lease request succeeded.
     pub scheduler_reachable: bool,
     /// The gRPC code of the last lease request, if it failed. Its message may quote a job.
@@ -38,13 +48,20 @@ pub const RUN_STATES: [(RunState, &str); 7] = [
 ];
 
 impl Report {
-    pub fn new(cluster: &str, core: Status) -> Self {
+    pub fn new(cluster: &str, core: Status, standing: &Standing) -> Self {
         let (freshness, now) = (Freshness::current(), Instant::now());
         let age = |watch: Watch| (watch.name().to_owned(), freshness.age(watch, now).as_secs());
         let contact = Contact::current();
         Self {
             version: env!("CARGO_PKG_VERSION").into(),
             cluster: cluster.into(),
+            name: standing.name.clone(),
+            leader: if core.standby {
+                standing.leader.clone()
+            } else {
+                Some(standing.name.clone())
+            },
+            waiting_for: standing.waiting_for.clone(),
             scheduler_reachable: contact.is_reachable(),
             lease_error: contact.lease_error.map(code_name),
             watch_age_seconds: Watch::ALL.map(age).into(),
@@ -57,8 +74,25 @@ impl Report {
             gauge(registry, &format!("slipway_{name}"), help, labels)
         };
         let (core, request) = (&self.core, self.core.lease_request);
+        let flag = |name, help, is_set: bool| {
+            gauge(name, help, &[]).with_label_values(UNLABELLED).set(is_set.into());
+        };
+        flag("ready", "1 once pods, events and nodes are listed.", core.ready);
+        flag("leader", "1 on the active executor, 0 on a standby.", !core.standby);
+        gauge("build_info", "Always 1.", &["version"]).with_label_values(&[&self.version]).set(1.0);
+        let ages = gauge("watch_age_seconds", "Time since a watch gave a sign.", &["resource"]);
+        for (resource, age) in &self.watch_age_seconds {
+            ages.with_label_values(&[resource]).set(*age as f64);
+        }
+        if core.standby {
+            return;
+        }
+        flag(
+            "state_unusable",
+            "1 while the state ConfigMap is done without.",
+            core.state_error.is_some(),
+        );
         for (name, help, value) in [
-            ("ready", "1 once pods, events and nodes are listed.", core.ready.into()),
             (
                 "scheduler_reachable",
                 "1 if the last call got in and the last lease request succeeded.",
@@ -73,14 +107,9 @@ impl Report {
         ] {
             gauge(name, help, &[]).with_label_values(UNLABELLED).set(value as f64);
         }
-        gauge("build_info", "Always 1.", &["version"]).with_label_values(&[&self.version]).set(1.0);
         let runs = gauge("runs", "Runs that the executor holds.", &["state"]);
         for (state, name) in RUN_STATES {
             runs.with_label_values(&[name]).set(core.runs.get(&state).map_or(0.0, |&n| n as f64));
-        }
-        let ages = gauge("watch_age_seconds", "Time since a watch gave a sign.", &["resource"]);
-        for (resource, age) in &self.watch_age_seconds {
-            ages.with_label_values(&[resource]).set(*age as f64);
         }
         let held = gauge("node_quarantined", "1 for each node in quarantine.", &["node", "reason"]);
         for quarantined in &core.quarantined {

@@ -21,6 +21,7 @@ use super::{Report, connections};
 use crate::config::Config;
 use crate::core::Core;
 use crate::executor::Handle;
+use crate::executor::leadership::Standing;
 use crate::executor::tasks::usage::Latest;
 use crate::model::Text;
 use crate::telemetry::health::Freshness;
@@ -40,6 +41,7 @@ pub struct Server {
 struct Shared {
     core: Handle,
     usage: watch::Receiver<Latest>,
+    standing: watch::Receiver<Standing>,
     cluster: String,
     started: SystemTime,
     /// Held during a scrape, so that scrapers cannot crowd the core.
@@ -57,10 +59,15 @@ impl Server {
         Ok(Self { http, metrics, cluster: config.application.cluster_id.clone() })
     }
 
-    pub async fn serve(self, core: Handle, usage: watch::Receiver<Latest>) {
+    pub async fn serve(
+        self,
+        core: Handle,
+        usage: watch::Receiver<Latest>,
+        standing: watch::Receiver<Standing>,
+    ) {
         metrics::start_at_zero();
         let (cluster, started, groups_seen) = (self.cluster, SystemTime::now(), Mutex::default());
-        let shared = Arc::new(Shared { core, usage, cluster, started, groups_seen });
+        let shared = Arc::new(Shared { core, usage, standing, cluster, started, groups_seen });
         let http = Router::new().route("/health", get(health)).route("/status", get(status));
         let metrics = Router::new().route("/metrics", get(scrape));
         tokio::join!(
@@ -94,17 +101,22 @@ impl Shared {
 }
 
 async fn health(State(shared): State<Arc<Shared>>) -> Result<StatusCode, Unavailable> {
-    if !shared.read(Core::is_ready).await? {
+    let (freshness, now) = (Freshness::current(), Instant::now());
+    // A restart would only begin the lists again. One that makes no progress must not pass for ready.
+    let must_pass = shared.standing.borrow().must_pass_from.is_some_and(|it| it.into_std() <= now);
+    let is_excused = must_pass && freshness.is_receiving(now);
+    if !shared.read(Core::is_listed).await? && !is_excused {
         return Err(unavailable("the cluster's pods, events and nodes are not all listed yet"));
     }
-    match Freshness::current().stale_watch(Instant::now()) {
+    match freshness.stale_watch(now) {
         Some(watch) => Err(unavailable(format!("the watch of {} is stale", watch.name()))),
         None => Ok(StatusCode::NO_CONTENT),
     }
 }
 
 async fn status(State(shared): State<Arc<Shared>>) -> Result<Json<Report>, Unavailable> {
-    Ok(Json(Report::new(&shared.cluster, shared.read(Core::status).await?)))
+    let status = shared.read(Core::status).await?;
+    Ok(Json(Report::new(&shared.cluster, status, &shared.standing.borrow())))
 }
 
 async fn scrape(State(shared): State<Arc<Shared>>) -> Result<impl IntoResponse, Unavailable> {
@@ -115,12 +127,13 @@ async fn scrape(State(shared): State<Arc<Shared>>) -> Result<impl IntoResponse, 
     };
     let (status, mut census) = shared.read(look).await?;
     let now = Registry::new();
-    // Counts from a list that is still coming in would look like a cluster that has shrunk.
-    if status.ready {
+    // Counts from a list that is still coming in would look like a cluster that has shrunk, and a
+    // standby's would count each pod twice.
+    if status.ready && !status.standby {
         census.keep_recent(&mut groups_seen, Instant::now());
         census.show(&now);
     }
-    Report::new(&shared.cluster, status).show(&now);
+    Report::new(&shared.cluster, status, &shared.standing.borrow()).show(&now);
     process::show(&now, shared.started);
     log::show(&now);
     let families = [metrics::REGISTRY.gather(), now.gather()].concat();

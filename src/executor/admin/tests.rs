@@ -83,7 +83,7 @@ type Metric = (String, String, BTreeSet<String>);
 fn exported() -> BTreeSet<Metric> {
     let registry = Registry::new();
     census().show(&registry);
-    let mut report = Report::new("c", Default::default());
+    let mut report = Report::new("c", Default::default(), &Default::default());
     let held = QuarantinedNode { node: "a".into(), until: Time::EPOCH, reason: String::new() };
     report.core.quarantined.push(held);
     report.core.breakers.push(OpenBreaker {

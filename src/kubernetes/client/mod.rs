@@ -3,6 +3,7 @@
 mod attach;
 mod call;
 mod connect;
+mod coordination;
 mod error;
 mod list;
 mod pods;
@@ -25,6 +26,7 @@ use kube::client::Body;
 use serde::de::DeserializeOwned;
 use tracing::{info, warn};
 
+pub use coordination::ObjectName;
 pub use query::Query;
 pub use watch::Change;
 

@@ -63,6 +63,12 @@ impl Watched for Node {
     }
 }
 
+impl Watched for decode::Anything {
+    fn key(_: &ObjectMeta) -> Option<&Text> {
+        None
+    }
+}
+
 impl Watched for Event {
     /// An event that has expired is still true.
     fn key(_: &ObjectMeta) -> Option<&Text> {

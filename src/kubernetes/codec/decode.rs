@@ -27,6 +27,12 @@ messages! {
         pub resource_version: Text = 6,
     }
 
+    /// For a watch in which only the fact of a change matters.
+    pub struct Anything {
+        #[serde(rename = "metadata")]
+        _metadata: ObjectMeta = 1,
+    }
+
     pub struct ListMeta {
         pub resource_version: Text = 2,
         pub r#continue: String = 3,
@@ -45,6 +51,10 @@ struct AnyObject {
 }
 
 field_numbers!(AnyObject { metadata = 1 });
+
+impl View for Anything {
+    type Message = Anything;
+}
 
 impl View for Status {
     type Message = Status;

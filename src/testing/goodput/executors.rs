@@ -139,6 +139,7 @@ impl World<'_> {
                 Action::Call { run, call, .. } => {
                     Input::Answer { result: self.call(number_in(&run), call), run }
                 }
+                Action::Store(_) => unreachable!("no scene has a store"),
                 Action::Note(note) => {
                     self.count_note(&note);
                     continue;

@@ -11,18 +11,20 @@ use crate::armada::messages::proto::{
     JobRunLease, KubernetesObject, LeaseRequest, ObjectMeta, kubernetes_object::Object,
 };
 use crate::armada::messages::{LeaseReply, ReportError};
-use crate::core::io::{Action, Input};
+use crate::core::io::{Action, Input, StoreCall};
 use crate::kubernetes::codec::call::{Attached, Call, Reply};
 use crate::model::ApiError;
-use crate::model::{ErrorKind, Pod, RunId, Time};
+use crate::model::state::StateObject;
+use crate::model::{ErrorKind, Pod, RunId, Text, Time};
 
 /// No call lands after its caller has given up on it, though it may outlive the process that made it.
 const DEADLINE: Duration = Duration::from_secs(40);
 
 pub struct Flight {
     action: Action,
-    /// The process that sent it.
-    boot: u32,
+    /// The process that sent it, and its term.
+    id: u32,
+    term: u32,
     sent: Time,
     answered: bool,
 }
@@ -37,24 +39,26 @@ enum Mishap {
 }
 
 impl World {
-    pub fn send(&mut self, action: Action) {
-        let is_api_call = matches!(action, Action::Call { .. });
+    pub fn send(&mut self, id: u32, term: u32, action: Action) {
+        let is_api_call = matches!(action, Action::Call { .. } | Action::Store(_));
         let chance =
             if is_api_call { self.weather.failed_call } else { self.weather.failed_scheduler_call };
         let mishaps = [Mishap::Lost, Mishap::Throttled, Mishap::Unanswered, Mishap::Repeated];
         let mishap = self.dice.percent(chance).then(|| self.dice.pick(&mishaps));
+        let mishap = if is_api_call && self.is_cut_off(id) { Some(Mishap::Lost) } else { mishap };
         if self.history.is_some() {
             let outcome = mishap.map(|mishap| format!("  [{mishap:?}]")).unwrap_or_default();
             trace!(
                 self,
-                "    -> {} #{:04x}{outcome}",
+                "  {id} -> {} #{:04x}{outcome}",
                 describe::action(&action),
                 describe::digest(&action)
             );
         }
-        let (boot, sent, travel) = (self.boots, self.now, self.dice.lag(self.weather.late_call));
-        let flight =
-            |action, answered| Happening::Land(Box::new(Flight { action, boot, sent, answered }));
+        let (sent, travel) = (self.now, self.dice.lag(self.weather.late_call));
+        let flight = |action, answered| {
+            Happening::Land(Box::new(Flight { action, id, term, sent, answered }))
+        };
         let failure_after = match mishap {
             None => return self.after(travel, flight(action, true)),
             Some(Mishap::Repeated) => {
@@ -69,15 +73,16 @@ impl World {
         if mishap == Some(Mishap::Unanswered) {
             self.after(travel, flight(action, false));
         }
-        self.after(failure_after, Happening::Answer(boot, failure));
+        self.after(failure_after, Happening::Answer(id, failure));
     }
 
     fn failure(&self, action: &Action, throttled: bool) -> Input {
+        let kind = if throttled { ErrorKind::Throttled } else { ErrorKind::Unavailable };
+        let error = ApiError::new(kind, "no luck");
         match action {
-            Action::Call { run, .. } => {
-                let kind = if throttled { ErrorKind::Throttled } else { ErrorKind::Unavailable };
-                Input::Answer { run: run.clone(), result: Err(ApiError::new(kind, "no luck")) }
-            }
+            Action::Call { run, .. } => Input::Answer { run: run.clone(), result: Err(error) },
+            Action::Store(StoreCall::Read) => Input::StateRead(Err(error)),
+            Action::Store(StoreCall::Write(_)) => Input::StateWritten(Err(error)),
             Action::Report(_) => Input::Reported(Err(if throttled {
                 ReportError::Failed
             } else {
@@ -87,27 +92,46 @@ impl World {
         }
     }
 
-    pub fn land(&mut self, Flight { action, boot, sent, answered }: Flight) {
+    pub fn land(&mut self, Flight { action, id, term, sent, answered }: Flight) {
         let answer = match action {
             Action::Lease(request) => {
                 Input::Leased(self.lease(&LeaseRequest::decode(request).unwrap()))
             }
             Action::Report(mut list) => {
                 self.tamper_with_report(&mut list);
-                self.judge_report(&list, boot);
+                self.judge_report(&list, term);
                 self.scheduler.report(list, self.elapsed());
                 Input::Reported(Ok(()))
             }
             Action::Call { run, call, .. } => {
-                let is_awaited = answered && boot == self.boots && self.process.is_some();
-                Input::Answer { result: self.perform(&run, call, boot, sent, is_awaited), run }
+                let is_awaited = answered && self.process(id).is_some();
+                Input::Answer { result: self.perform(&run, call, term, sent, is_awaited), run }
             }
+            Action::Store(StoreCall::Read) => Input::StateRead(Ok(self.state.clone())),
+            Action::Store(StoreCall::Write(state)) => Input::StateWritten(self.write_state(state)),
             Action::Note(_) => return,
         };
         if answered {
             let travel = self.dice.lag(self.weather.late_call).min(Duration::from_secs(4));
-            self.after(travel, Happening::Answer(boot, answer));
+            self.after(travel, Happening::Answer(id, answer));
         }
+    }
+
+    fn write_state(&mut self, mut state: StateObject) -> Result<Text, ApiError> {
+        self.tamper_with_state(&mut state);
+        if state.version != self.state.version {
+            return Err(ApiError::new(ErrorKind::Conflict, "the object has been modified"));
+        }
+        if self.scenario.has_unusable_store && self.dice.percent(20) {
+            return Err(ApiError::new(ErrorKind::Invalid, "forbidden"));
+        }
+        if state.text.contains("fate") {
+            self.referee.count("writes of verdicts to the store");
+        }
+        if state.text != self.state.text {
+            self.state = StateObject { version: self.next_version(), ..state };
+        }
+        Ok(self.state.version.clone())
     }
 
     fn lease(&mut self, request: &LeaseRequest) -> LeaseReply {
@@ -144,7 +168,7 @@ impl World {
         &mut self,
         run: &RunId,
         mut call: Call,
-        boot: u32,
+        term: u32,
         sent: Time,
         is_awaited: bool,
     ) -> Result<Reply, ApiError> {
@@ -157,7 +181,7 @@ impl World {
                 }
                 self.admit_create(&launch, &extras)?;
                 let pod = self.create(&launch, &extras);
-                self.judge_create(boot, sent);
+                self.judge_create(term, sent);
                 Ok(Reply::Pod(Box::new(pod)))
             }
             Call::Patch { pod, patch } => {
@@ -198,6 +222,7 @@ fn copy(action: &Action) -> Action {
         Action::Call { run, urgency, call } => {
             Action::Call { run: run.clone(), urgency: *urgency, call: call.clone() }
         }
+        Action::Store(call) => Action::Store(call.clone()),
         Action::Note(note) => Action::Note(note.clone()),
     }
 }

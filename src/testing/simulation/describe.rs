@@ -8,9 +8,11 @@ use prost::Message;
 use super::scenario::Scenario;
 use crate::armada::messages::proto::LeaseRequest;
 use crate::armada::scheduler::Received;
+use crate::core::io::StoreCall;
 use crate::core::io::{Action, Input, Note};
 use crate::kubernetes::codec::call::{Call, Reply};
 use crate::model::annotations::Decision;
+use crate::model::state::State;
 use crate::model::{ContainerState, Pod, Ran};
 
 /// The serial number at the end of a run's id.
@@ -27,13 +29,17 @@ fn flags<const N: usize>(flags: [(bool, &str); N]) -> String {
 }
 
 pub fn scenario(
-    Scenario { config, weather, nodes, ingestion_delay, plans, .. }: &Scenario,
+    Scenario { config, weather, nodes, ingestion_delay, plans, replicas, .. }: &Scenario,
 ) -> String {
     let (slipway, leases) = (&config.slipway, config.application.max_leased_jobs);
     let mut text = format!(
         "{nodes} nodes, ingestion {ingestion_delay:?}, holdPods {}, maxLeasedJobs {leases}, minInterval {:?}, rules {}\n\
-         {weather:?}\n",
-        slipway.hold_pods, slipway.retry.min_interval, slipway.rules[0].action,
+         {replicas} replicas, leaseDuration {:?}, store {:?}\n{weather:?}\n",
+        slipway.hold_pods,
+        slipway.retry.min_interval,
+        slipway.rules[0].action,
+        slipway.leader_election.lease_duration,
+        slipway.state.config_map,
     );
     for (index, plan) in plans.iter().enumerate() {
         let traits = flags([
@@ -118,6 +124,8 @@ pub fn input(input: &Input) -> Option<String> {
                 (runs(&it.cancelled), runs(&it.preempted), flags([(!it.complete, "cut")]));
             format!("leases [{leases}] cancel [{cancel}] preempt [{preempt}]{cut}")
         }
+        Input::Activate => "activation".into(),
+        Input::StateWritten(result) => format!("stored {result:?}"),
         Input::Reported(result) => format!("report {result:?}"),
         Input::Answer { run: id, result } => match result {
             Ok(Reply::Pod(pod)) => format!("{}: {} v{}", run(id), pod.uid, pod.version),
@@ -143,6 +151,7 @@ pub fn digest(action: &Action) -> u16 {
                 _ => {}
             }
         }
+        Action::Store(call) => format!("{call:?}").hash(&mut hasher),
         Action::Note(_) => {}
     }
     hasher.finish() as u16
@@ -168,6 +177,14 @@ pub fn action(action: &Action) -> String {
             )
         }
         Action::Call { run: id, call, .. } => format!("{}: {}", run(id), self::call(call)),
+        Action::Store(StoreCall::Read) => "read the store".into(),
+        Action::Store(StoreCall::Write(state)) => {
+            let verdicts = State::decode(&state.text).unwrap().verdicts;
+            format!(
+                "store [{}]",
+                runs(&verdicts.keys().map(|it| it.to_string()).collect::<Vec<_>>())
+            )
+        }
         Action::Note(it) => note(it),
     }
 }

@@ -8,6 +8,7 @@ use super::scenario::Weather;
 use super::watches::Stream;
 use super::world::{Happening, RESTORE_GAP, World};
 use crate::core::io::Input;
+use crate::model::state::StateObject;
 use crate::model::{Condition, Node, NodeName, Phase, Pod, Quantity, Taint, Text};
 
 /// How the name and the UID of a copied pod begin.
@@ -74,7 +75,11 @@ impl World {
             .checked_sub(1 + self.dice.below(3))
             .filter(|&pod| self.stored(pod).is_some());
         let job = self.dice.below(self.scenario.plans.len()).to_string();
-        match (self.dice.below(21), pod) {
+        let disaster = self.dice.below(24);
+        if let (4..=7 | 20..=22, Some(id)) = (disaster, self.pick_process()) {
+            return self.strike_executor(id, disaster);
+        }
+        match (disaster, pod) {
             (0, _) => self.drain(machine),
             (1, _) => self.cut_off(machine, Health::Partitioned),
             (2, _) => self.cut_off(machine, Health::Dead),
@@ -82,14 +87,6 @@ impl World {
                 trace!(self, "DISASTER: every node refuses pods");
                 self.machines.iter_mut().for_each(|machine| machine.broken = true);
             }
-            (4, _) => self.crash(),
-            (5, _) => self.terminate(),
-            (6, _) if self.process.is_some() => {
-                let stream = self.dice.pick(&Stream::ALL);
-                trace!(self, "DISASTER: the watch of {stream:?} expires");
-                self.relist(stream);
-            }
-            (7, _) => self.set_clock(),
             (17, _) => {
                 trace!(self, "DISASTER: all events expire");
                 self.events.clear();
@@ -105,9 +102,9 @@ impl World {
             }
             (18, _) if !self.has_calls_under_way() => self.restore_etcd(),
             (19, Some(pod)) => self.copy(pod),
-            (20, _) => {
-                let slow = self.dice.percent(50).then(|| "default".into());
-                self.feed(Input::SlowNamespaces(slow.into_iter().collect()));
+            (23, _) if self.scenario.has_unusable_store => {
+                trace!(self, "DISASTER: the state ConfigMap is corrupted");
+                self.state = StateObject { version: self.next_version(), text: "{".into() };
             }
             (9 | 10, Some(pod)) => self.remove_from_outside(pod, None, false),
             (11, Some(pod)) => self.remove_from_outside(pod, None, true),
@@ -125,13 +122,39 @@ impl World {
         }
     }
 
+    fn strike_executor(&mut self, id: u32, disaster: usize) {
+        match disaster {
+            4 => self.crash(id),
+            5 => self.terminate(id),
+            6 => {
+                let stream = self.dice.pick(&Stream::ALL);
+                trace!(self, "DISASTER: executor {id}'s watch of {stream:?} expires");
+                self.relist(id, stream);
+            }
+            7 => self.set_clock(id),
+            20 => {
+                let slow = self.dice.percent(50).then(|| "default".into());
+                self.handle(Happening::Answer(
+                    id,
+                    Input::SlowNamespaces(slow.into_iter().collect()),
+                ));
+            }
+            21 => self.freeze(id),
+            _ => self.partition(id),
+        }
+    }
+
+    pub fn process_ids(&self) -> Vec<u32> {
+        self.processes.iter().map(|process| process.id).collect()
+    }
+
     pub fn calm_down(&mut self) {
         trace!(self, "CALM: the faults stop");
         (self.calm, self.weather) = (true, Weather::default());
         self.machines.iter_mut().for_each(|machine| (machine.broken, machine.skew) = (false, 0));
-        self.set_clock();
+        self.process_ids().into_iter().for_each(|id| self.set_clock(id));
         for copy in std::mem::take(&mut self.copies) {
-            self.emit(Stream::Pods, Input::PodDeleted(Box::new(copy)));
+            self.emit(Stream::Pods, || Input::PodDeleted(Box::new(copy.clone())));
         }
     }
 
@@ -141,9 +164,7 @@ impl World {
         self.referee.count("etcd restores");
         self.api.version -= RESTORE_GAP;
         self.api.pods.values_mut().for_each(|pod| pod.version -= RESTORE_GAP);
-        if self.process.is_some() {
-            self.relist(Stream::Pods);
-        }
+        self.process_ids().into_iter().for_each(|id| self.relist(id, Stream::Pods));
     }
 
     fn copy(&mut self, pod: usize) {
@@ -153,15 +174,15 @@ impl World {
         let name = smol_str::format_smolstr!("{COPY}{}", self.copies.len());
         let mut copy = Pod { uid: name.clone().into(), name, phase: Phase::Failed, ..original };
         copy.annotations.decision = None;
-        self.emit(Stream::Pods, Input::Pod(Box::new(copy.clone())));
+        self.emit(Stream::Pods, || Input::Pod(Box::new(copy.clone())));
         self.copies.push(copy);
     }
 
-    fn set_clock(&mut self) {
-        let skew = self.roll_skew();
-        trace!(self, "the executor's clock is set {:+.1} s off", skew as f64 / 1e6);
-        if let Some(process) = &mut self.process {
-            (process.skew, process.wake) = (skew, Some(self.now));
+    fn set_clock(&mut self, id: u32) {
+        let (skew, now) = (self.roll_skew(), self.now);
+        trace!(self, "executor {id}'s clock is set {:+.1} s off", skew as f64 / 1e6);
+        if let Some(process) = self.process(id) {
+            (process.skew, process.wake) = (skew, Some(now));
         }
     }
 
@@ -177,8 +198,8 @@ impl World {
     fn change_node(&mut self, machine: usize, change: impl FnOnce(&mut Node)) {
         if let Some(node) = &mut self.machines[machine].node {
             change(node);
-            let input = Input::Node(Box::new(node.clone()));
-            self.emit(Stream::Nodes, input);
+            let node = node.clone();
+            self.emit(Stream::Nodes, || Input::Node(Box::new(node.clone())));
         }
     }
 
@@ -226,7 +247,8 @@ impl World {
         if health == Health::Dead && self.dice.percent(50) {
             trace!(self, "node-{machine} is deleted");
             self.machines[machine].node = None;
-            self.emit(Stream::Nodes, Input::NodeDeleted(self.machines[machine].name.clone()));
+            let name = self.machines[machine].name.clone();
+            self.emit(Stream::Nodes, || Input::NodeDeleted(name.clone()));
             for pod in self.pods_on(machine) {
                 self.remove_from_outside(pod, Some("DeletionByPodGC"), true);
             }

@@ -17,6 +17,7 @@ mod calls;
 mod describe;
 mod dice;
 mod disasters;
+mod election;
 mod executor;
 pub mod kubelet;
 mod pods;

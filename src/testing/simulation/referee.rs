@@ -28,6 +28,8 @@ pub enum Check {
     InOrder,
     /// No app runs twice unless a rule or a policy asked.
     NoRepeat,
+    /// Only the latest leader acts.
+    OneActive,
     /// No write reaches a pod of another run.
     OwnPod,
     /// No job ends for a refusal that Slipway's own actions brought about.
@@ -46,16 +48,16 @@ pub struct Broken {
     pub detail: String,
 }
 
-pub type Tallies = BTreeMap<&'static str, u64>;
-
 #[derive(Default)]
 pub struct Referee {
     pub broken: Option<Broken>,
     /// How often each mechanism and each exemption came into play.
-    pub tallies: Tallies,
-    /// The process that sent each verdict.
+    pub tallies: BTreeMap<&'static str, u64>,
+    /// The processes that have had the right to act.
+    pub actives: Vec<u32>,
+    /// The term in which each verdict was sent.
     verdicts: Vec<(u32, Received)>,
-    /// The processes that started while a run had no pod, through no fault of the executor's.
+    /// The terms that began while a run had no pod, through no fault of the executor's.
     podless: Vec<(RunId, u32)>,
 }
 
@@ -74,7 +76,7 @@ pub struct Facts {
     pub posthumous: bool,
     /// A create was repeated for want of an answer, and someone had already deleted the first pod.
     duplicate: bool,
-    /// The process whose call created it.
+    /// The term in which its create was sent.
     creator: u32,
     first_shown: Option<Time>,
     removed: bool,
@@ -84,9 +86,9 @@ pub struct Facts {
     given_up_as_silent: bool,
     /// It had vanished when a process started.
     forgotten: bool,
-    /// The latest process to be shown that its app ran.
-    start_shown_to: u32,
-    refused_with_start_hidden: bool,
+    /// The processes that were shown that its app ran, and those that first saw it refused.
+    start_shown_to: Vec<u32>,
+    start_hidden_from: Vec<u32>,
 }
 
 impl Facts {
@@ -149,15 +151,14 @@ fn excuse_forgetting(earlier: &Life, later: &Life) -> Option<&'static str> {
 
 impl World {
     /// Notes what the executor has been shown.
-    pub fn witness(&mut self, input: &Input) {
-        let (boot, started) =
-            (self.boots, |it: &Container| it.kind == ContainerKind::App && it.started().is_some());
+    pub fn witness(&mut self, input: &Input, id: u32, term: u32) {
+        let started = |it: &Container| it.kind == ContainerKind::App && it.started().is_some();
         match input {
             Input::Event(event)
                 if event.reason == "Started"
                     && event.subject.field_path.starts_with("spec.containers") =>
             {
-                self.life_mut(&event.subject.uid).facts.start_shown_to = boot;
+                self.life_mut(&event.subject.uid).facts.start_shown_to.push(id);
             }
             Input::Pod(pod)
             | Input::PodDeleted(pod)
@@ -165,47 +166,59 @@ impl World {
                 if !pod.uid.starts_with(COPY) =>
             {
                 let facts = &mut self.lives[index_of(&pod.uid)].facts;
-                facts.first_shown.get_or_insert(self.now);
+                if term == facts.creator {
+                    facts.first_shown.get_or_insert(self.now);
+                }
                 if pod.containers.iter().any(started)
                     || pod.annotations.running_reported
                     || pod.annotations.ran == Ran::App
                 {
-                    facts.start_shown_to = boot;
+                    facts.start_shown_to.push(id);
                 }
                 let is_refused = facts.readmitted && pod.phase == Phase::Failed;
-                facts.refused_with_start_hidden |= is_refused && facts.start_shown_to != boot;
+                if is_refused && !facts.start_shown_to.contains(&id) {
+                    facts.start_hidden_from.push(id);
+                }
             }
             _ => {}
         }
     }
 
-    /// A process that is starting knows a run only by its pod.
-    pub fn note_what_a_list_misses(&mut self) {
-        if self.process.as_ref().is_none_or(|process| process.core.is_ready()) {
-            return;
+    pub fn judge_sender(&mut self, id: u32, term: u32) {
+        if term != self.terms || term == 0 {
+            self.referee.call(Check::OneActive, format!("executor {id} acts out of turn"));
         }
-        let unheld = !self.scenario.config.slipway.hold_pods;
+    }
+
+    /// A process that takes over knows a run only by its pod, or by the store.
+    pub fn note_what_a_list_misses(&mut self) {
+        let (unheld, unstored) =
+            (!self.scenario.config.slipway.hold_pods, !self.scenario.has_store());
         for run in self.scheduler.runs() {
+            let has_vanished = |Life { run: of, facts, .. }: &Life| {
+                *of == run.id.as_str() && facts.posthumous && facts.removed && facts.taken_unheld
+            };
+            let lost_late_pod = unheld && self.lives.iter().any(has_vanished);
             let latest = self
                 .lives
                 .iter_mut()
                 .rfind(|life| life.run == run.id.as_str() && !life.facts.posthumous);
-            let is_excused = latest.is_none_or(|Life { facts, .. }| {
+            let is_excused = latest.map_or(unstored, |Life { facts, .. }| {
                 facts.forgotten |= facts.removed && facts.taken_unheld && unheld;
-                facts.forgotten || (facts.removed && facts.to_be_replaced)
+                facts.forgotten || (unstored && facts.removed && facts.to_be_replaced)
             });
-            if is_excused {
-                self.referee.podless.push((run.id.as_str().into(), self.boots));
+            if is_excused || lost_late_pod {
+                self.referee.podless.push((run.id.as_str().into(), self.terms));
             }
         }
     }
 
-    pub fn judge_report(&mut self, list: &EventList, boot: u32) {
+    pub fn judge_report(&mut self, list: &EventList, term: u32) {
         for event in list.events.iter().flat_map(|sequence| &sequence.events) {
             let received = Received::new(event.clone(), self.elapsed());
             if received.kind.end().is_some() {
                 self.judge_truth(&received);
-                self.judge_verdict(received, boot);
+                self.judge_verdict(received, term);
             }
         }
     }
@@ -222,10 +235,11 @@ impl World {
                 format!("{} got a baseless {:?}", describe::run(verdict.run_id()), verdict.kind);
             self.referee.call(Check::TrueVerdict, detail);
         }
-        // A clock that jumps, or a create that is late, can use up the time that a quota is given.
+        // A clock that jumps, a freeze or a create that is late can use up the time that a quota is given.
         let Weather { clock_skew, late_call, failed_call, .. } = self.scenario.weather;
         let is_quotas = verdict.message().starts_with(LAGGING_QUOTA)
-            && clock_skew + late_call + failed_call == 0;
+            && clock_skew + late_call + failed_call == 0
+            && !["freezes", "partitions"].iter().any(|it| self.referee.tallies.contains_key(it));
         if is_quotas || verdict.message().starts_with(NO_ROOM) {
             let detail =
                 format!("{} ended: {}", describe::run(verdict.run_id()), verdict.message());
@@ -242,7 +256,7 @@ impl World {
         Err(ApiError::default())
     }
 
-    fn judge_verdict(&mut self, verdict: Received, boot: u32) {
+    fn judge_verdict(&mut self, verdict: Received, term: u32) {
         let (referee, run) = (&mut self.referee, verdict.run_id());
         // A preemption takes two events, of different types.
         let type_of = |received: &Received| received.event.event.as_ref().map(discriminant);
@@ -251,14 +265,14 @@ impl World {
                 || (type_of(earlier) == type_of(&verdict) && earlier.event != verdict.event)
         };
         let mut is_exempt = false;
-        for (other_boot, earlier) in
+        for (other_term, earlier) in
             referee.verdicts.iter().filter(|(_, it)| it.run_id() == run && differs(it))
         {
-            let between = boot.min(*other_boot) + 1..=boot.max(*other_boot);
+            let between = term.min(*other_term) + 1..=term.max(*other_term);
             is_exempt = referee
                 .podless
                 .iter()
-                .any(|(podless, boot)| *podless == run && between.contains(boot));
+                .any(|(podless, term)| *podless == run && between.contains(term));
             if !is_exempt {
                 let tell = |it: &Received| {
                     format!("{:?} at {:?}: {:?}", it.kind, it.event.created, it.message())
@@ -275,21 +289,21 @@ impl World {
         if is_exempt {
             referee.count("exempt: a verdict with no pod to carry it");
         }
-        referee.verdicts.push((boot, verdict));
+        referee.verdicts.push((term, verdict));
     }
 
     /// The latest pod was created by a call that this process sent at this time.
-    pub fn judge_create(&mut self, boot: u32, sent: Time) {
+    pub fn judge_create(&mut self, term: u32, sent: Time) {
         let Some((life, older)) = self.lives.split_last_mut() else { return };
         let mut older = older.iter().filter(|it| it.run == life.run).map(|it| &it.facts);
 
         let was_missed = |it: &Facts| {
-            it.creator == boot
+            it.creator == term
                 && it.taken_unheld
                 && it.first_shown.is_none_or(|shown| shown >= sent)
         };
-        life.facts.creator = boot;
-        life.facts.posthumous = boot < self.boots;
+        life.facts.creator = term;
+        life.facts.posthumous = term < self.terms && !self.scenario.has_long_lease();
         life.facts.duplicate = !self.scenario.config.slipway.hold_pods && older.any(was_missed);
     }
 
@@ -299,7 +313,7 @@ impl World {
             let between = sender + 1..=life.facts.creator;
             life.run == verdict.run_id()
                 && matches!(verdict.kind, EventKind::Returned { .. })
-                && podless.iter().any(|(run, boot)| *run == life.run && between.contains(boot))
+                && podless.iter().any(|(run, term)| *run == life.run && between.contains(term))
         })
     }
 
@@ -419,7 +433,7 @@ impl World {
             Some("exempt: a pod on a silent node")
         } else if self.was_launched_after_hand_back(earlier) {
             Some("exempt: a run launched after its hand-back was forgotten")
-        } else if facts.refused_with_start_hidden {
+        } else if facts.start_hidden_from.iter().any(|id| self.referee.actives.contains(id)) {
             Some("exempt: a refusal that hid every sign of a start")
         } else {
             None
@@ -433,7 +447,7 @@ impl World {
             .referee
             .podless
             .iter()
-            .any(|(run, boot)| *run == starting.run && *boot <= starting.facts.creator);
+            .any(|(run, term)| *run == starting.run && *term <= starting.facts.creator);
         (is_over && was_podless).then_some("exempt: a verdict with no pod to carry it")
     }
 
@@ -446,18 +460,19 @@ impl World {
         if let Some(pod) = self.api.pods.values().next() {
             return unsettled(format!("this is left: {}", describe::pod(pod)));
         }
-        match self.process.as_ref().map(|process| process.core.runs().next()) {
-            Some(None) => None,
-            Some(Some(run)) => {
-                unsettled(format!("the core still holds {}", describe::run(&run.identity.run)))
-            }
-            None => unsettled("the executor is down".to_owned()),
+        if let Some(run) = self.processes.iter().find_map(|process| process.core.runs().next()) {
+            return unsettled(format!("a core still holds {}", describe::run(&run.identity.run)));
         }
+        let is_up = self.processes.len() == self.scenario.replicas
+            && self.processes.iter().all(|it| it.last_moment.is_none() && it.frozen.is_none())
+            && self.processes.iter().all(|it| it.term == 0 || it.term == self.terms)
+            && self.processes.iter().all(|it| !self.is_cut_off(it.id))
+            && self.processes.iter().any(|process| process.core.is_active());
+        if is_up { None } else { unsettled("an executor is down".to_owned()) }
     }
 
     pub fn judge_the_end(&self) -> Result<(), Broken> {
-        let leftovers =
-            self.process.as_ref().map(|process| process.core.leftovers()).unwrap_or_default();
+        let leftovers: Vec<_> = self.processes.iter().flat_map(|it| it.core.leftovers()).collect();
         if !leftovers.is_empty() {
             return Err(Broken {
                 check: Check::Settles,
@@ -471,7 +486,7 @@ impl World {
         let rank = |kind: &EventKind| {
             [EventKind::Assigned, EventKind::Running].iter().position(|it| it == kind)
         };
-        let is_due = self.boots == 1 && self.scenario.weather.failed_scheduler_call == 0;
+        let is_due = self.terms == 1 && self.scenario.weather.failed_scheduler_call == 0;
         let run = self.scheduler.runs().filter(|_| is_due).find(|run| {
             let mut phases = run.phases();
             phases.dedup_by(|a, b| (*a, *b) == (EventKind::Preempted, EventKind::Preempted));

@@ -9,6 +9,7 @@ use crate::armada::scheduler::Received;
 use crate::core::io::Input;
 use crate::kubernetes::codec::call::{Call, Reply};
 use crate::model::Phase;
+use crate::model::state::{State, StateObject};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sabotage {
@@ -26,9 +27,24 @@ pub enum Sabotage {
     SkipFinalizer,
     /// A verdict counts as acknowledged when it was never sent.
     DropVerdicts,
+    /// A leader goes on after its renewals have failed.
+    SkipFence,
+    /// A new leader acts before its pod watch has caught up.
+    SkipBarrier,
+    /// The store takes a write and keeps no verdict.
+    SkipStore,
 }
 
 impl Sabotage {
+    /// Where the search for a failing seed begins. Some are too rare to look for from 0 each time.
+    pub fn first_seed(self) -> u64 {
+        match self {
+            Self::SkipStore => 6264,
+            Self::SkipBarrier => 23_335,
+            _ => 0,
+        }
+    }
+
     /// Spares the search for a failing seed those whose faults cannot bring it out.
     pub fn can_show_in(self, weather: &Weather) -> bool {
         match self {
@@ -37,6 +53,8 @@ impl Sabotage {
             }
             Self::ReportBeforeMarking => weather.crash > 0 && weather.failed_start > 0,
             Self::SkipLastWord => weather.failed_start > 0,
+            Self::SkipFence | Self::SkipBarrier => weather.disaster > 0,
+            Self::SkipStore => weather.crash > 0 && weather.admission > 0,
             Self::TrustPhase | Self::SkipFinalizer | Self::DropVerdicts => true,
         }
     }
@@ -92,6 +110,13 @@ impl World {
             let mut worker = Worker::admit(pod, self.now);
             worker.terminate(137, self.now);
             worker.write_status(pod);
+        }
+    }
+
+    pub fn tamper_with_state(&self, state: &mut StateObject) {
+        if self.sabotage == Some(Sabotage::SkipStore) {
+            let serial = State::decode(&state.text).unwrap().serial;
+            state.text = State { serial, ..State::default() }.encode();
         }
     }
 

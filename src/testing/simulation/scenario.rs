@@ -26,8 +26,9 @@ const POLICY: &str = r#"{"maxRestarts": 2, "rules": [
 
 /// Every wait is cut to seconds, so that a run of a few minutes meets them all.
 fn config(variant: usize) -> Config {
-    let [hold, in_place, small_replies, paced, breaker] =
-        [0, 1, 2, 3, 4].map(|bit| variant >> bit & 1 == 1);
+    let [in_place, small_replies, paced, breaker, long_lease, hold, has_store] =
+        [0, 1, 2, 3, 4, 5, 6].map(|bit| variant >> bit & 1 == 1);
+    let (lease, store) = (if long_lease { 50 } else { 15 }, if has_store { "state" } else { "" });
     let action = if in_place { "RetryInPlace" } else { "Retry" };
     let (leases, pause) = (if small_replies { 2 } else { 100 }, if paced { 4 } else { 0 });
     let retention = if paced { 20 } else { 1 };
@@ -45,6 +46,8 @@ kubernetes:
   pendingPodChecks: {{deadlineForUpdates: 20s, deadlineForNodeAssignment: 15s, deadlineForInitContainers: 40s}}
 slipway:
   holdPods: {hold}
+  leaderElection: {{leaseDuration: {lease}s}}
+  state: {{configMap: '{store}'}}
   rules:
     - {{name: pull, phase: Pending, ranAtMost: InitOnly, container: {{reason: ErrImagePull}}, after: 6s, action: {action}}}
     - {{name: asked, phase: Failed, ranAtMost: App, container: {{exitCodes: [{OPERATOR_RETRIES}]}}, action: {action}}}
@@ -59,7 +62,7 @@ slipway:
 }
 
 static CONFIGS: LazyLock<Vec<Arc<Config>>> =
-    LazyLock::new(|| (0..32).map(config).map(Arc::new).collect());
+    LazyLock::new(|| (0..128).map(config).map(Arc::new).collect());
 
 static BASE_JOB: LazyLock<Job> = LazyLock::new(|| {
     let containers = vec![specs::Container { name: "main".to_owned(), ..Default::default() }];
@@ -122,12 +125,29 @@ pub struct Scenario {
     pub weather: Weather,
     /// When the faults stop.
     pub storm: Duration,
+    /// More than one elect their leader.
+    pub replicas: usize,
+    /// It refuses writes at times, and may be corrupted.
+    pub has_unusable_store: bool,
     pub nodes: usize,
     pub ingestion_delay: Duration,
     pub plans: Vec<Plan>,
 }
 
 impl Scenario {
+    pub fn has_store(&self) -> bool {
+        !self.config.slipway.state.config_map.is_empty() && !self.has_unusable_store
+    }
+
+    /// No call of a deposed leader is still on its way when the next one starts.
+    pub fn has_long_lease(&self) -> bool {
+        self.replicas > 1 && self.config.slipway.leader_election.lease_duration.as_secs() == 50
+    }
+
+    pub fn has_every_safeguard(&self) -> bool {
+        self.replicas > 1 && self.has_store() && self.config.slipway.hold_pods
+    }
+
     pub fn roll(dice: &mut Dice) -> Self {
         let mut rate = |levels: [u32; 2]| dice.pick(&[0, 0, levels[0], levels[1]]);
         let weather = Weather {
@@ -151,8 +171,13 @@ impl Scenario {
                 (0..size).map(|_| roll_plan(dice, &job, submitted, (size > 1).then_some(unit))),
             );
         }
+        let replicas = dice.pick(&[1, 1, 2, 3]);
+        // Replicas mostly come with the store and `holdPods`, which leave the least to waive.
+        let first = if replicas > 1 && dice.percent(75) { 96 } else { 0 };
         Self {
-            config: CONFIGS[dice.below(CONFIGS.len())].clone(),
+            config: CONFIGS[first + dice.below(CONFIGS.len() - first)].clone(),
+            replicas,
+            has_unusable_store: dice.percent(5),
             storm: dice.millis(15_000, 70_000),
             nodes: 2 + dice.below(3),
             ingestion_delay: Duration::from_secs(dice.pick(&[0, 0, 2, 20])),

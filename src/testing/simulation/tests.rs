@@ -1,8 +1,9 @@
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::chosen_seeds;
-use super::referee::{Broken, Check, Tallies};
+use super::referee::{Broken, Check};
 use super::sabotage::Sabotage;
 use super::world::World;
 
@@ -26,8 +27,8 @@ fn history(seed: u64) -> String {
 }
 
 /// Panics with the history of the first seed that fails.
-fn play_all(seeds: impl IntoIterator<Item = u64>) -> Tallies {
-    let (mut tallies, mut failures) = (Tallies::new(), Vec::new());
+fn play_all(seeds: impl IntoIterator<Item = u64>) -> BTreeMap<String, u64> {
+    let (mut tallies, mut failures) = (BTreeMap::new(), Vec::new());
     for seed in seeds {
         let (world, outcome) = play(seed, None, false);
         let counts = [
@@ -36,7 +37,15 @@ fn play_all(seeds: impl IntoIterator<Item = u64>) -> Tallies {
             ("pods", world.lives.len() as u64),
         ];
         for (what, count) in world.referee.tallies.into_iter().chain(counts) {
-            *tallies.entry(what).or_default() += count;
+            *tallies.entry(what.into()).or_default() += count;
+            if world.scenario.has_every_safeguard()
+                && (what == "seeds" || what.starts_with("exempt"))
+            {
+                let lease = world.scenario.config.slipway.leader_election.lease_duration;
+                *tallies
+                    .entry(format!("with every safeguard, at {lease:?}: {what}"))
+                    .or_default() += count;
+            }
         }
         if let Err(Broken { check, detail }) = outcome {
             failures.push((seed, format!("seed {seed} breaks {check:?}: {detail}\n")));
@@ -68,6 +77,11 @@ fn the_promises_hold_on_a_fixed_set_of_seeds_that_reaches_every_mechanism() {
         "refusals by a lagging quota",
         "trails with no room",
         "executor restarts",
+        "freezes",
+        "leaders that stepped down",
+        "partitions",
+        "resignations",
+        "writes of verdicts to the store",
         "failures",
         "forced deletions",
         "free hand-backs",
@@ -118,13 +132,16 @@ fn each_missing_safeguard_is_caught_by_the_check_that_it_serves() {
         (Sabotage::TrustPhase, Check::OneGeneration),
         (Sabotage::SkipFinalizer, Check::NoRepeat),
         (Sabotage::DropVerdicts, Check::Settles),
+        (Sabotage::SkipFence, Check::OneActive),
+        (Sabotage::SkipBarrier, Check::OneVerdict),
+        (Sabotage::SkipStore, Check::OneVerdict),
     ] {
         let is_promising =
             |&seed: &u64| sabotage.can_show_in(&World::new(seed, None, false).weather);
         let is_caught = |&seed: &u64| {
             play(seed, Some(sabotage), false).1.is_err_and(|broken| broken.check == check)
         };
-        let seed = (0..100_000)
+        let seed = (sabotage.first_seed()..100_000)
             .filter(is_promising)
             .find(is_caught)
             .unwrap_or_else(|| panic!("{sabotage:?} went unnoticed"));

@@ -26,28 +26,36 @@ pub struct Watch {
     busy_until: Time,
 }
 
+impl Watch {
+    pub fn is_open(&self) -> bool {
+        self.open
+    }
+}
+
 impl World {
-    pub fn is_current(&self, stream: Stream, epoch: u32) -> bool {
-        self.watches[stream as usize].epoch == epoch
+    pub fn is_current(&self, id: u32, stream: Stream, epoch: u32) -> bool {
+        self.processes.iter().any(|it| it.id == id && it.watches[stream as usize].epoch == epoch)
     }
 
-    pub fn close(&mut self, stream: Stream) {
-        let watch = &mut self.watches[stream as usize];
-        *watch = Watch { epoch: watch.epoch + 1, ..Watch::default() };
+    pub fn relist(&mut self, id: u32, stream: Stream) {
+        let (delay, now) = (self.dice.lag(self.weather.stale_watch * 2), self.now);
+        let process = self.process(id).unwrap();
+        let (epoch, wait) =
+            (process.watches[stream as usize].epoch + 1, process.cut_off_until.since(now));
+        process.watches[stream as usize] = Watch { epoch, ..Watch::default() };
+        self.after(wait + delay, Happening::List(id, stream, epoch));
     }
 
-    pub fn relist(&mut self, stream: Stream) {
-        self.close(stream);
-        let delay = self.dice.lag(self.weather.stale_watch * 2);
-        self.after(delay, Happening::List(stream, self.watches[stream as usize].epoch));
-    }
-
-    pub fn list(&mut self, stream: Stream) {
-        self.watches[stream as usize].open = true;
+    pub fn list(&mut self, id: u32, stream: Stream) {
+        let process = self.process(id).unwrap();
+        process.watches[stream as usize].open = true;
+        let is_starting = process.ballot.is_none() && !process.core.is_listed();
         let (mut items, end): (Vec<_>, _) = match stream {
             Stream::Pods => {
-                self.note_what_a_list_misses();
-                self.feed(Input::PodsListing);
+                if is_starting {
+                    self.note_what_a_list_misses();
+                }
+                self.feed(id, Input::PodsListing);
                 let pods = self.copies.iter().chain(self.api.pods.values());
                 let uids = pods.clone().map(|pod| pod.uid.clone()).collect();
                 let end = Input::PodsListed { version: self.api.version, uids };
@@ -67,30 +75,42 @@ impl World {
             }
         };
         items.push(end);
-        items.into_iter().for_each(|item| self.emit(stream, item));
+        items.into_iter().for_each(|item| self.emit_to(id, stream, item));
+        if stream == Stream::Pods {
+            self.pass_barrier(id);
+        }
     }
 
-    pub fn emit(&mut self, stream: Stream, input: Input) {
-        let lag = self.dice.lag(self.weather.stale_watch);
-        let watch = &mut self.watches[stream as usize];
+    pub fn emit_to(&mut self, id: u32, stream: Stream, input: Input) {
+        let (lag, now) = (self.dice.lag(self.weather.stale_watch), self.now);
+        let process = self.process(id).unwrap();
+        let watch = &mut process.watches[stream as usize];
         if watch.open {
-            watch.busy_until = watch.busy_until.max(self.now + lag);
-            let (delay, epoch): (Duration, _) = (watch.busy_until.since(self.now), watch.epoch);
-            self.after(delay, Happening::Deliver(stream, epoch, input));
+            watch.busy_until = watch.busy_until.max(now.max(process.cut_off_until) + lag);
+            let (delay, epoch): (Duration, _) = (watch.busy_until.since(now), watch.epoch);
+            self.after(delay, Happening::Deliver(id, stream, epoch, input));
+        }
+    }
+
+    pub fn emit(&mut self, stream: Stream, input: impl Fn() -> Input) {
+        for index in 0..self.processes.len() {
+            let id = self.processes[index].id;
+            self.emit_to(id, stream, input());
+            if stream == Stream::Pods && self.dice.percent(self.weather.stale_watch / 4) {
+                trace!(self, "the pod watch of executor {id} expires");
+                self.relist(id, Stream::Pods);
+            }
         }
     }
 
     pub fn broadcast(&mut self, Change { pod, removed }: Change) {
-        self.emit(Stream::Pods, if removed { Input::PodDeleted(pod) } else { Input::Pod(pod) });
-        if self.process.is_some() && self.dice.percent(self.weather.stale_watch / 4) {
-            trace!(self, "the pod watch expires");
-            self.relist(Stream::Pods);
-        }
+        let input = if removed { Input::PodDeleted } else { Input::Pod };
+        self.emit(Stream::Pods, || input(pod.clone()));
     }
 
     pub fn record(&mut self, mut event: Event) {
         event.uid = smol_str::format_smolstr!("event-{}", self.now.micros());
-        self.emit(Stream::Events, Input::Event(Box::new(event.clone())));
+        self.emit(Stream::Events, || Input::Event(Box::new(event.clone())));
         self.events.push(event);
     }
 }

@@ -12,10 +12,12 @@ use super::pods::{Life, Step};
 use super::referee::{Broken, Check, Referee};
 use super::sabotage::Sabotage;
 use super::scenario::{Scenario, Weather};
-use super::watches::{Stream, Watch};
+use super::watches::Stream;
+use crate::core::election::LeaseCall;
 use crate::core::io::Input;
 use crate::harness::{SchedulerSettings, TestScheduler};
-use crate::model::{Event, Pod, Time};
+use crate::model::state::StateObject;
+use crate::model::{Event, Lease, Pod, Text, Time};
 
 const START: Time = Time::from_micros(1_800_000_000_000_000);
 /// How long after the last fault everything must be over.
@@ -28,11 +30,16 @@ pub enum Happening {
     Submit(usize),
     Boot,
     Land(Box<Flight>),
-    /// For the executor, if it is still the process of this number.
+    /// Each of these begins with the process that it is for.
     Answer(u32, Input),
-    List(Stream, u32),
-    /// For the executor, if the watch is still in this epoch.
-    Deliver(Stream, u32, Input),
+    List(u32, Stream, u32),
+    /// If the watch is still in this epoch.
+    Deliver(u32, Stream, u32, Input),
+    /// With the time on the process's clock at which the call was sent.
+    LeaseCall(u32, Duration, LeaseCall),
+    LeaseAnswer(u32, Duration, Option<Box<Lease>>),
+    LeaseChange(u32),
+    Thaw(u32),
     Record(Box<Event>),
     Pod(usize, Step),
     Taint(usize),
@@ -58,10 +65,12 @@ pub struct World {
     pub machines: Vec<Machine>,
     /// Every pod that was ever created. A pod's UID holds its index.
     pub lives: Vec<Life>,
-    pub watches: [Watch; 3],
-    pub process: Option<Process>,
-    /// How many processes have started.
+    pub lease: Lease,
+    pub state: StateObject,
+    pub processes: Vec<Process>,
+    /// How many processes have started, and how many have had the right to act.
     pub boots: u32,
+    pub terms: u32,
 
     pub referee: Referee,
     pub sabotage: Option<Sabotage>,
@@ -88,9 +97,11 @@ impl World {
                 .map(|index| Machine::new(index, &scenario.weather, &mut dice))
                 .collect(),
             lives: Vec::new(),
-            watches: Default::default(),
-            process: None,
+            lease: Lease::default(),
+            state: StateObject::default(),
+            processes: Vec::new(),
             boots: 0,
+            terms: 0,
             referee: Referee::default(),
             history: keep_history.then(|| super::describe::scenario(&scenario)),
             sabotage,
@@ -108,15 +119,22 @@ impl World {
         self.agenda.insert((self.now + delay, self.scheduled), happening);
     }
 
+    /// For the Lease and the ConfigMap.
+    pub fn next_version(&mut self) -> Text {
+        self.scheduled += 1;
+        smol_str::format_smolstr!("{}", self.scheduled)
+    }
+
     pub fn has_calls_under_way(&self) -> bool {
-        self.agenda.values().any(|it| matches!(it, Happening::Land(_) | Happening::Answer(..)))
+        let is_call = |it: &_| matches!(it, Happening::Land(_) | Happening::Answer(..));
+        self.agenda.values().any(is_call) || self.processes.iter().any(|it| it.frozen.is_some())
     }
 
     pub fn run(&mut self) -> Result<(), Broken> {
         for job in 0..self.scenario.plans.len() {
             self.after(self.scenario.plans[job].submitted, Happening::Submit(job));
         }
-        self.after(Duration::ZERO, Happening::Boot);
+        (0..self.scenario.replicas).for_each(|_| self.after(Duration::ZERO, Happening::Boot));
         self.after(Duration::ZERO, Happening::Disaster);
         self.after(self.scenario.storm, Happening::Calm);
         let limit = START + self.scenario.storm + TIME_TO_SETTLE;
@@ -127,9 +145,16 @@ impl World {
 
         // Caches may keep something of a finished job for a while, but not for ever.
         trace!(self, "two hours pass");
-        self.now = self.now + Duration::from_secs(7200);
+        let (hours, boots) = (Duration::from_hours(2), self.boots);
+        self.now = self.now + hours;
+        // The Lease has been renewed all the while.
+        for ballot in self.processes.iter_mut().filter_map(|it| it.ballot.as_mut()) {
+            ballot.started = ballot.started + hours;
+        }
         let limit = self.now + Duration::from_secs(1);
         self.run_until(|world| world.now > limit)?;
+        // One that has only just started has had no time to forget.
+        self.processes.retain(|process| process.id <= boots);
         self.judge_the_end()
     }
 
@@ -148,10 +173,11 @@ impl World {
 
     fn step(&mut self) {
         let next = self.agenda.first_key_value().map(|(&(at, _), _)| at);
-        let wake = self.process.as_ref().and_then(|process| process.wake);
-        if let Some(wake) = wake.filter(|&wake| next.is_none_or(|next| wake < next)) {
+        let awake = self.processes.iter().filter(|process| process.frozen.is_none());
+        let wake = awake.filter_map(|process| Some((process.wake?, process.id))).min();
+        if let Some((wake, id)) = wake.filter(|(wake, _)| next.is_none_or(|next| *wake < next)) {
             self.now = self.now.max(wake);
-            self.poll();
+            self.poll(id);
         } else if let Some(((at, _), happening)) = self.agenda.pop_first() {
             self.now = at;
             self.handle(happening);
@@ -162,7 +188,16 @@ impl World {
         }
     }
 
-    fn handle(&mut self, happening: Happening) {
+    pub fn handle(&mut self, happening: Happening) {
+        if let Happening::Answer(id, _)
+        | Happening::List(id, ..)
+        | Happening::Deliver(id, ..)
+        | Happening::LeaseAnswer(id, ..)
+        | Happening::LeaseChange(id) = happening
+            && let Some(held) = self.process(id).and_then(|process| process.frozen.as_mut())
+        {
+            return held.push(happening);
+        }
         match happening {
             Happening::Submit(job) => {
                 trace!(self, "job {job} is submitted");
@@ -170,12 +205,20 @@ impl World {
             }
             Happening::Boot => self.boot(),
             Happening::Land(flight) => self.land(*flight),
-            Happening::Answer(boot, input) if boot == self.boots => self.feed(input),
-            Happening::List(stream, epoch) if self.is_current(stream, epoch) => self.list(stream),
-            Happening::Deliver(stream, epoch, input) if self.is_current(stream, epoch) => {
-                self.feed(input)
+            Happening::Answer(id, input) => self.feed(id, input),
+            Happening::List(id, stream, epoch) if self.is_current(id, stream, epoch) => {
+                self.list(id, stream)
             }
-            Happening::Answer(..) | Happening::List(..) | Happening::Deliver(..) => {}
+            Happening::Deliver(id, stream, epoch, input) if self.is_current(id, stream, epoch) => {
+                self.feed(id, input)
+            }
+            Happening::List(..) | Happening::Deliver(..) => {}
+            Happening::LeaseCall(id, sent, call) => self.land_lease_call(id, sent, call),
+            Happening::LeaseAnswer(id, sent, lease) => {
+                self.tell_election(id, |it, now| it.see_answer(sent, lease.map(|it| *it), now));
+            }
+            Happening::LeaseChange(id) => self.tell_election(id, |it, _| it.see_change()),
+            Happening::Thaw(id) => self.thaw(id),
             Happening::Record(event) => self.record(*event),
             Happening::Pod(pod, step) => self.advance(pod, step),
             Happening::Taint(machine) => self.taint(machine),

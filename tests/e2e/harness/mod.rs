@@ -1,5 +1,6 @@
 //! What the end-to-end tests share: clusters, the `slipway` process, and waiting.
 
+pub mod chart;
 mod clusters;
 mod process;
 mod proxy;
@@ -12,7 +13,7 @@ use std::time::{Duration, Instant};
 pub use self::clusters::{Lab, real, simulated, start};
 pub use self::process::Process;
 pub use self::proxy::{ApiFaults, Proxy};
-pub use self::stack::{Stack, pod_of};
+pub use self::stack::{Replica, Stack, pod_of};
 pub use self::webhook::Webhook;
 
 /// Only a failing test waits this long.

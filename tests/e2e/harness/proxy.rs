@@ -22,6 +22,10 @@ pub struct ApiFaults {
     /// The share of writes that take effect and then get a 504.
     pub unanswered: f64,
     pub forbid_watches: bool,
+    /// Calls whose path has this text get a 403.
+    pub forbidden: Option<&'static str>,
+    /// Calls whose path has this text wait for as long as the fault is set.
+    pub held: Option<&'static str>,
     /// Makes the server answer in JSON, and replaces the first text in it by the second.
     pub garble: Option<(&'static str, &'static str)>,
 }
@@ -110,7 +114,7 @@ fn refusal(code: u16) -> Response {
 }
 
 async fn forward(State(shared): State<Arc<Shared>>, request: Request) -> Response {
-    let ApiFaults { throttled, unanswered, forbid_watches, garble } =
+    let ApiFaults { throttled, unanswered, forbid_watches, forbidden, garble, .. } =
         *shared.faults.lock().unwrap();
     let (mut head, body) = request.into_parts();
     let is_watch = head.uri.query().is_some_and(|query| query.contains("watch=true"));
@@ -119,7 +123,12 @@ async fn forward(State(shared): State<Arc<Shared>>, request: Request) -> Respons
         shared.strikes.lock().unwrap().throttled += 1;
         return refusal(429);
     }
-    if is_watch && forbid_watches {
+    let is_for = |part: Option<&str>| part.is_some_and(|part| head.uri.path().contains(part));
+    let held = || shared.faults.lock().unwrap().held;
+    while is_for(held()) {
+        tokio::time::sleep(std::time::Duration::from_millis(50)).await;
+    }
+    if (is_watch && forbid_watches) || is_for(forbidden) {
         return refusal(403);
     }
     if is_watch && shared.expired.lock().unwrap().remove(head.uri.path()) {

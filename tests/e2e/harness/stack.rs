@@ -24,7 +24,40 @@ pub struct Stack {
     pub lab: Lab,
 }
 
+/// A further executor, with the same configuration and scheduler.
+pub struct Replica {
+    pub process: Process,
+    http_port: u16,
+    metrics_port: u16,
+}
+
+impl Replica {
+    pub fn health(&self) -> Option<u16> {
+        status_code(self.http_port, "/health")
+    }
+
+    pub fn metrics(&self) -> String {
+        http_get(self.metrics_port, "/metrics").unwrap()
+    }
+
+    /// For `slipway status --url`.
+    pub fn address(&self) -> String {
+        format!("127.0.0.1:{}", self.http_port)
+    }
+}
+
 impl Stack {
+    /// It takes the pod of this name for its own.
+    pub fn replica(&self, pod: &str, kubeconfig: &Path) -> Replica {
+        let [http_port, metrics_port] = [(); 2].map(|()| lab::free_port().unwrap());
+        let mut command = self.lab.slipway();
+        command.current_dir(self.lab.dir()).arg("--config=base.yaml,test.yaml");
+        command.env("KUBECONFIG", kubeconfig).env("POD_NAME", pod);
+        command.env("ARMADA_HTTPPORT", http_port.to_string());
+        command.env("ARMADA_METRIC_PORT", metrics_port.to_string());
+        Replica { process: Process::spawn(&self.lab, command), http_port, metrics_port }
+    }
+
     /// Starts with the default configuration, but asks for leases far more often.
     pub async fn start(lab: Lab) -> Self {
         Self::configured(lab, json!({})).await
@@ -153,7 +186,7 @@ impl Stack {
 
     /// The status code of `/health`.
     pub fn health(&self) -> Option<u16> {
-        http_reply(self.http_port, "/health")?.split(' ').nth(1)?.parse().ok()
+        status_code(self.http_port, "/health")
     }
 
     /// The value of a series, named with its labels as `/metrics` prints them.
@@ -198,6 +231,10 @@ impl Drop for Stack {
             }
         }
     }
+}
+
+fn status_code(port: u16, path: &str) -> Option<u16> {
+    http_reply(port, path)?.split(' ').nth(1)?.parse().ok()
 }
 
 fn http_get(port: u16, path: &str) -> Option<String> {

@@ -1,8 +1,8 @@
-//! A scheduler that has no work to give and takes every run for granted. Like Armada's, it refuses
+//! A scheduler that has little work to give and takes every run for granted. Like Armada's, it refuses
 //! a request of more than 4 MiB.
 
 use std::net::{Ipv4Addr, SocketAddr};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
 use anyhow::Result;
@@ -11,7 +11,7 @@ use prost::Message;
 use slipway::harness::proto::executor_api_server::{ExecutorApi, ExecutorApiServer};
 use slipway::harness::proto::lease_stream_message::Event;
 use slipway::harness::proto::{
-    EndMarker, EventList, LeaseRequest, LeaseStreamMessage, MAX_REQUEST_BYTES,
+    EndMarker, EventList, JobRunLease, LeaseRequest, LeaseStreamMessage, MAX_REQUEST_BYTES,
 };
 use tonic::codec::CompressionEncoding::Gzip;
 use tonic::transport::Server;
@@ -27,7 +27,11 @@ pub struct Listener {
 }
 
 #[derive(Default)]
-struct Heard(Mutex<Vec<Snapshot>>);
+struct Heard {
+    requests: Mutex<Vec<Snapshot>>,
+    on_offer: Mutex<Option<JobRunLease>>,
+    first_report: OnceLock<Instant>,
+}
 
 /// One lease request.
 #[derive(Clone, Copy)]
@@ -59,16 +63,24 @@ impl Listener {
         Ok(Self { address, heard, _server: server })
     }
 
+    /// The next reply has this lease.
+    pub fn offer(&self, lease: JobRunLease) {
+        *lock(&self.heard.on_offer) = Some(lease);
+    }
+
+    pub fn first_report(&self) -> Option<Instant> {
+        self.heard.first_report.get().copied()
+    }
+
     /// The first request that had just so many nodes, and so many runs on them.
     pub fn first_heard(&self, nodes: usize, runs: usize) -> Option<Snapshot> {
-        lock(&self.heard.0).iter().find(|it| (it.nodes, it.runs) == (nodes, runs)).copied()
+        lock(&self.heard.requests).iter().find(|it| (it.nodes, it.runs) == (nodes, runs)).copied()
     }
 }
 
 #[tonic::async_trait]
 impl ExecutorApi for Heard {
-    type LeaseJobRunsStream =
-        stream::Iter<std::array::IntoIter<Result<LeaseStreamMessage, Status>, 1>>;
+    type LeaseJobRunsStream = stream::Iter<std::vec::IntoIter<Result<LeaseStreamMessage, Status>>>;
 
     async fn lease_job_runs(
         &self,
@@ -79,15 +91,18 @@ impl ExecutorApi for Heard {
         let runs = request.nodes.iter().map(|node| node.run_ids_by_state.len()).sum();
         let snapshot =
             Snapshot { began, bytes: request.encoded_len(), nodes: request.nodes.len(), runs };
-        lock(&self.0).push(snapshot);
+        lock(&self.requests).push(snapshot);
         if snapshot.is_refused() {
             return Err(Status::resource_exhausted("the request is larger than 4 MiB"));
         }
-        let end = LeaseStreamMessage { event: Some(Event::End(EndMarker {})) };
-        Ok(Response::new(stream::iter([Ok(end)])))
+        let lease = lock(&self.on_offer).take().map(Event::Lease);
+        let events = lease.into_iter().chain([Event::End(EndMarker {})]);
+        let messages = events.map(|event| Ok(LeaseStreamMessage { event: Some(event) }));
+        Ok(Response::new(stream::iter(messages.collect::<Vec<_>>())))
     }
 
     async fn report_events(&self, _: Request<EventList>) -> Result<Response<()>, Status> {
+        self.first_report.get_or_init(Instant::now);
         Ok(Response::new(()))
     }
 }

@@ -1,6 +1,7 @@
-//! A large cluster: the first list, idleness, changes and a relist.
+//! A large cluster: the first list, idleness, changes, a relist and two failovers.
 
 mod crowd;
+mod failover;
 mod listener;
 
 use std::time::{Duration, Instant};
@@ -33,6 +34,11 @@ pub async fn measure(
         let mut crowd = Crowd::gather(nodes).await?;
         for _ in 0..runs {
             run(&mut crowd, &subjects, sizes.idle, measures, results).await?;
+            let slipway = subjects.iter().find(|it| it.who == Who::Slipway);
+            if let Some(slipway) = slipway.filter(|_| nodes == sizes.large_nodes) {
+                let samples = failover::measure(&crowd, slipway, sizes.idle / 4).await?;
+                results.record(Who::Slipway, &samples)?;
+            }
         }
     }
     Ok(())

@@ -122,7 +122,9 @@ impl View<'_> {
         outcome: Outcome,
         reason: &str,
     ) -> Wanted<Intent> {
-        if tracked.pod().phase == Phase::Succeeded && !decision.stopped {
+        // A success is on record nowhere but in its pod, so it is too late once that has been let go.
+        let is_let_go = tracked.is_deleting() && !tracked.pod().annotations.has_finalizer;
+        if tracked.pod().phase == Phase::Succeeded && !decision.stopped && !is_let_go {
             return Wanted::now(Intent::Withdraw);
         }
         let draft = Draft::revising(decision).ending_now(outcome, self.now);

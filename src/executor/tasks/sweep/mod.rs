@@ -62,7 +62,7 @@ impl Sweep {
     /// The executor's background task.
     pub async fn repeat(self) {
         while let Some(executor) = &self.executor
-            && executor.read(Core::is_ready).await != Some(true)
+            && executor.read(Core::is_active).await != Some(true)
         {
             sleep(Duration::from_secs(1)).await;
         }

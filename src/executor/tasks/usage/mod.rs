@@ -85,7 +85,8 @@ fn live_pods(core: &Core) -> (Vec<LivePod>, BTreeSet<NodeName>) {
             running: pod.phase == Phase::Running,
         })
     };
-    let live = core.runs().filter_map(|run| run.pod).filter(|pod| !pod.phase.is_terminal());
+    let live = core.runs().filter_map(|run| run.pod);
+    let live = live.filter(|pod| core.is_active() && !pod.phase.is_terminal());
     let pods: Vec<_> = live.filter_map(live_pod).collect();
     let hosts: HashSet<_> = pods.iter().map(|live_pod| &live_pod.node).collect();
     let nodes = core.nodes().map(|view| view.node).filter(|node| {

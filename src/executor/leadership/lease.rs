@@ -1,0 +1,108 @@
+//! Carries out an [`Election`] against the API server.
+
+use std::pin::pin;
+use std::time::{Duration, SystemTime};
+
+use futures::StreamExt;
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep_until, timeout};
+use tracing::{info, warn};
+
+use super::{Fence, Standing};
+use crate::config::LeaderElection;
+use crate::core::election::{Election, LeaseCall, Role};
+use crate::kubernetes::client::{Cluster, ObjectName};
+use crate::model::ErrorKind;
+
+pub struct Elector {
+    election: Election,
+    cluster: Cluster,
+    lease: ObjectName,
+    /// The zero of the election's clock.
+    started: Instant,
+    last_warning: String,
+}
+
+impl Elector {
+    pub fn new(settings: &LeaderElection, cluster: Cluster, own_name: &str) -> Self {
+        // A restarted container has the name of its pod, and none of its rights.
+        let name = format!("{own_name}_{:08x}", fastrand::u32(..));
+        Self {
+            election: Election::new(settings.clone(), name.into()),
+            lease: cluster.object_name(&settings.namespace, &settings.name),
+            cluster,
+            started: Instant::now(),
+            last_warning: String::new(),
+        }
+    }
+
+    /// Follows the Lease, takes it once that is wanted, and keeps it. Returns when it has been lost.
+    pub async fn run(
+        &mut self,
+        mut is_wanted: watch::Receiver<bool>,
+        fence: &Fence,
+        standing: &watch::Sender<Standing>,
+    ) {
+        let mut changes = pin!(self.cluster.watch_lease(&self.lease).into_stream());
+        loop {
+            if *is_wanted.borrow_and_update() {
+                self.election.stand();
+            }
+            self.step().await;
+            let role = self.election.role(self.started.elapsed());
+            if let Role::Leader { until } = role {
+                fence.shut_at(self.started + until);
+            }
+            let holder = self.election.holder().and_then(|it| it.split('_').next());
+            standing.send_if_modified(|it| {
+                let earlier = (it.leader.take(), it.holds_lease);
+                (it.leader, it.holds_lease) =
+                    (holder.map(Into::into), matches!(role, Role::Leader { .. }));
+                if let Some(leader) = it.leader.as_ref().filter(|_| earlier.0 != it.leader) {
+                    info!(leader, lease = %self.lease, "The Lease has a new holder");
+                }
+                earlier != (it.leader.clone(), it.holds_lease)
+            });
+            let Some(deadline) = self.election.deadline() else { return };
+            tokio::select! {
+                () = sleep_until(self.started + deadline) => {}
+                Some(_) = changes.next() => self.election.see_change(),
+                Ok(()) = is_wanted.changed() => {}
+            }
+        }
+    }
+
+    /// Lets another replica take the Lease at once, if this one holds it.
+    pub async fn resign(&mut self, patience: Duration) {
+        self.election.resign();
+        let release = async {
+            while let Some(deadline) = self.election.deadline() {
+                sleep_until(self.started + deadline).await;
+                self.step().await;
+            }
+        };
+        if timeout(patience, release).await.is_err() {
+            warn!(lease = %self.lease, "The Lease was not released, and will expire");
+        }
+    }
+
+    async fn step(&mut self) {
+        let sent = self.started.elapsed();
+        let Some(call) = self.election.poll(sent, SystemTime::now().into()) else { return };
+        let answer = async {
+            match call {
+                LeaseCall::Read => self.cluster.read_lease(&self.lease).await,
+                LeaseCall::Write(lease) => self.cluster.write_lease(&self.lease, lease).await,
+            }
+        };
+        let answer = timeout(self.election.call_timeout(), answer).await.ok();
+        if let Some(Err(error)) = &answer
+            && error.is_refusal()
+            && error.kind != ErrorKind::Conflict
+            && std::mem::replace(&mut self.last_warning, error.message.clone()) != error.message
+        {
+            warn!(lease = %self.lease, %error, "The API server refuses the use of the Lease");
+        }
+        self.election.see_answer(sent, answer.and_then(Result::ok), self.started.elapsed());
+    }
+}

@@ -1,0 +1,240 @@
+//! Decides when this process is the cluster's one active executor. See `docs/availability.md`.
+
+mod fence;
+mod lease;
+mod own_pod;
+
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use anyhow::{anyhow, bail};
+use k8s_openapi::api::core::v1::Pod;
+use kube::ResourceExt;
+use serde_json::json;
+use tokio::sync::{mpsc, watch};
+use tokio::time::{Instant, sleep};
+use tracing::{info, warn};
+
+pub use self::fence::Fence;
+use self::lease::Elector;
+use super::feeds::Barrier;
+use super::{Executor, Handle};
+use crate::config::Config;
+use crate::core::{Core, Input};
+use crate::kubernetes::client::{Cluster, ObjectName, Query};
+use crate::model::{ApiError, Time, keys};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
+const RETRY_INTERVAL: Duration = Duration::from_secs(1);
+/// For the watch to show this pod's own annotation. After that, the pods are listed again.
+const BARRIER_PATIENCE: Duration = Duration::from_secs(10);
+/// What the flush and the log leave of the five seconds that the process has to end in.
+pub(super) const RELEASE_TIME: Duration = Duration::from_millis(500);
+
+/// Where this process stands among the executors of its cluster.
+#[derive(Clone, Debug, Default)]
+pub struct Standing {
+    /// Its pod's, or its host's.
+    pub name: String,
+    /// The holder of the Lease.
+    pub leader: Option<String>,
+    pub holds_lease: bool,
+    /// The older pods that have yet to stop.
+    pub waiting_for: Vec<String>,
+    /// From then on, a failure of `/health` would have the process killed.
+    pub must_pass_from: Option<Instant>,
+}
+
+pub struct Leadership {
+    context: Context,
+    fence: Fence,
+    elector: Option<Elector>,
+}
+
+struct Context {
+    config: Arc<Config>,
+    cluster: Cluster,
+    core: Handle,
+    barriers: mpsc::Sender<Barrier>,
+    standing: watch::Sender<Standing>,
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// Waits out an outage of the API server.
+async fn answered<T, F: Future<Output = Result<T, ApiError>>>(
+    call: impl Fn() -> F,
+) -> Result<T, ApiError> {
+    loop {
+        match call().await {
+            Err(error) if !error.is_refusal() => sleep(RETRY_INTERVAL).await,
+            result => return result,
+        }
+    }
+}
+
+impl Leadership {
+    /// The executor has to be standing by.
+    pub fn new(config: Arc<Config>, cluster: Cluster, executor: &Executor) -> Self {
+        let name = variable("POD_NAME").or_else(|| variable("HOSTNAME"));
+        let name = name.unwrap_or_else(|| "slipway".into());
+        let standing = watch::Sender::new(Standing { name, ..Standing::default() });
+        let (core, barriers) = (executor.handle(), executor.barriers.clone());
+        let context = Context { config, cluster, core, barriers, standing };
+        Self { context, fence: executor.fence.clone(), elector: None }
+    }
+
+    pub fn standing(&self) -> watch::Receiver<Standing> {
+        self.context.standing.subscribe()
+    }
+
+    /// Activates the executor when its turn has come. Returns only when the process has to end.
+    pub async fn run(&mut self) -> anyhow::Result<std::convert::Infallible> {
+        let context = &self.context;
+        let own = context.find_own_pod().await;
+        let Some(lease) = context.usable_lease(own.is_some()).await? else {
+            if let Some(own) = &own {
+                context.await_turn(own, None).await;
+                context.catch_up(Some(own), None).await;
+            } else {
+                context.core.send(Input::Activate).await;
+            }
+            return std::future::pending().await;
+        };
+        let (settings, name) = (&context.config.slipway.leader_election, context.name());
+        let elector = self.elector.insert(Elector::new(settings, context.cluster.clone(), &name));
+        let (want, is_wanted) = watch::channel(false);
+        let take_over = async {
+            // A replica that is still listing must not win against one that is ready.
+            match &own {
+                Some(own) => context.await_turn(own, Some(&lease)).await,
+                None => context.await_lists().await,
+            }
+            info!(%lease, "Listed the cluster; standing by for the Lease");
+            want.send_replace(true);
+            drop(context.standing.subscribe().wait_for(|it| it.holds_lease).await);
+            context.catch_up(own.as_ref(), Some(&lease)).await;
+            std::future::pending().await
+        };
+        tokio::select! {
+            () = elector.run(is_wanted, &self.fence, &context.standing) => {}
+            () = take_over => {}
+        }
+        self.fence.shut_at(Instant::now());
+        Err(anyhow!("the Lease {lease} was lost, so another replica may take over"))
+    }
+
+    /// Once the executor has stopped.
+    pub async fn resign(mut self) {
+        self.fence.shut_at(Instant::now());
+        if let Some(elector) = &mut self.elector {
+            elector.resign(RELEASE_TIME).await;
+        }
+    }
+}
+
+impl Context {
+    fn name(&self) -> String {
+        self.standing.borrow().name.clone()
+    }
+
+    async fn find_own_pod(&self) -> Option<Pod> {
+        let started = Instant::now();
+        variable("POD_NAME").or_else(|| variable("KUBERNETES_SERVICE_HOST"))?;
+        let namespace = variable("POD_NAMESPACE").unwrap_or_default();
+        let name = self.cluster.object_name(&namespace, &self.name());
+        let cause = match answered(|| self.cluster.read_whole_pod(&name)).await {
+            Ok(Some(pod)) => {
+                let from = own_pod::liveness_patience(&pod).map(|patience| started + patience);
+                self.standing.send_modify(|it| it.must_pass_from = from);
+                return Some(pod);
+            }
+            Ok(None) => "there is no such pod; set POD_NAME".into(),
+            Err(error) => error.message,
+        };
+        warn!(pod = %name, cause, "Cannot find its own pod, so no older pod is waited for");
+        None
+    }
+
+    /// Its name, if an election is configured and permitted.
+    async fn usable_lease(&self, is_in_pod: bool) -> anyhow::Result<Option<String>> {
+        let slipway = &self.config.slipway;
+        let settings = &slipway.leader_election;
+        if !settings.enabled {
+            return Ok(None);
+        }
+        let lease = self.cluster.object_name(&settings.namespace, &settings.name);
+        match answered(|| self.cluster.read_lease(&lease)).await {
+            Ok(_) => Ok(Some(lease.to_string())),
+            Err(error) if is_in_pod && slipway.wait_for_predecessor => {
+                warn!(%lease, %error, "Cannot use the Lease, so the oldest pod is the active one");
+                Ok(None)
+            }
+            Err(error) => bail!(
+                "cannot use the Lease {lease}, and nothing else keeps replicas apart: {error}"
+            ),
+        }
+    }
+
+    async fn await_lists(&self) {
+        while self.core.read(Core::is_listed).await != Some(true) {
+            sleep(POLL_INTERVAL / 5).await;
+        }
+    }
+
+    /// Until the cluster is listed, and the older pods of the Deployment have stopped.
+    async fn await_turn(&self, own: &Pod, lease: Option<&str>) {
+        self.await_lists().await;
+        if !self.config.slipway.wait_for_predecessor {
+            return;
+        }
+        let siblings = Query::pods().within(own.namespace().unwrap_or_default());
+        let siblings = siblings.labels(own_pod::TEMPLATE_HASH);
+        loop {
+            let now = SystemTime::now().into();
+            let select = |pod: Pod| own_pod::is_predecessor(&pod, own, lease, now).then_some(pod);
+            let Ok(older) = self.cluster.list_filtered(&siblings, select).await else {
+                sleep(RETRY_INTERVAL).await;
+                continue;
+            };
+            let names: Vec<_> = older.iter().map(Pod::name_any).collect();
+            if !names.is_empty() && self.standing.borrow().waiting_for != names {
+                info!(pods = names.join(","), "Listed the cluster; waiting for older pods to stop");
+            }
+            self.standing.send_modify(|it| it.waiting_for = names);
+            match older.iter().map(|pod| pod.metadata.deletion_timestamp.is_some()).min() {
+                None => return,
+                Some(true) => sleep(POLL_INTERVAL).await,
+                Some(false) => sleep(RETRY_INTERVAL).await,
+            }
+        }
+    }
+
+    /// The pod watch delivers in order. So once it shows a write that is made now, it has shown all
+    /// that the previous executor did.
+    async fn catch_up(&self, own: Option<&Pod>, lease: Option<&str>) {
+        if let Some(own) = own {
+            let name =
+                ObjectName { namespace: own.namespace().unwrap_or_default(), name: own.name_any() };
+            let now = Time::from(SystemTime::now());
+            let marks = json!({keys::ACTIVE_SINCE: now, keys::LEASE: lease});
+            match answered(|| self.cluster.annotate_pod(&name, marks.clone())).await {
+                Ok(pod) => {
+                    let version = pod.resource_version().and_then(|it| it.parse().ok());
+                    let _ = self
+                        .barriers
+                        .send(version.map_or(Barrier::NewList, Barrier::Version))
+                        .await;
+                    sleep(BARRIER_PATIENCE).await;
+                }
+                Err(error) => {
+                    warn!(%error, "Cannot annotate its own pod, so the pods are listed again")
+                }
+            }
+        }
+        // The watch ignores it if the first has been passed.
+        let _ = self.barriers.send(Barrier::NewList).await;
+    }
+}

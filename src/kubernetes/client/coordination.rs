@@ -1,0 +1,158 @@
+//! What executors share with one another: the Lease, the state ConfigMap and their own pods.
+
+use std::time::Duration;
+
+use http::Request;
+use http::header::CONTENT_TYPE;
+use k8s_openapi::api::coordination::v1 as coordination;
+use k8s_openapi::api::core::v1::{ConfigMap, Pod};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::watch::Watcher;
+use super::{Cluster, Query};
+use crate::kubernetes::codec::decode::{Anything, JSON};
+use crate::model::state::StateObject;
+use crate::model::{ApiError, ErrorKind, Lease, Text, Time};
+
+const STATE_KEY: &str = "state.json";
+const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
+
+#[derive(Clone, Debug)]
+pub struct ObjectName {
+    pub namespace: String,
+    pub name: String,
+}
+
+impl std::fmt::Display for ObjectName {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}/{}", self.namespace, self.name)
+    }
+}
+
+fn leases() -> Query {
+    Query::new("apis/coordination.k8s.io/v1", "leases")
+}
+
+fn config_maps() -> Query {
+    Query::new("api/v1", "configmaps")
+}
+
+impl From<coordination::Lease> for Lease {
+    fn from(lease: coordination::Lease) -> Self {
+        let spec = lease.spec.unwrap_or_default();
+        let time = |it: Option<MicroTime>| it.map(|it| Time::from_micros(it.0.as_microsecond()));
+        let seconds = spec.lease_duration_seconds.unwrap_or(0);
+        Self {
+            version: lease.metadata.resource_version.unwrap_or_default().into(),
+            holder: spec.holder_identity.unwrap_or_default().into(),
+            duration: Duration::from_secs(seconds.try_into().unwrap_or(0)),
+            acquired: time(spec.acquire_time).unwrap_or_default(),
+            renewed: time(spec.renew_time).unwrap_or_default(),
+            transitions: spec.lease_transitions.unwrap_or(0),
+        }
+    }
+}
+
+impl Cluster {
+    /// An empty namespace means the executor's own.
+    pub fn object_name(&self, namespace: &str, name: &str) -> ObjectName {
+        let namespace = if namespace.is_empty() { self.default_namespace() } else { namespace };
+        ObjectName { namespace: namespace.into(), name: name.into() }
+    }
+
+    pub async fn read_lease(&self, at: &ObjectName) -> Result<Lease, ApiError> {
+        Ok(self.read::<coordination::Lease>(leases(), at).await?.unwrap_or_default().into())
+    }
+
+    pub async fn write_lease(&self, at: &ObjectName, lease: Lease) -> Result<Lease, ApiError> {
+        let time = |it: Time| jiff::Timestamp::from_microsecond(it.micros()).ok().map(MicroTime);
+        let spec = json!({
+            "holderIdentity": lease.holder,
+            "leaseDurationSeconds": i32::try_from(lease.duration.as_secs()).unwrap_or(i32::MAX),
+            "acquireTime": time(lease.acquired),
+            "renewTime": time(lease.renewed),
+            "leaseTransitions": lease.transitions,
+        });
+        let written = self.write(leases(), at, &lease.version, json!({"spec": spec}));
+        written.await.map(|lease: coordination::Lease| lease.into())
+    }
+
+    pub fn watch_lease(&self, at: &ObjectName) -> Watcher<Anything> {
+        self.watch(leases().within(&at.namespace).fields(format!("metadata.name={}", at.name)))
+    }
+
+    /// Those that any Slipway has made.
+    pub async fn find_leases(&self) -> Result<Vec<ObjectName>, ApiError> {
+        let name = |it: coordination::Lease| {
+            Some(ObjectName { namespace: it.metadata.namespace?, name: it.metadata.name? })
+        };
+        self.list_filtered(&leases().labels(format!("{MANAGED_BY}=slipway")), name).await
+    }
+
+    pub async fn read_state(&self, at: &ObjectName) -> Result<StateObject, ApiError> {
+        let map: ConfigMap = self.read(config_maps(), at).await?.unwrap_or_default();
+        let text = map.data.and_then(|mut data| data.remove(STATE_KEY)).unwrap_or_default();
+        Ok(StateObject { version: map.metadata.resource_version.unwrap_or_default().into(), text })
+    }
+
+    /// Returns the new version.
+    pub async fn write_state(&self, at: &ObjectName, state: StateObject) -> Result<Text, ApiError> {
+        let content = json!({"data": {STATE_KEY: state.text}});
+        let map: ConfigMap = self.write(config_maps(), at, &state.version, content).await?;
+        Ok(map.metadata.resource_version.unwrap_or_default().into())
+    }
+
+    pub async fn read_whole_pod(&self, at: &ObjectName) -> Result<Option<Pod>, ApiError> {
+        self.read(Query::pods(), at).await
+    }
+
+    pub async fn annotate_pod(&self, at: &ObjectName, annotations: Value) -> Result<Pod, ApiError> {
+        self.merge(Query::pods(), at, json!({"metadata": {"annotations": annotations}})).await
+    }
+
+    async fn read<T: DeserializeOwned>(
+        &self,
+        kind: Query,
+        at: &ObjectName,
+    ) -> Result<Option<T>, ApiError> {
+        match self.get(&kind.within(&at.namespace).object(&at.name)).await {
+            Err(ApiError { kind: ErrorKind::NotFound, .. }) => Ok(None),
+            other => other.map(Some),
+        }
+    }
+
+    /// Creates the object if the version is empty. Otherwise that version must still be the latest.
+    async fn write<T: DeserializeOwned>(
+        &self,
+        kind: Query,
+        at: &ObjectName,
+        version: &str,
+        mut content: Value,
+    ) -> Result<T, ApiError> {
+        if version.is_empty() {
+            content["metadata"] = json!({"name": at.name, "labels": {MANAGED_BY: "slipway"}});
+            let request = Request::post(kind.within(&at.namespace).collection());
+            let request = request.header(CONTENT_TYPE, JSON).body(serde_json::to_vec(&content)?)?;
+            return Ok(serde_json::from_slice(&self.send(request).await?)?);
+        }
+        content["metadata"] = json!({"resourceVersion": version});
+        self.merge(kind, at, content).await.map_err(|error| match error.kind {
+            ErrorKind::NotFound => ApiError { kind: ErrorKind::Conflict, ..error },
+            _ => error,
+        })
+    }
+
+    /// What others have put on the object stays.
+    async fn merge<T: DeserializeOwned>(
+        &self,
+        kind: Query,
+        at: &ObjectName,
+        patch: Value,
+    ) -> Result<T, ApiError> {
+        let request = Request::patch(kind.within(&at.namespace).object(&at.name))
+            .header(CONTENT_TYPE, "application/merge-patch+json");
+        Ok(serde_json::from_slice(&self.send(request.body(serde_json::to_vec(&patch)?)?).await?)?)
+    }
+}
