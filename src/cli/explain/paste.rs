@@ -118,6 +118,10 @@ impl Found {
             "Node" => self.nodes.push(decode("Node", &value)?),
             "" if is_event => self.events.push(decode("Event", &value)?),
             "" if is_pod => self.pods.push(decode("Pod", &value)?),
+            // Among other pods, one with a mistyped kind would be dropped in silence.
+            _ if has("/spec/containers") && has("/status/phase") => {
+                self.pods.push(decode("Pod", &value)?)
+            }
             // One change in the output of a watch.
             "" if has("/object") => self.take(value["object"].take(), "")?,
             _ => match value.get_mut("items").map(Value::take).unwrap_or(value) {

@@ -44,6 +44,7 @@ fn every_way_to_paste_a_pod_gives_the_same_pod_and_events() {
         list(&all).to_string(),
         yaml(&list(&all)),
         json!(all).to_string(),
+        json!(all).to_string().replace(r#""kind":"Pod","metadata""#, r#""kind":"pod ","metadata""#),
         format!("// saved\n{}", list(&all)),
         yaml(&list(&all)).replace("  ", "\u{a0} "),
         format!("{pod:#}\n{}", list(events)),
