@@ -54,6 +54,8 @@ pub enum Input {
     StateWritten(Result<Text, ApiError>),
     /// No other executor acts any more, and the pod watch has delivered all that they did.
     Activate,
+    /// The clock has been set, as opposed to time having passed.
+    ClockStepped,
     /// What each run's pod now uses. Replaces the previous figures.
     Usage(HashMap<RunId, Resources>),
     /// Nothing is leased or launched while etcd is unhealthy.

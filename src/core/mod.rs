@@ -21,7 +21,6 @@ mod world;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
-use std::time::Duration;
 
 pub use health::Survey;
 pub use io::{Action, Input};
@@ -39,9 +38,6 @@ use crate::armada::messages::ReportError;
 use crate::config::Config;
 use crate::model::{JobId, RunId, Scope, Time, Uid};
 use crate::rules::{Rules, Stopwatch};
-
-/// Less than this is left to pass by itself.
-const CLOCK_STEP: Duration = Duration::from_secs(1);
 
 pub struct Core {
     scope: Scope,
@@ -139,6 +135,7 @@ impl Core {
                 let bound = self.world.store.see_written(result, now);
                 self.world.changed.extend(bound);
             }
+            Input::ClockStepped => self.see_clock_step(now),
             Input::Activate => self.world.is_standby = false,
             Input::Usage(usage) => self.world.capacity.set_usage(usage),
             Input::SlowNamespaces(slow) => self.world.namespaces.set_slow(slow),
@@ -159,9 +156,7 @@ impl Core {
             if now > due + self.world.config.slipway.evidence.after {
                 self.world.record.see_freeze(now);
             }
-            if now + CLOCK_STEP < std::mem::replace(&mut self.last_polled, now) {
-                self.end_pauses(now);
-            }
+            self.last_polled = now;
             self.world.events.expire(|uid| self.runs_by_uid.contains_key(uid), now);
             self.histories.expire(now);
             self.reconcile_changed(now);
@@ -184,14 +179,16 @@ impl Core {
         }
     }
 
-    /// The clock was set back. Pauses would last that much longer, the heartbeat's among them.
-    fn end_pauses(&mut self, now: Time) {
+    /// If it was set back, pauses would last that much longer, the heartbeat's among them. If it was
+    /// set forward, the wait for a container to stop would end too soon.
+    fn see_clock_step(&mut self, now: Time) {
         self.leasing.ask_at_once();
         self.world.record.review_by(now);
         self.world.outbox.resume();
         self.world.store.end_pause();
         for (id, entry) in &mut self.runs {
             entry.run.end_pause();
+            entry.run.tracked_mut().into_iter().for_each(|it| it.wind_down_afresh(now));
             self.world.requeue(id);
         }
     }

@@ -31,6 +31,9 @@ const FLUSH_TIME: Duration = Duration::from_millis(3500);
 /// Deadlines are on the wall clock, which may be set while a timer runs.
 const MAX_SLEEP: Duration = Duration::from_secs(10);
 
+/// A smaller step of the clock is left to pass by itself.
+const CLOCK_STEP: Duration = Duration::from_secs(1);
+
 /// The outcome of an action, and the place that it took in the queue.
 type Outcome = (Input, Option<Slot>);
 
@@ -47,6 +50,8 @@ pub struct Driver {
     in_flight: JoinSet<Outcome>,
     slow_namespaces: BTreeSet<Text>,
     was_active: bool,
+    /// Both clocks at the latest poll.
+    clocks: (std::time::Instant, Time),
 }
 
 fn now() -> Time {
@@ -80,6 +85,7 @@ impl Driver {
             in_flight: JoinSet::new(),
             slow_namespaces: BTreeSet::new(),
             was_active: false,
+            clocks: (std::time::Instant::now(), now()),
         })
     }
 
@@ -157,8 +163,13 @@ impl Driver {
             let (nodes, runs) = (self.core.nodes().count(), self.core.runs().size_hint().0);
             info!(nodes, runs, "Listed the cluster; asking for work");
         }
-        let began = Instant::now();
-        let actions = self.core.poll(now());
+        let (began, time) = (std::time::Instant::now(), now());
+        let (earlier, earlier_time) = std::mem::replace(&mut self.clocks, (began, time));
+        let expected = earlier_time + (began - earlier);
+        if time.since(expected).max(expected.since(time)) > CLOCK_STEP {
+            self.core.handle(Input::ClockStepped, time);
+        }
+        let actions = self.core.poll(time);
         metrics::observe_pass(began.elapsed());
         for action in actions {
             match action {

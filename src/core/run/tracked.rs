@@ -279,6 +279,12 @@ impl TrackedPod {
         until
     }
 
+    pub fn wind_down_afresh(&mut self, now: Time) {
+        if let End::WindingDown(since) = &mut self.end {
+            *since = now;
+        }
+    }
+
     /// The decision, or lack of one, that the pod carries. `None` if decisions are kept in memory.
     pub(super) fn read_decision(&mut self) -> Option<Option<Arc<Decision>>> {
         match self.presence {

@@ -260,3 +260,17 @@ fn a_member_that_was_refused_with_no_statuses_gets_its_grace_period_to_stop() {
     rig.pass(2);
     assert_eq!(generations(&rig), [1; 3]);
 }
+
+#[test]
+fn a_clock_that_is_set_forward_does_not_shorten_that_grace_period() {
+    let mut rig = gang();
+    rig.status("a", refused);
+    rig.pass(3);
+    ["b", "c"].into_iter().for_each(|job| rig.status(job, halted(137)));
+    rig.now = rig.now + std::time::Duration::from_secs(60);
+    rig.input(crate::core::Input::ClockStepped);
+    rig.pass(11);
+    assert_eq!(generations(&rig), [0; 3]);
+    rig.pass(10);
+    assert_eq!(generations(&rig), [1; 3]);
+}

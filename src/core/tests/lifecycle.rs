@@ -328,6 +328,7 @@ fn a_pod_whose_marks_cannot_be_read_is_not_retried() {
 fn heartbeats_go_on_when_the_clock_is_set_back() {
     let mut rig = Rig::new(1, "");
     rig.now = rig.now - std::time::Duration::from_secs(7200);
+    rig.input(crate::core::Input::ClockStepped);
     rig.pass(10);
     assert_eq!(rig.requests.len(), 4);
 }

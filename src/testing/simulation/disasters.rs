@@ -2,6 +2,7 @@
 
 use super::api::whole_seconds;
 use super::dice::Dice;
+use super::executor::skewed;
 use super::kubelet::LABEL_GONE;
 use super::pods::Step;
 use super::scenario::Weather;
@@ -182,7 +183,11 @@ impl World {
         let (skew, now) = (self.roll_skew(), self.now);
         trace!(self, "executor {id}'s clock is set {:+.1} s off", skew as f64 / 1e6);
         if let Some(process) = self.process(id) {
+            let is_noticed = process.skew.abs_diff(skew) > 1_000_000;
             (process.skew, process.wake) = (skew, Some(now));
+            if is_noticed {
+                process.core.handle(Input::ClockStepped, skewed(now, skew));
+            }
         }
     }
 
@@ -305,7 +310,7 @@ impl World {
             }
         });
         let life = &mut self.lives[pod];
-        life.facts.troubled = true;
+        (life.facts.troubled, life.facts.taken) = (true, true);
         life.facts.taken_unheld |= !held;
 
         // It may have gone with the edit.

@@ -72,6 +72,8 @@ pub struct Facts {
     pub readmitted: bool,
     /// Someone else deleted it while Slipway's finalizer was not on it.
     pub taken_unheld: bool,
+    /// Someone else deleted it.
+    pub taken: bool,
     /// A dead process's create made it, after the next process had started.
     pub posthumous: bool,
     /// A create was repeated for want of an answer, and someone had already deleted the first pod.
@@ -205,7 +207,8 @@ impl World {
                 .rfind(|life| life.run == run.id.as_str() && !life.facts.posthumous);
             let is_excused = latest.map_or(unstored, |Life { facts, .. }| {
                 facts.forgotten |= facts.removed && facts.taken_unheld && unheld;
-                facts.forgotten || (unstored && facts.removed && facts.to_be_replaced)
+                let may_be_lost = unstored || (unheld && facts.taken);
+                facts.forgotten || (may_be_lost && facts.removed && facts.to_be_replaced)
             });
             if is_excused || lost_late_pod {
                 self.referee.podless.push((run.id.as_str().into(), self.terms));
@@ -264,6 +267,11 @@ impl World {
             earlier.kind != verdict.kind
                 || (type_of(earlier) == type_of(&verdict) && earlier.event != verdict.event)
         };
+        let is_second = referee.verdicts.iter().any(|(_, it)| it.run_id() == run && differs(it));
+        if is_second && self.lives.iter().any(|life| life.run == run && life.facts.duplicate) {
+            referee.count("exempt: a pod deleted before its create was answered");
+            return referee.verdicts.push((term, verdict));
+        }
         let mut is_exempt = false;
         for (other_term, earlier) in
             referee.verdicts.iter().filter(|(_, it)| it.run_id() == run && differs(it))

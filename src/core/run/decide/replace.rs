@@ -123,7 +123,8 @@ impl View<'_> {
         reason: &str,
     ) -> Wanted<Intent> {
         // A success is on record nowhere but in its pod, so it is too late once that has been let go.
-        let is_let_go = tracked.is_deleting() && !tracked.pod().annotations.has_finalizer;
+        let is_unheld = tracked.is_deleting() && !tracked.pod().annotations.has_finalizer;
+        let is_let_go = is_unheld || tracked.gone().is_some();
         if tracked.pod().phase == Phase::Succeeded && !decision.stopped && !is_let_go {
             return Wanted::now(Intent::Withdraw);
         }
