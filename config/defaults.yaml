@@ -55,7 +55,14 @@ slipway:
   waitForPredecessor: true
   leaderElection: {enabled: false, name: slipway, leaseDuration: 15s, renewDeadline: 10s, retryPeriod: 2s}
   evidence: {enabled: true, after: 20s, window: 30m}
-  quarantine: {enabled: true, failures: 3, window: 10m, duration: 5m, maxDuration: 1h, maxFraction: 0.1}
+  quarantine:
+    enabled: true
+    failures: 3
+    window: 10m
+    duration: 5m
+    maxDuration: 1h
+    maxFraction: 0.1
+    probe: {enabled: false, timeout: 2m}
   breaker: {enabled: true, failures: 20, fraction: 0.5, window: 5m, probes: 2, probeInterval: 30s}
   jobPolicies: {queues: [], maxRestarts: 10, maxUncounted: 10}
   holdPods: false

@@ -9,7 +9,8 @@ image:
 imagePullSecrets: []
 
 # The executor's configuration; see docs/configuration.md. It is stored in a Secret.
-# Unless it says otherwise, slipway.leaderElection and slipway.state.configMap are on.
+# Unless it says otherwise, these are on: slipway.leaderElection, slipway.state.configMap,
+# slipway.quarantine.probe and slipway.quarantine.nodeCondition.
 # The role gets the permissions that these settings need, and no more.
 applicationConfig:
   httpPort: 8080

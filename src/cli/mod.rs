@@ -3,7 +3,9 @@
 mod check_config;
 mod executor;
 mod explain;
+mod nodes;
 mod release;
+mod remote;
 mod run;
 mod status;
 mod sweep;
@@ -34,7 +36,9 @@ enum Command {
     /// Validate the configuration and print the merged result, with secrets hidden
     CheckConfig,
     /// Show the runs, quarantined nodes, breaker and recent verdicts of a running executor
-    Status(status::Args),
+    Status(remote::Args),
+    /// List a running executor's suspect, quarantined and recently failing nodes, with their history
+    Nodes(remote::Args),
     /// Delete the failed pods that `slipway.removeFailedPods` selects, once
     Sweep(sweep::Args),
     /// With the executor stopped, ready its pods for a swap back to Armada's executor
@@ -103,6 +107,7 @@ async fn dispatch(Cli { global, command }: Cli) -> anyhow::Result<ExitCode> {
         Some(Command::Run(args)) => run::run(args, &global).await,
         Some(Command::CheckConfig) => check_config::run(&global),
         Some(Command::Status(args)) => status::run(args, &global).await,
+        Some(Command::Nodes(args)) => nodes::run(args, &global).await,
         Some(Command::Sweep(args)) => sweep::run(args, &global).await,
         Some(Command::Release(args)) => release::run(args, &global).await,
         Some(Command::Explain(args)) => explain::run(args, &global).await,

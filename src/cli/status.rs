@@ -1,61 +1,22 @@
 //! `slipway status`: what a running executor is doing.
 
-use std::io::{self, Write};
 use std::process::ExitCode;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
-use anyhow::Context;
-
-use super::{Global, Output};
-use crate::config::format_duration;
+use super::Global;
+use super::remote::{Args, print, span};
 use crate::core::status::Fit;
 use crate::executor::admin::{RUN_STATES, Report};
 use crate::model::Time;
-use crate::model::text::one_line;
-use crate::web;
-
-const DEADLINE: Duration = Duration::from_secs(15);
-const MAX_REPLY_BYTES: usize = 16 << 20;
-
-#[derive(clap::Args)]
-pub struct Args {
-    /// The executor's HTTP address [default: the configured httpPort on this host]
-    #[arg(long)]
-    url: Option<String>,
-}
 
 pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
-    let base = match args.url {
-        Some(url) if url.contains("://") => url,
-        Some(address) => format!("http://{address}"),
-        None => {
-            let config = global.load_config()?.config;
-            let address = Some(&*config.slipway.listen_address).filter(|set| !set.is_empty());
-            format!("http://{}:{}", web::host(address.unwrap_or("127.0.0.1")), config.http_port)
-        }
-    };
-    let url = format!("{}/status", base.trim_end_matches('/').trim_end_matches("/status"));
-    let reply = web::get(&web::client(DEADLINE)?, &url, MAX_REPLY_BYTES).await;
-    let reply = reply.map_err(|error| anyhow::anyhow!("{}", error.root_cause()));
-    let reply = reply.with_context(|| format!("no executor answers at {url} (see --url)"))?;
-    let report: Report =
-        serde_json::from_slice(&reply).with_context(|| format!("{url} is not Slipway's status"))?;
-    let mut out = io::stdout().lock();
-    match global.output {
-        Output::Json => writeln!(out, "{}", serde_json::to_string(&report)?)?,
-        Output::Text => {
-            for line in lines(&report, SystemTime::now().into()) {
-                writeln!(out, "{}", one_line(&line))?;
-            }
-        }
-    }
+    let report: Report = args.get("status", global).await?;
+    print(&report, &lines(&report, SystemTime::now().into()), global)?;
     Ok(ExitCode::SUCCESS)
 }
 
 fn lines(report: &Report, now: Time) -> Vec<String> {
     let core = &report.core;
-    let span =
-        |from: Time, to: Time| format_duration(Duration::from_secs(to.since(from).as_secs()));
     let count =
         |(state, name)| Some(format!("{} {name}", core.runs.get(&state).filter(|n| **n > 0)?));
     let runs: Vec<_> = RUN_STATES.into_iter().filter_map(count).collect();
@@ -90,6 +51,9 @@ fn lines(report: &Report, now: Time) -> Vec<String> {
         core.state_error
             .iter()
             .map(|it| format!("Warning    Working without the state ConfigMap: {it}")),
+    );
+    lines.extend(
+        core.probe_error.iter().map(|it| format!("Warning    The latest probe said nothing: {it}")),
     );
     if core.lease_request.fit() != Fit::Whole {
         lines.push(format!("Warning    {}", core.lease_request));

@@ -93,7 +93,10 @@ impl Core {
             reconcile(run, world, Surroundings { plan, predecessor, now });
 
         let is_finished = run.is_finished();
-        let backlog = run.backlog_namespace(plan).filter(|_| predecessor.is_none()).cloned();
+        let is_held_up = || {
+            predecessor.is_some() || run.node_name(world).is_some_and(|it| world.probes.is_on(it))
+        };
+        let backlog = run.backlog_namespace(plan).filter(|_| !is_held_up()).cloned();
         world.namespaces.move_backlog(entry.backlog.as_ref(), backlog.as_ref());
         entry.backlog = backlog;
         let placement = if is_finished { Placement::Unlisted } else { run.placement() };

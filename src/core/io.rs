@@ -9,12 +9,13 @@ use bytes::Bytes;
 use crate::armada::messages::lease_request::RequestSize;
 use crate::armada::messages::proto::EventList;
 use crate::armada::messages::{LeaseReply, ReportError};
-use crate::kubernetes::codec::call::{Call, Reply};
+use crate::kubernetes::codec::call::{Call, NodeCall, Reply};
 use crate::model::annotations::Decision;
 use crate::model::state::StateObject;
 use crate::model::{
     ApiError, Event, Identity, Node, NodeName, Phase, Pod, Resources, RunId, Text, Uid,
 };
+use crate::rules::ProbeResult;
 
 #[derive(Debug)]
 pub enum Input {
@@ -31,7 +32,7 @@ pub enum Input {
         version: u64,
         uids: HashSet<Uid>,
     },
-    /// An event about a pod or, if debug events are on, a node.
+    /// An event about a pod or a node.
     Event(Box<Event>),
     EventsListed,
     Node(Box<Node>),
@@ -47,6 +48,11 @@ pub enum Input {
     Answer {
         run: RunId,
         result: Result<Reply, ApiError>,
+    },
+    /// The outcome of [`Action::Node`].
+    NodeAnswer {
+        call: NodeCall,
+        result: Result<(), ApiError>,
     },
     /// The outcome of [`StoreCall::Read`].
     StateRead(Result<StateObject, ApiError>),
@@ -77,6 +83,7 @@ pub enum Action {
         urgency: Urgency,
         call: Call,
     },
+    Node(NodeCall),
     Store(StoreCall),
     Note(Note),
 }
@@ -130,6 +137,18 @@ pub enum Note {
     Released {
         node: NodeName,
         reason: &'static str,
+    },
+    Signalled {
+        node: NodeName,
+        signal: Text,
+    },
+    Probed {
+        node: NodeName,
+        result: ProbeResult,
+    },
+    /// It is said once, until a write has worked again.
+    ConditionRefused {
+        cause: String,
     },
     BreakerOpened {
         reason: String,

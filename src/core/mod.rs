@@ -9,6 +9,7 @@ mod health;
 mod histories;
 mod indexes;
 pub mod io;
+mod nodes;
 mod observe;
 mod retention;
 mod run;
@@ -33,10 +34,12 @@ use self::io::Note;
 use self::retention::Retention;
 use self::run::LeaseState;
 use self::scheduler::Leasing;
+use self::status::QuarantinedNode;
 use self::world::World;
 use crate::armada::messages::ReportError;
 use crate::config::Config;
-use crate::model::{JobId, RunId, Scope, Time, Uid};
+use crate::model::episode::Episode;
+use crate::model::{JobId, NodeName, RunId, Scope, Time, Uid};
 use crate::rules::{Rules, Stopwatch};
 
 pub struct Core {
@@ -118,7 +121,7 @@ impl Core {
             }
             Input::Event(event) => self.see_event(*event, now),
             Input::EventsListed => self.listed.events = true,
-            Input::Node(node) => self.see_node(*node),
+            Input::Node(node) => self.see_node(*node, now),
             Input::NodeDeleted(name) => self.see_node_deleted(&name, now),
             Input::NodesListed { names } => {
                 self.see_nodes_listed(&names, now);
@@ -127,8 +130,12 @@ impl Core {
             Input::Leased(reply) => self.see_lease_reply(reply, now),
             Input::Reported(result) => self.see_report_result(result, now),
             Input::Answer { run, result } => self.see_answer(&run, result, now),
+            Input::NodeAnswer { call, result } => self.see_node_answer(call, result, now),
             Input::StateRead(result) => {
                 let bound = self.world.store.see_read(result, now);
+                if let Some(stored) = self.world.store.take_nodes() {
+                    self.world.quarantine.restore(stored, now);
+                }
                 self.world.changed.extend(bound);
             }
             Input::StateWritten(result) => {
@@ -160,6 +167,10 @@ impl Core {
             self.world.events.expire(|uid| self.runs_by_uid.contains_key(uid), now);
             self.histories.expire(now);
             self.reconcile_changed(now);
+            while self.run_probes(now) {
+                self.reconcile_changed(now);
+            }
+            self.publish_node_changes(now);
             let batch = self.world.outbox.next_batch(now);
             self.world.actions.extend(batch.map(Action::Report));
             self.request_leases(now);
@@ -186,6 +197,7 @@ impl Core {
         self.world.record.review_by(now);
         self.world.outbox.resume();
         self.world.store.end_pause();
+        self.world.probes.look_at_once();
         for (id, entry) in &mut self.runs {
             entry.run.end_pause();
             entry.run.tracked_mut().into_iter().for_each(|it| it.wind_down_afresh(now));
@@ -202,6 +214,7 @@ impl Core {
             world.outbox.deadline(),
             world.store.deadline().filter(|_| !world.is_standby),
             world.health_deadline(),
+            self.node_deadline(),
             world.events.deadline(),
         ];
         deadlines.into_iter().flatten().min().filter(|_| self.is_listed())
@@ -221,6 +234,7 @@ impl Core {
     /// Takes and launches no more work. Reports and marks go on.
     pub fn shut_down(&mut self) {
         self.world.shutting_down = true;
+        self.world.probes.stop_all();
     }
 
     /// No call is under way, and every event has been acknowledged.
@@ -266,13 +280,19 @@ impl Core {
         if world.is_standby {
             return Status { ready, nodes, standby: true, ..Status::default() };
         }
+        let held = |(node, it): (&NodeName, &Episode)| QuarantinedNode {
+            node: node.clone(),
+            until: it.until,
+            reason: it.reason.clone(),
+        };
         let mut status = Status {
             ready,
             nodes,
             state_error: self.store_problem.clone(),
             unsent_events: world.outbox.len(),
             lease_request: self.leasing.last_size,
-            quarantined: world.quarantine.nodes().collect(),
+            probe_error: world.probes.problem.clone(),
+            quarantined: world.quarantine.episodes().map(held).collect(),
             breaker: breakers.first().cloned(),
             breakers,
             recent_verdicts: world.recent_verdicts.iter().cloned().collect(),

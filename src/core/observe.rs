@@ -3,13 +3,25 @@
 use std::collections::HashSet;
 
 use super::Core;
+use super::health::{Failure, Start};
 use super::io::Note;
 use super::run::{Gone, Run, Source, TrackedPod};
 use crate::kubernetes::codec::call::Reply;
-use crate::model::{ApiError, Event, Identity, Node, NodeName, Pod, RunId, Time, Uid};
+use crate::model::annotations::Attempt;
+use crate::model::episode::Ending;
+use crate::model::{ApiError, Event, Identity, Node, NodeName, Pod, RunId, Time, Uid, keys};
+use crate::rules::{Signal, Signals};
 
 impl Core {
     pub(super) fn see_pod(&mut self, pod: Pod, now: Time) {
+        if let Some(node) =
+            pod.node.as_ref().filter(|_| pod.has_unhealthy_device && !pod.phase.is_terminal())
+        {
+            self.world.see_alert(node, Signal::unhealthy_device(), now, now);
+        }
+        if pod.is_probe && pod.identity.is_none() {
+            return self.world.probes.see_pod(pod);
+        }
         // A pod whose labels were changed is still followed: its run must end some way.
         if let Some(run) = self.runs_by_uid.get(&pod.uid).cloned() {
             return self.see_own_pod(&run, pod, Source::Watch, now);
@@ -23,11 +35,24 @@ impl Core {
             Some(_) => {}
             None => {
                 self.unconfirmed.insert(id.run.clone());
+                self.recall_attempts(&id, &pod, now);
                 self.add_run(Run::found(id.clone(), &pod, &self.world.config, now), None);
             }
         }
         self.world.capacity.remove_foreign(&pod.uid);
         self.see_own_pod(&id.run, pod, Source::Watch, now);
+    }
+
+    /// Without the store, these are all that is left of what an earlier executor knew of the nodes.
+    fn recall_attempts(&mut self, id: &Identity, pod: &Pod, now: Time) {
+        let attempts = pod.annotations.lineage.iter().flat_map(|it| &it.history.attempts);
+        for Attempt { node, time, rule, .. } in attempts.filter(|it| it.blames_node) {
+            let (world, at) = (&mut self.world, now.min(*time));
+            let start =
+                Start { pod: Uid::default(), ..Start::of(pod, world.capacity.place(node), at) };
+            world.record.recall(Failure::new(start, None, rule.clone(), at), now);
+            world.quarantine.recall(node, &id.job, at, now);
+        }
     }
 
     /// The first list may show a copy in another namespace before the run's own pod, which is older.
@@ -62,6 +87,9 @@ impl Core {
             }
             if earlier != Some(phase) {
                 self.world.note(Note::Phase { queue: run.id.queue.clone(), phase });
+                if run.tracked().is_some_and(|it| self.world.apps.see(it.pod(), now)) {
+                    self.world.awaiting_review.insert(id.clone());
+                }
             }
             // No run is stepped before the first list is complete, and that list has the most events.
             self.world.trim_events(run, now);
@@ -77,6 +105,7 @@ impl Core {
             self.see_pod(pod, now);
         }
         self.world.capacity.remove_foreign(&uid);
+        self.world.probes.see_pod_gone(&uid);
         self.mark_gone(&uid, Gone::Deleted, now);
     }
 
@@ -88,6 +117,7 @@ impl Core {
         missing.iter().for_each(|uid| self.mark_gone(uid, Gone::Missing, now));
         self.runs.values_mut().for_each(|entry| entry.run.see_list(version));
         self.world.capacity.retain_foreign(uids);
+        self.world.probes.see_list(uids);
     }
 
     fn mark_gone(&mut self, uid: &Uid, how: Gone, now: Time) {
@@ -123,14 +153,21 @@ impl Core {
 
     pub(super) fn see_event(&mut self, event: Event, now: Time) {
         if event.subject.kind == "Node" {
-            let debug = &self.world.config.application.debug_events;
             let name = NodeName::from(event.subject.name.clone());
+            if let Some(signal) = Signals(&self.world.config.slipway.node_signals).of_event(&event)
+            {
+                self.world.see_alert(&name, signal, event.last_seen, now);
+            }
+            let debug = &self.world.config.application.debug_events;
             let is_known =
                 self.world.capacity.node(&name).is_some() || self.world.events.has_departed(&name);
             if debug.enabled && (!self.is_listed() || is_known) {
                 self.world.events.add_for_node(name, event, debug.node.max_events);
             }
             return;
+        }
+        if event.subject.name.starts_with(keys::PROBE_PREFIX) {
+            self.world.probes.look_at_once();
         }
         let run = self.runs_by_uid.get(&event.subject.uid);
         if run.and_then(|id| self.run(id)).is_some_and(|run| self.world.needs_no_events(run)) {
@@ -140,26 +177,35 @@ impl Core {
         self.world.events.add_for_pod(event, run.is_some(), now);
     }
 
-    pub(super) fn see_node(&mut self, node: Node) {
+    pub(super) fn see_node(&mut self, node: Node, now: Time) {
         let (name, was_schedulable) =
             (node.name.clone(), self.world.capacity.is_schedulable(&node.name));
         let was_cordoned = self.world.capacity.node(&name).map(|known| known.cordoned);
-        let reason = match node.cordoned {
-            _ if node.is_exempt_from_quarantine() => Some("it is exempt"),
-            cordoned if was_cordoned == Some(!cordoned) => Some("it was cordoned"),
+        let was_exempt =
+            self.world.capacity.node(&name).is_some_and(Node::is_exempt_from_quarantine);
+        let ending = match node.cordoned {
+            _ if node.is_exempt_from_quarantine() => Some(Ending::Exempt),
+            cordoned if was_cordoned == Some(!cordoned) => Some(Ending::Cordoned),
             _ => None,
         };
         if was_cordoned.is_none() {
             self.world.events.see_return(&name);
+        }
+        self.world.conditions.see_node(&node);
+        let signal = Signals(&self.world.config.slipway.node_signals).of_node(&node);
+        if self.world.quarantine.see_signal(&name, signal.as_ref())
+            && let Some(signal) = signal
+        {
+            self.world.note(Note::Signalled { node: name.clone(), signal: signal.name });
         }
         let has_changed = was_cordoned != Some(node.cordoned);
         self.world.capacity.put_node(&self.world.config, node);
         if has_changed {
             self.world.changed.extend(self.world.capacity.runs_of(&name).cloned());
         }
-        reason.into_iter().for_each(|reason| self.world.clear_node(&name, reason));
-        // The number of nodes that may be in quarantine has changed.
-        if was_schedulable != self.world.capacity.is_schedulable(&name) {
+        ending.into_iter().for_each(|ending| self.world.clear_node(&name, ending, now));
+        // Which nodes may be in quarantine, or how many, may have changed.
+        if was_exempt || was_schedulable != self.world.capacity.is_schedulable(&name) {
             self.world.record.review_by(Time::EPOCH);
         }
     }
@@ -170,7 +216,8 @@ impl Core {
         if self.world.config.application.debug_events.enabled {
             self.world.events.see_departure(name, now);
         }
-        self.world.clear_node(name, "it is gone");
+        self.world.clear_node(name, Ending::Gone, now);
+        self.world.conditions.forget_node(name);
         self.world.record.review_by(Time::EPOCH);
     }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub use crate::armada::messages::lease_request::{Fit, RequestSize};
+use crate::model::episode::Episode;
 use crate::model::{Blame, Identity, JobId, Node, NodeName, Pod, Ran, RunId, Text, Time};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -18,6 +19,9 @@ pub struct Status {
     /// Why the state ConfigMap is done without.
     #[serde(default)]
     pub state_error: Option<String>,
+    /// Why the latest probe said nothing about its node.
+    #[serde(default)]
+    pub probe_error: Option<String>,
     pub nodes: usize,
     pub runs: BTreeMap<RunState, usize>,
     pub unsent_events: usize,
@@ -56,6 +60,27 @@ pub struct QuarantinedNode {
     pub node: NodeName,
     pub until: Time,
     pub reason: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NodeReport {
+    pub node: NodeName,
+    pub state: NodeState,
+    pub evidence: Vec<String>,
+    /// Its quarantines, oldest first.
+    pub history: Vec<Episode>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum NodeState {
+    Quarantined,
+    Probation,
+    /// It has a bad health signal.
+    Suspect,
+    /// Recent failures count against it.
+    Failing,
+    /// Only its history speaks against it.
+    Released,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,5 +1,5 @@
-//! Keeps the verdicts that have no pod in the state ConfigMap. Such a verdict is binding only once it
-//! is stored, or the store has been given up on.
+//! Keeps node history, and the verdicts that have no pod, in the state ConfigMap. Such a verdict is
+//! binding only once it is stored, or the store has been given up on.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::io::StoreCall;
 use crate::model::annotations::{Decision, encode};
-use crate::model::state::{State, StateObject};
+use crate::model::state::{Episodes, State, StateObject};
 use crate::model::{ApiError, ErrorKind, RunId, Text, Time};
 
 /// Half of what a ConfigMap may hold.
@@ -31,6 +31,11 @@ pub struct Store {
     verdicts: BTreeMap<RunId, (Arc<Decision>, usize)>,
     bytes: usize,
     unstored: BTreeSet<RunId>,
+    /// Absent until it is read.
+    nodes: Option<Episodes>,
+    /// The quarantine has yet to take those in.
+    has_read_nodes: bool,
+    has_unstored_nodes: bool,
     /// The call under way, by the verdicts that it stores first.
     call: Option<Vec<RunId>>,
     due: Option<Time>,
@@ -59,7 +64,7 @@ impl Store {
     }
 
     pub fn is_idle(&self) -> bool {
-        self.unstored.is_empty()
+        self.unstored.is_empty() && !(self.has_unstored_nodes && self.phase == Phase::Working)
     }
 
     pub fn problem(&self) -> Option<&String> {
@@ -111,6 +116,18 @@ impl Store {
         }
     }
 
+    pub fn take_nodes(&mut self) -> Option<Episodes> {
+        std::mem::take(&mut self.has_read_nodes).then(|| self.nodes.clone())?
+    }
+
+    pub fn keep_nodes(&mut self, nodes: impl FnOnce() -> Episodes, now: Time) {
+        let Some(kept) = &mut self.nodes else { return };
+        if std::mem::replace(kept, nodes()) != *kept {
+            self.has_unstored_nodes = true;
+            self.write_by(now);
+        }
+    }
+
     fn write_by(&mut self, time: Time) {
         self.due = Some(self.due.map_or(time, |due| due.min(time)));
     }
@@ -133,7 +150,8 @@ impl Store {
         (self.due, self.not_before) = (None, now + WRITE_INTERVAL);
         self.serial = self.serial.wrapping_add(1);
         let verdicts = self.verdicts.iter().map(|(run, (it, _))| (run.clone(), it.clone()));
-        let text = State { serial: self.serial, verdicts: verdicts.collect() }.encode();
+        let nodes = self.nodes.clone().unwrap_or_default();
+        let text = State { serial: self.serial, verdicts: verdicts.collect(), nodes }.encode();
         Some(StoreCall::Write(StateObject { version, text }))
     }
 
@@ -145,6 +163,9 @@ impl Store {
             Err(error) => return self.see_error(&error, now),
         };
         (self.version, self.serial) = (Some(version), state.serial);
+        if self.phase == Phase::Claiming || self.nodes.is_none() {
+            (self.nodes, self.has_read_nodes) = (Some(state.nodes), true);
+        }
         // Later on, what it holds is this executor's own, or too late to act on.
         if self.phase == Phase::Claiming {
             (self.verdicts, self.bytes) = Default::default();
@@ -160,6 +181,7 @@ impl Store {
             Ok(version) => {
                 (self.version, self.phase) = (Some(version), Phase::Working);
                 (self.tries, self.problem) = (0, None);
+                self.has_unstored_nodes &= self.due.is_some();
                 stored.iter().for_each(|run| _ = self.unstored.remove(run));
                 stored
             }

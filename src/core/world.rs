@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::events::Events;
-use super::health::{Breaker, Namespaces, Quarantine, Record};
+use super::health::{Apps, Breaker, Conditions, Namespaces, Probes, Quarantine, Record, Sources};
 use super::io::{Action, Note};
 use super::run::Run;
 use super::scheduler::{Capacity, Outbox};
@@ -14,8 +14,9 @@ use super::store::Store;
 use crate::armada::messages::proto::MAX_REQUEST_BYTES;
 use crate::config::Config;
 use crate::model::annotations::Decision;
+use crate::model::episode::Ending;
 use crate::model::{Identity, NodeName, Phase, Ran, RunId, Time, Uid};
-use crate::rules::{self, Rules};
+use crate::rules::{self, Rules, Signal};
 
 const RECENT_VERDICTS: usize = 50;
 
@@ -25,7 +26,10 @@ pub struct World {
     pub capacity: Capacity,
     pub events: Events,
     pub record: Record,
+    pub apps: Apps,
     pub quarantine: Quarantine,
+    pub probes: Probes,
+    pub conditions: Conditions,
     pub breaker: Breaker,
     pub namespaces: Namespaces,
     pub outbox: Outbox,
@@ -55,6 +59,9 @@ impl World {
             events: Events::default(),
             record: Record::new(&config.slipway),
             quarantine: Quarantine::new(config.slipway.quarantine.clone()),
+            apps: Apps::new(config.slipway.quarantine.window),
+            probes: Probes::new(&config.slipway),
+            conditions: Conditions::default(),
             breaker: Breaker::new(&config.slipway),
             outbox: Outbox::new(config.client.max_message_size_bytes.min(MAX_REQUEST_BYTES)),
             namespaces: Namespaces::default(),
@@ -136,7 +143,8 @@ impl World {
     }
 
     pub fn health_deadline(&self) -> Option<Time> {
-        [self.record.deadline(), self.quarantine.deadline(), self.breaker.deadline()]
+        let quarantine = self.quarantine.deadline().filter(|_| self.is_active());
+        [self.record.deadline(), self.apps.deadline(), quarantine, self.breaker.deadline()]
             .into_iter()
             .flatten()
             .min()
@@ -146,7 +154,16 @@ impl World {
     pub fn review_health(&mut self, now: Time) -> Vec<Uid> {
         let changed = self.record.review(now);
         let (mut notes, has_moved) = self.breaker.review(&mut self.record, &self.capacity, now);
-        notes.extend(self.quarantine.review(&self.record, &self.capacity, now));
+        self.apps.review(now);
+        // Until then the store may know better.
+        if self.is_active() {
+            let on_probation = self.quarantine.probations.nodes().count();
+            let sources =
+                Sources { record: &self.record, apps: &self.apps, capacity: &self.capacity };
+            notes.extend(self.quarantine.review(sources, now));
+            self.has_news |= self.quarantine.probations.nodes().count() != on_probation;
+            self.record.set_suspects(self.quarantine.suspects());
+        }
         self.has_news |= has_moved;
         self.apply_health_changes(notes);
         self.changed.append(&mut self.awaiting_review);
@@ -156,14 +173,24 @@ impl World {
     /// Whether the scheduler is told to place nothing there.
     pub fn is_closed(&self, node: &NodeName) -> bool {
         !self.capacity.is_schedulable(node)
-            || self.quarantine.closes(node)
+            || self.quarantine.closing(node).is_some()
+            || self.quarantine.probations.trial(node).is_some()
+            || self.probes.closes(node)
             || self.breaker.closes(node)
     }
 
+    pub fn see_alert(&mut self, node: &NodeName, signal: Signal, at: Time, now: Time) {
+        if self.quarantine.see_alert(node, &signal, at, now) {
+            self.note(Note::Signalled { node: node.clone(), signal: signal.name });
+        }
+    }
+
     /// An operator has seen to the node, or it is gone.
-    pub fn clear_node(&mut self, node: &NodeName, reason: &'static str) {
+    pub fn clear_node(&mut self, node: &NodeName, ending: Ending, now: Time) {
         self.record.forget_node(node);
-        let note = self.quarantine.clear(node, reason);
+        self.apps.forget_node(node);
+        self.probes.give_way(node);
+        let note = self.quarantine.clear(node, ending, now);
         self.apply_health_changes(note);
     }
 }

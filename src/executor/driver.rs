@@ -40,6 +40,7 @@ type Outcome = (Input, Option<Slot>);
 pub struct Driver {
     pub core: Core,
     pub fence: Fence,
+    config: Arc<Config>,
     state: ObjectName,
     scope: Scope,
     cluster: Cluster,
@@ -77,7 +78,8 @@ impl Driver {
             calls: Queue::new(&config),
             fence: Fence::default(),
             state: cluster.object_name(&state.namespace, &state.config_map),
-            core: Core::new(config, scope.clone())?.timing_categories_with(time_category),
+            core: Core::new(config.clone(), scope.clone())?.timing_categories_with(time_category),
+            config,
             scope,
             cluster,
             notes,
@@ -198,6 +200,14 @@ impl Driver {
                             }
                         };
                         (input, None)
+                    });
+                }
+                Action::Node(call) => {
+                    let (cluster, config) = (self.cluster.clone(), self.config.clone());
+                    self.start(async move {
+                        let probe = &config.slipway.quarantine.probe;
+                        let result = cluster.perform_for_node(&call, probe).await;
+                        (Input::NodeAnswer { call, result }, None)
                     });
                 }
                 Action::Note(note) => self.note(note),

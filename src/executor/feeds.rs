@@ -6,7 +6,7 @@ use tokio::sync::mpsc;
 use super::Handle;
 use crate::core::io::Input;
 use crate::kubernetes::client::{Change, Cluster, Query};
-use crate::model::{Event, Node, Pod, job_of};
+use crate::model::{Event, Node, Pod, job_of, keys};
 use crate::telemetry::{Watch, watch_heard};
 
 /// What the pod watch has to deliver before the core is activated.
@@ -79,14 +79,13 @@ pub async fn nodes(cluster: Cluster, core: Handle) {
 }
 
 pub async fn pod_events(cluster: Cluster, core: Handle) {
+    let is_ours = |pod: &str| job_of(pod).is_some() || pod.starts_with(keys::PROBE_PREFIX);
     let mut watcher = cluster.watch::<Event>(Query::events().fields("involvedObject.kind=Pod"));
     loop {
         let change = watcher.next().await;
         watch_heard(Watch::Events);
         let input = match change {
-            Change::Applied(event) if job_of(&event.subject.name).is_some() => {
-                Input::Event(Box::new(event))
-            }
+            Change::Applied(event) if is_ours(&event.subject.name) => Input::Event(Box::new(event)),
             Change::Listed { .. } => Input::EventsListed,
             _ => continue,
         };
@@ -94,7 +93,7 @@ pub async fn pod_events(cluster: Cluster, core: Handle) {
     }
 }
 
-/// They only serve diagnostics, so neither readiness nor health waits for them.
+/// They only serve diagnostics and signals, so neither readiness nor health waits for them.
 pub async fn node_events(cluster: Cluster, core: Handle) {
     let mut watcher = cluster.watch::<Event>(Query::events().fields("involvedObject.kind=Node"));
     loop {

@@ -58,7 +58,8 @@ impl Executor {
         executor.spawn("pod watch", feeds::pods(cluster.clone(), core.clone(), awaited));
         executor.spawn("node watch", feeds::nodes(cluster.clone(), core.clone()));
         executor.spawn("event watch", feeds::pod_events(cluster.clone(), core.clone()));
-        if config.application.debug_events.enabled {
+        let has_signals = config.slipway.node_signals.iter().any(|it| it.event.is_some());
+        if config.application.debug_events.enabled || has_signals {
             executor.spawn("node event watch", feeds::node_events(cluster, core));
         }
         Ok(executor)

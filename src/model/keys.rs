@@ -42,7 +42,13 @@ pub const FINALIZER: &str = "slipway.armadaproject.io/hold";
 pub const INVOCATION: &str = "slipway/invocation";
 pub const TRIAL_JOB_ID: &str = "slipway/job-id";
 
+// On Slipway's probes.
+pub const PROBE: &str = "slipway/probe";
+/// How their names begin.
+pub const PROBE_PREFIX: &str = "slipway-probe-";
+
 // On nodes.
+pub const QUARANTINED: &str = "SlipwayQuarantined";
 pub const RESERVATION_TAINT: &str = "armadaproject.io/reservation";
 pub const QUARANTINE_EXEMPT: &str = "slipway/quarantine-exempt";
 

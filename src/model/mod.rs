@@ -2,6 +2,7 @@
 
 pub mod annotations;
 mod api_error;
+pub mod episode;
 mod event;
 mod ids;
 mod json;

@@ -22,6 +22,7 @@ pub struct Pod {
     /// Finalizers other than Slipway's, which is [`Annotations::has_finalizer`].
     pub foreign_finalizers: Vec<Text>,
     pub identity: Option<Identity>,
+    pub is_probe: bool,
     pub declared: Declared,
     pub annotations: Annotations,
 
@@ -43,6 +44,8 @@ pub struct Pod {
     /// When the kubelet took the pod on.
     pub start_time: Option<Time>,
     pub host_ip: Text,
+    /// The kubelet says so of a device that it has given to the pod.
+    pub has_unhealthy_device: bool,
     pub conditions: Vec<Condition>,
     /// Init containers and sidecars in their order, then app containers in theirs.
     pub containers: Vec<Container>,

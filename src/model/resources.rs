@@ -25,6 +25,11 @@ impl Resources {
         self.0.iter().map(|(name, quantity)| (name, *quantity))
     }
 
+    /// The extended resources: those that a device plugin offers.
+    pub fn devices(&self) -> impl Iterator<Item = (&Text, Quantity)> {
+        self.iter().filter(|(name, amount)| name.contains('/') && *amount > Quantity::ZERO)
+    }
+
     /// Raises each amount to at least that of `other`.
     pub fn raise_to(&mut self, other: &Self) {
         other.iter().for_each(|(name, amount)| self.update(name, |own| own.max(amount)));

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::annotations::Decision;
+use super::episode::Episode;
 use super::text::clip;
-use super::{RunId, Text};
+use super::{NodeName, RunId, Text};
 
 const FORMAT: u32 = 1;
 
@@ -24,7 +25,12 @@ pub struct State {
     /// Counts the writes, so that each changes the resourceVersion.
     pub serial: u64,
     pub verdicts: BTreeMap<RunId, Arc<Decision>>,
+    #[serde(default)]
+    pub nodes: Episodes,
 }
+
+/// Each node's quarantines, oldest first.
+pub type Episodes = BTreeMap<NodeName, Vec<Episode>>;
 
 #[derive(Serialize, Deserialize)]
 struct Versioned<T> {
@@ -81,7 +87,10 @@ mod tests {
     const FORMAT_1: &str = concat!(
         r#"{"format":1,"serial":7,"verdicts":{"run":{"fate":{"kind":"handBack","attempted":false},"#,
         r#""at":"2025-01-01T00:00:01Z","due":"2025-01-01T00:00:02Z","ended":"2025-01-01T00:00:00Z","#,
-        r#""rule":"quarantine","blame":"Node","ran":"Nothing","summary":"s","message":"m","node":"n"}}}"#,
+        r#""rule":"quarantine","blame":"Node","ran":"Nothing","summary":"s","message":"m","node":"n"}},"#,
+        r#""nodes":{"n":[{"from":"2025-01-01T00:00:01Z","until":"2025-01-01T00:05:01Z","#,
+        r#""grounds":"FailedProbe","reason":"r","test":{"devices":["nvidia.com/gpu"],"rule":"x"},"#,
+        r#""endsByProbe":true,"ending":"Mended","isSeenTo":false}]}}"#,
     );
 
     #[test]

@@ -11,8 +11,10 @@ mod obstacle;
 mod pending;
 mod pending_checks;
 mod policy;
+mod probe;
 mod progress;
 mod running;
+mod signals;
 #[cfg(test)]
 pub mod tests;
 mod verdict;
@@ -22,8 +24,10 @@ pub use confirmation::{Confirmation, FinalStatus};
 pub use lint::lint;
 pub use obstacle::{Culprit, Evidence, Obstacle, Sign, Step, passed_steps};
 pub use policy::{Policy, PolicyError};
+pub use probe::{ProbeResult, Probing};
 pub use progress::progress;
 pub use running::has_failed_start;
+pub use signals::{Signal, Signals};
 pub use verdict::{Action, Ask, Category, Layer, Verdict, restate_retry};
 
 use std::sync::OnceLock;

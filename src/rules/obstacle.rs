@@ -59,9 +59,11 @@ pub enum Culprit {
     Shared,
 }
 
-/// What the starts of other pods say of an obstacle.
+/// What other pods say of a failure.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Evidence {
+    /// Absent if it is about the death of an app.
+    pub step: Option<Step>,
     pub culprit: Culprit,
     pub sentence: String,
     /// When a pod that its node holds up has waited long enough, if sooner than its rule says.
@@ -71,10 +73,20 @@ pub struct Evidence {
 impl<'a> Ruling<'a> {
     /// Finds the obstacle, and lets the evidence on it correct what the wording alone would do.
     pub(super) fn weighed(mut self, facts: &Facts<'a>, evidence: Option<&Evidence>) -> Self {
-        let Some((step, image, sign)) = stopped_at(facts, &self) else { return self };
+        let Some((step, image, sign)) = stopped_at(facts, &self) else {
+            // Its app has run, so evidence can change only who is blamed.
+            let died = evidence.filter(|it| it.step.is_none() && !self.is_blame_stated);
+            if let Some(Evidence { sentence, .. }) = died {
+                (self.blame, self.evidence) = (Blame::Node, sentence.clone());
+                self.hint = "The job may be sound. Submit it again.".into();
+            }
+            return self;
+        };
         let (rule, blame, is_stated) = (self.rule.clone(), self.blame, self.is_blame_stated);
         self.obstacle = Some(Obstacle { step, image, sign, rule, blame, is_stated });
-        let Some(Evidence { culprit, sentence, due }) = evidence else { return self };
+        let Some(Evidence { culprit, sentence, due, step: Some(_) }) = evidence else {
+            return self;
+        };
         self.evidence.clone_from(sentence);
         self.blame = match (culprit, step) {
             _ if is_stated => blame,

@@ -77,6 +77,7 @@ declare! {
     RUNS_ENDED: "slipway_runs_ended_total" ["outcome"]
         "Runs whose end the scheduler acknowledged or ordered.";
     QUARANTINES: "slipway_quarantines_total" [] "Times that a node was quarantined.";
+    PROBES: "slipway_probes_total" ["result"] "Probes of nodes that came to a result.";
     BREAKER_OPENINGS: "slipway_breaker_openings_total" [] "Times that the breaker opened.";
 }
 

@@ -17,6 +17,7 @@ mod interruptions;
 mod isolation;
 mod lab;
 mod lifecycle;
+mod nodes;
 mod observers;
 mod operations;
 mod outages;

@@ -59,6 +59,8 @@ Takes the root and a dotted path. Gives "=" and the value, or nothing if it is u
 {{- define "slipway.defaults" -}}
 slipway.leaderElection.enabled: "true"
 slipway.leaderElection.name: {{ include "slipway.name" . | quote }}
+slipway.quarantine.probe.enabled: "true"
+slipway.quarantine.nodeCondition: "true"
 slipway.state.configMap: {{ include "slipway.name" . | printf "%s-state" | quote }}
 {{- end }}
 

@@ -20,6 +20,9 @@ rules:
   - {apiGroups: [""], resources: [events, nodes], verbs: [list, watch]}
   - {apiGroups: [""], resources: [services], verbs: [get, list, create, delete]}
   - {apiGroups: [networking.k8s.io], resources: [ingresses], verbs: [get, list, create, delete]}
+  {{- if include "slipway.setting" (list . "slipway.quarantine.nodeCondition") }}
+  - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
+  {{- end }}
   {{- if include "slipway.setting" (list . "kubernetes.impersonateUsers") }}
   - {apiGroups: [""], resources: [users, groups], verbs: [impersonate]}
   {{- end }}

@@ -38,6 +38,7 @@ pub async fn run(Args { dry_run, force }: Args, global: &Global) -> anyhow::Resu
         // The exit status must tell the outcome, whether or not anyone reads on.
         let _ = writeln!(io::stdout(), "{line}");
     }
+    release.clear_nodes(dry_run).await?.iter().for_each(|line| eprintln!("{line}"));
     let blocked = pods.iter().filter(|pod| pod.obstacle.is_some()).count();
     if dry_run {
         eprintln!("Pods to release: {}. Nothing was changed.", pods.len());

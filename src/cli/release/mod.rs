@@ -1,6 +1,7 @@
 //! Readies the cluster for Armada's executor once Slipway has stopped. See `docs/release.md`.
 
 mod command;
+mod nodes;
 mod plan;
 #[cfg(test)]
 mod tests;

@@ -119,6 +119,7 @@ async fn start_scheduler(config: &mut Config, jobs: &[Job]) -> anyhow::Result<Se
 fn adapt(config: &mut Config, jobs: &[Job]) {
     config.task.job_lease_renewal_interval = LEASE_INTERVAL;
     config.slipway.job_policies.queues = vec!["*".to_owned()];
+    config.slipway.quarantine.probe.enabled = false;
     let kubernetes = &mut config.kubernetes;
     kubernetes.impersonate_users = false;
     kubernetes.minimum_resources_marked_allocated_to_non_armada_pods_per_node.clear();

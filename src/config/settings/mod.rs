@@ -6,6 +6,7 @@ mod connection;
 mod kubernetes;
 mod operations;
 mod rule;
+mod signal;
 mod slipway;
 
 pub use application::*;
@@ -14,6 +15,7 @@ pub use connection::*;
 pub use kubernetes::*;
 pub use operations::*;
 pub use rule::*;
+pub use signal::*;
 pub use slipway::*;
 
 use super::schema::keys;

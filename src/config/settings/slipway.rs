@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::Rule;
+use super::{NodeSignal, Rule};
 use crate::config::schema::{choice, section};
 
 section! {
@@ -13,6 +13,8 @@ section! {
         pub retry: Retry,
         pub evidence: Evidence,
         pub quarantine: Quarantine,
+        /// [Health signals](nodes.md#signals) of your own. They come before the built-in ones.
+        pub node_signals: Vec<NodeSignal>,
         pub breaker: Breaker,
         pub job_policies: JobPolicies,
         /// Turns the [sweep](sweep.md) of failed pods on.
@@ -76,20 +78,38 @@ section! {
     }
 
     pub struct Quarantine {
-        /// Reports a node that keeps failing jobs as unschedulable.
+        /// Reports a [bad node](nodes.md) as unschedulable.
         pub enabled: bool,
         /// Decides, logs and counts, but closes no node.
         pub observe_only: bool,
-        /// How many different jobs it must have failed.
+        /// How many different jobs it must have failed, if nothing else speaks against it.
         pub failures: usize,
         /// How long a failure counts.
         pub window: Duration,
-        /// Length of a first quarantine. It doubles on each relapse.
+        /// Length of a first quarantine that no probe ends, and of probation. A quarantine doubles on each relapse.
         pub duration: Duration,
         /// The longest quarantine.
         pub max_duration: Duration,
         /// The largest share of a domain's nodes to quarantine. One is always allowed, but never the last.
         pub max_fraction: f64,
+        pub probe: Probe,
+        /// Puts the condition `SlipwayQuarantined` on a node while it is held.
+        pub node_condition: bool,
+    }
+
+    pub struct Probe {
+        /// Tests a suspect node with a [pod of Slipway's own](nodes.md#probes).
+        pub enabled: bool,
+        /// Its image; empty means the executor's own.
+        pub image: String,
+        /// Its namespace; empty means the executor's own.
+        pub namespace: String,
+        /// What it runs, which must exit with 0. If empty, it only has to start.
+        pub command: Vec<String>,
+        /// The runtime class of a probe that asks for devices.
+        pub runtime_class_name: String,
+        /// A probe that takes longer says nothing about the node.
+        pub timeout: Duration,
     }
 
     pub struct Breaker {

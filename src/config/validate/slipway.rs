@@ -1,11 +1,12 @@
 use super::Checks;
 use super::names::Syntax::{LabelKey, LabelValue, Namespace, ObjectName};
 use super::names::is_name;
-use crate::config::{LabelOperator, RemoveFailedPods, Rule, Slipway};
+use crate::config::{LabelOperator, NodeSignal, Probe, RemoveFailedPods, Rule, Slipway};
 
 /// The attempt history is an annotation, and a pod's annotations must fit in 256 KiB.
 const MAX_KEPT_ATTEMPTS: usize = 100;
 const MAX_HINT_BYTES: usize = 1024;
+const NAME_SYNTAX: &str = "must be at most 63 letters, digits, dots, dashes and underscores";
 
 pub fn check(slipway: &Slipway, checks: &mut Checks) {
     let Slipway { retry, evidence, quarantine, breaker, .. } = slipway;
@@ -37,6 +38,8 @@ pub fn check(slipway: &Slipway, checks: &mut Checks) {
         (quarantine.max_duration, "slipway.quarantine.maxDuration"),
     );
     checks.fraction(quarantine.max_fraction, "slipway.quarantine.maxFraction");
+    probe(&quarantine.probe, checks);
+    signals(&slipway.node_signals, checks);
 
     checks.count(breaker.failures, "slipway.breaker.failures");
     checks.fraction(breaker.fraction, "slipway.breaker.fraction");
@@ -55,13 +58,63 @@ pub fn rules(rules: &[Rule], checks: &mut Checks) {
         checks.require(
             rule.name.is_empty() || is_name(&rule.name),
             format!("slipway.rules[{i}].name"),
-            "must be at most 63 letters, digits, dots, dashes and underscores",
+            NAME_SYNTAX,
         );
         checks.require(
             rule.hint.len() <= MAX_HINT_BYTES,
             format!("slipway.rules[{i}].hint"),
             format!("must be at most {MAX_HINT_BYTES} bytes long"),
         );
+    }
+}
+
+fn probe(probe: &Probe, checks: &mut Checks) {
+    let key = |name| format!("slipway.quarantine.probe.{name}");
+    checks.interval(probe.timeout, key("timeout"));
+    checks.require(probe.timeout.as_secs() <= 3600, key("timeout"), "must be at most 1h");
+    for (syntax, text, name) in [
+        (Namespace, &probe.namespace, "namespace"),
+        (ObjectName, &probe.runtime_class_name, "runtimeClassName"),
+    ] {
+        checks.require(
+            text.is_empty() || syntax.allows(text),
+            key(name),
+            syntax.error_message(text),
+        );
+    }
+    checks.warn_unless(
+        !matches!(&probe.command[..], [only] if only.contains(' ')),
+        key("command"),
+        "is one word with a space in it; give the program and each argument as an item of its own",
+    );
+}
+
+fn signals(signals: &[NodeSignal], checks: &mut Checks) {
+    checks.unique(signals.iter().map(|signal| &signal.name), "slipway.nodeSignals");
+    for (i, NodeSignal { name, condition, label, taint, event, .. }) in signals.iter().enumerate() {
+        let key = format!("slipway.nodeSignals[{i}]");
+        checks.require(name.is_empty() || is_name(name), format!("{key}.name"), NAME_SYNTAX);
+        let given = [condition.is_some(), label.is_some(), taint.is_some(), event.is_some()];
+        checks.require(
+            given.into_iter().filter(|it| *it).count() == 1,
+            &key,
+            "needs exactly one of `condition`, `label`, `taint` and `event`",
+        );
+        // Either would match every node.
+        checks.require(
+            condition.iter().all(|it| it.r#type.is_some() || it.reason.is_some()),
+            format!("{key}.condition"),
+            "needs `type` or `reason`",
+        );
+        checks.require(
+            event.iter().all(|it| it.reason.is_some() || it.message.is_some()),
+            format!("{key}.event"),
+            "needs `reason` or `message`",
+        );
+        for (matcher, kind) in [(label, "label"), (taint, "taint")] {
+            let key = format!("{key}.{kind}.key");
+            matcher.iter().for_each(|it| checks.node_key(LabelKey, &it.key, &key));
+        }
     }
 }
 

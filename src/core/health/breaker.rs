@@ -83,6 +83,10 @@ impl Breaker {
         !self.settings.observe_only && outage.is_some_and(|outage| outage.kind != Kind::Expired)
     }
 
+    pub fn is_open_in(&self, domain: &Text) -> bool {
+        [Step::Mount, Step::Pull, Step::Start].into_iter().any(|step| self.spares(domain, step))
+    }
+
     pub fn closes(&self, node: &NodeName) -> bool {
         self.outages
             .values()

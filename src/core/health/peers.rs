@@ -47,6 +47,8 @@ pub struct Finding {
     pub is_settled: bool,
     /// Peers have failed on several nodes, with no pass, since then.
     pub shared_since: Option<Time>,
+    /// Its peers decide nothing, and the node is blamed for being suspect already.
+    pub is_on_suspicion: bool,
 }
 
 /// What the starts of all jobs, peers or not, show at the failure's step.
@@ -159,12 +161,14 @@ impl Peers {
             slowest,
             is_settled,
             shared_since: None,
+            is_on_suspicion: false,
         }
     }
 }
 
 impl Finding {
-    pub fn sentence(&self, step: Step, is_excused: bool) -> String {
+    /// `suspicion` says what else speaks against the node.
+    pub fn sentence(&self, step: Step, is_excused: bool, suspicion: &str) -> String {
         let (passed, failed) = match step {
             Step::Pull => ("the same image was pulled", "its pull failed"),
             Step::Mount => ("the same volumes were mounted", "their mount failed"),
@@ -180,6 +184,9 @@ impl Finding {
         let conclusion = match self.culprit {
             Culprit::Job => "other jobs get past that step, so the nodes are not at fault",
             _ if is_excused => "an outage is the likely cause, so this costs the job no attempt",
+            Culprit::Node if self.is_on_suspicion => {
+                &format!("this node {suspicion}, so it is taken to be at fault")
+            }
             Culprit::Node if self.passed_on == 0 => {
                 "unlike jobs fail on this node too, so it is at fault"
             }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::peers::Finding;
+use crate::model::episode::Test;
 use crate::model::{Blame, Dependencies, JobId, NodeName, Pod, Text, Time, Uid, digest};
 use crate::rules::{Culprit, Obstacle, Sign, Step};
 
@@ -34,6 +35,8 @@ pub struct Start {
     pub place: Place,
     pub launched: Time,
     pub dependencies: Dependencies,
+    /// The kinds that it asks for, if that is known.
+    pub devices: Option<Box<[Text]>>,
 }
 
 impl Start {
@@ -47,6 +50,7 @@ impl Start {
             place,
             launched,
             dependencies: pod.dependencies.as_deref().copied().unwrap_or_default(),
+            devices: Some(pod.requests.devices().map(|(kind, _)| kind.clone()).collect()),
         }
     }
 
@@ -122,6 +126,23 @@ impl Failure {
             Culprit::Node | Culprit::Unknown => obstacle.blame == Blame::Node,
             Culprit::Job | Culprit::Shared => false,
         }
+    }
+
+    /// A probe has no volume, and an image of its own.
+    pub fn is_met_by_probes(&self) -> bool {
+        self.step() == Step::Start && self.sign() == Sign::Error
+    }
+
+    /// Also one whose words blame no node, as long as nothing shows who else is at fault.
+    pub fn calls_for_probe(&self) -> bool {
+        self.is_met_by_probes()
+            && self.excused.is_none()
+            && (self.counts_against_node()
+                || (self.culprit() == Culprit::Unknown && self.outage_step().is_some()))
+    }
+
+    pub fn test(&self) -> Test {
+        Test { devices: self.start.devices.clone(), rule: self.rule.clone() }
     }
 
     /// The step, if an outage there could be the cause.

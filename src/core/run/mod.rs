@@ -31,7 +31,7 @@ use self::in_flight::InFlight;
 use crate::config::Config;
 use crate::kubernetes::codec::launch::{Launch, LeaseError};
 use crate::model::annotations::{Attempt, AttemptHistory, Decision, Lineage, RestartCounts, Stage};
-use crate::model::{Identity, NodeName, Pod, Text, Time};
+use crate::model::{Blame, Identity, NodeName, Pod, Text, Time};
 
 pub struct Run {
     pub id: Identity,
@@ -176,6 +176,7 @@ impl Run {
             time: decision.ended,
             rule: decision.rule.clone(),
             message: decision.summary.clone(),
+            blames_node: decision.blame == Blame::Node && !decision.pod.is_empty(),
         };
         history.push(attempt, config.slipway.retry.keep_attempts);
         history

@@ -249,6 +249,7 @@ impl Reconciler<'_> {
         let Some((urgency, kind, call)) = self.view().encode(request) else { return };
         if let Body::NotCreated(not_created) = &mut self.run.body {
             not_created.send(now);
+            self.run.count_launch(self.world, now);
         }
         self.run.in_flight.begin(kind);
         self.world.calls += 1;

@@ -32,6 +32,12 @@ impl Run {
         is_handed_back && !self.options.fail_fast && !self.is_in_outage(world)
     }
 
+    pub(super) fn count_launch(&self, world: &mut World, now: Time) {
+        let (place, gang) = (self.place(world), self.options.gang.as_ref().map(|(_, size)| *size));
+        world.probes.give_way(&place.node);
+        world.has_news |= world.quarantine.probations.see_launch(place, &self.id.run, gang, now);
+    }
+
     /// Tells the record how far the pod has got.
     pub(super) fn follow_start(&mut self, world: &mut World, now: Time) {
         let Some(tracked) = self.tracked() else { return };

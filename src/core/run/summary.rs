@@ -7,7 +7,7 @@ use crate::core::scheduler::{Occupant, Placement};
 use crate::core::status::RunState;
 use crate::core::world::World;
 use crate::model::annotations::{Outcome, Stage};
-use crate::model::{NodeName, Phase, Pod, Text, Time};
+use crate::model::{NodeName, Phase, Pod, Ran, Text, Time};
 
 impl Run {
     pub(super) fn has_succeeded(&self) -> bool {
@@ -16,7 +16,7 @@ impl Run {
     }
 
     /// The node that it is on, or is meant for.
-    pub(super) fn node_name<'a>(&'a self, world: &'a World) -> Option<&'a NodeName> {
+    pub fn node_name<'a>(&'a self, world: &'a World) -> Option<&'a NodeName> {
         self.node.as_ref().or_else(|| world.capacity.name_of(self.node_id.as_ref()?))
     }
 
@@ -66,6 +66,12 @@ impl Run {
     pub fn occupant(&self) -> Option<Occupant<'_>> {
         let pod = self.pod().filter(|pod| !pod.phase.is_terminal())?;
         Some(Occupant { queue: &self.id.queue, pool: &pod.declared.pool })
+    }
+
+    /// Nothing is decided about it, and its app has yet to start.
+    pub fn is_starting(&self) -> bool {
+        let is_past = self.tracked().is_some_and(|it| it.ran() == Ran::App || it.has_ended());
+        self.lease == LeaseState::Active && self.decision.is_none() && !is_past
     }
 
     pub fn is_being_created(&self) -> bool {

@@ -37,6 +37,8 @@ pub struct Capacity {
     /// The node of each pod that is not ours, by UID.
     foreign_nodes: HashMap<Uid, NodeName>,
     usage: HashMap<RunId, Resources>,
+    /// What is kept from the scheduler, as if the pods of others had taken it.
+    withheld: BTreeMap<NodeName, Resources>,
     /// How many nodes each domain has, and how many of them are schedulable.
     domains: BTreeMap<Text, (usize, usize)>,
 }
@@ -192,6 +194,28 @@ impl Capacity {
         gone.iter().for_each(|uid| self.remove_foreign(uid));
     }
 
+    /// The node's devices, less those of the pods that are not ours.
+    pub fn left_by_others(&self, name: &NodeName) -> Resources {
+        let devices = self.node(name).into_iter().flat_map(|node| node.allocatable.devices());
+        let mut left: Resources = devices.map(|(kind, count)| (kind.clone(), count)).collect();
+        self.slots
+            .get(name)
+            .into_iter()
+            .flat_map(|it| &it.foreign)
+            .for_each(|pod| left -= &pod.requests);
+        left
+    }
+
+    pub fn withheld(&self, name: &NodeName) -> Option<&Resources> {
+        self.withheld.get(name)
+    }
+
+    pub fn withhold(&mut self, withheld: BTreeMap<NodeName, Resources>) {
+        let nodes: Vec<_> = self.withheld.keys().chain(withheld.keys()).cloned().collect();
+        nodes.iter().for_each(|node| self.invalidate(node));
+        self.withheld = withheld;
+    }
+
     pub fn set_usage(&mut self, usage: HashMap<RunId, Resources>) {
         for slot in self.slots.values_mut() {
             if slot.runs.keys().any(|run| usage.get(run) != self.usage.get(run)) {
@@ -248,6 +272,12 @@ impl Capacity {
                 let mut load = Load::default();
                 load.runs.extend(listed.clone().map(|(run, state)| (run, *state)));
                 load.foreign.extend(foreign.iter().map(|pod| (pod.priority, &pod.requests)));
+                let priority = config
+                    .kubernetes
+                    .minimum_resources_marked_allocated_to_non_armada_pods_per_node_priority;
+                load.foreign.extend(
+                    self.withheld.get(name).filter(|it| !it.is_empty()).map(|it| (priority, it)),
+                );
                 for (run, occupant) in runs.keys().filter_map(|run| Some((run, occupant(run)?))) {
                     let used = self.usage.get(run).filter(|used| !used.is_empty());
                     load.usage.extend(used.map(|used| (occupant.queue, occupant.pool, used)));

@@ -267,7 +267,7 @@ fn a_clock_that_is_set_forward_does_not_shorten_that_grace_period() {
     rig.status("a", refused);
     rig.pass(3);
     ["b", "c"].into_iter().for_each(|job| rig.status(job, halted(137)));
-    rig.now = rig.now + std::time::Duration::from_secs(60);
+    rig.now = rig.now + std::time::Duration::from_secs(30);
     rig.input(crate::core::Input::ClockStepped);
     rig.pass(11);
     assert_eq!(generations(&rig), [0; 3]);

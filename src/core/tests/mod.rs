@@ -1,5 +1,6 @@
 //! Scenarios that drive the core alone. The simulation covers what faults do to them.
 
+mod apps;
 mod breaker;
 mod capacity;
 mod evidence;
@@ -11,10 +12,12 @@ mod lifecycle;
 mod obstacles;
 mod pending;
 mod policies;
+mod probes;
 mod quarantine;
 mod races;
 mod reports;
 mod rig;
+mod signals;
 mod standby;
 mod statuses;
 mod store;

@@ -12,12 +12,14 @@ use crate::armada::messages::proto::{self, JobRunLease, LeaseRequest, error::Rea
 use crate::armada::messages::{LeaseReply, ReportError};
 use crate::config::Config;
 use crate::core::{Action, Core, Input, io::Note, io::StoreCall};
-use crate::kubernetes::codec::call::{Attached, Call, Reply};
+use crate::kubernetes::codec::call::{Attached, Call, NodeCall, Reply};
 use crate::kubernetes::codec::launch::{Launch, PodExtras};
 use crate::kubernetes::codec::patch::Patch;
 use crate::model::ApiError;
 use crate::model::state::StateObject;
 use crate::model::{Pod, Scope, Time, keys};
+
+pub const GPU: &str = "nvidia.com/gpu";
 
 type Fault<Request, Error> = Box<dyn FnMut(&Request) -> Option<Error>>;
 
@@ -28,6 +30,10 @@ pub struct Rig {
     /// By job.
     pub pods: BTreeMap<String, Value>,
     pub nodes: BTreeMap<String, Value>,
+    /// By node.
+    pub probes: BTreeMap<String, Value>,
+    pub node_calls: Vec<NodeCall>,
+    pub node_fault: Fault<NodeCall, ApiError>,
     version: u64,
     /// Unfinished runs, which are leased whenever a request leaves them out.
     active: Vec<JobRunLease>,
@@ -115,7 +121,7 @@ impl Rig {
         let config = Arc::new(Config::from_yaml(settings).unwrap());
         let node = |name: String| {
             let metadata = json!({"name": name, "labels": {"kubernetes.io/hostname": name}});
-            (name, json!({"metadata": metadata, "status": {"allocatable": {"cpu": "8"}}}))
+            (name, json!({"metadata": metadata, "status": {"allocatable": {"cpu": "8", GPU: "8"}}}))
         };
         let mut rig = Self {
             core: Core::new(config.clone(), Scope::Armada).unwrap(),
@@ -123,6 +129,9 @@ impl Rig {
             now: "2025-01-01T00:00:00Z".parse().unwrap(),
             pods: BTreeMap::new(),
             nodes: (1..=nodes).map(|n| node(format!("n{n}"))).collect(),
+            probes: BTreeMap::new(),
+            node_calls: Vec::new(),
+            node_fault: Box::new(|_| None),
             version: 0,
             active: Vec::new(),
             to_preempt: Vec::new(),
@@ -178,7 +187,7 @@ impl Rig {
     }
 
     pub fn relist(&mut self) {
-        let pods: Vec<_> = self.pods.values().map(view).collect();
+        let pods: Vec<_> = self.pods.values().chain(self.probes.values()).map(view).collect();
         let uids = pods.iter().map(|pod| pod.uid.clone()).collect();
         self.core.handle(Input::PodsListing, self.now);
         pods.into_iter().for_each(|pod| self.core.handle(Input::Pod(pod), self.now));
@@ -242,6 +251,14 @@ impl Rig {
             pod["spec"]["nodeName"] = pod["spec"]["nodeSelector"]["kubernetes.io/hostname"].clone();
             pod["status"] = status;
         });
+    }
+
+    /// Writes the status of the probe that is on the node.
+    pub fn probe(&mut self, node: &str, status: impl FnOnce(Time) -> Value) {
+        let probe = self.probes.get_mut(node).unwrap_or_else(|| panic!("{node} has no probe"));
+        probe["status"] = status(self.now);
+        let probe = view(probe);
+        self.input(Input::Pod(probe));
     }
 
     pub fn delete(&mut self, job: &str, force: bool) {
@@ -325,6 +342,9 @@ impl Rig {
                     Action::Call { run, call, .. } => {
                         Input::Answer { run, result: self.serve_call(call) }
                     }
+                    Action::Node(call) => {
+                        Input::NodeAnswer { result: self.serve_node_call(&call), call }
+                    }
                     Action::Store(call) => self.serve_store(call),
                     Action::Note(note) => {
                         self.notes.push(note);
@@ -347,6 +367,33 @@ impl Rig {
         self.requests.push(request);
         let preempted = std::mem::take(&mut self.to_preempt);
         LeaseReply { cancelled: listed.into_iter().collect(), preempted, leases, complete: true }
+    }
+
+    fn serve_node_call(&mut self, call: &NodeCall) -> Result<(), ApiError> {
+        self.node_calls.push(call.clone());
+        (self.node_fault)(call).map_or(Ok(()), Err)?;
+        let input = match call {
+            NodeCall::CreateProbe { name, node, devices } => {
+                let probe = json!({
+                    "metadata": {"name": name, "uid": name, "labels": {keys::PROBE: "true"}, "creationTimestamp": self.now},
+                    "spec": {"nodeName": node, "containers": [{"name": "main", "resources": {"requests": devices}}]},
+                });
+                assert!(self.probes.insert(node.to_string(), probe.clone()).is_none());
+                Input::Pod(view(&probe))
+            }
+            NodeCall::DeleteProbe { pod, .. } => {
+                let mut gone = self.probes.extract_if(.., |_, it| view(it).uid == pod.uid);
+                Input::PodDeleted(view(&gone.next().unwrap().1))
+            }
+            NodeCall::SetCondition { node, condition } => {
+                let node = self.nodes.get_mut(node.as_str()).unwrap();
+                let written = condition.iter().map(|it| json!({"type": it.kind, "status": it.status, "reason": it.reason, "message": it.message}));
+                node["status"]["conditions"] = written.collect();
+                Input::Node(serde_json::from_value(node.clone()).unwrap())
+            }
+        };
+        self.core.handle(input, self.now);
+        Ok(())
     }
 
     fn serve_store(&mut self, call: StoreCall) -> Input {
@@ -428,7 +475,7 @@ impl Rig {
             },
             "spec": {
                 "nodeSelector": {"kubernetes.io/hostname": launch.node_id}, "terminationGracePeriodSeconds": 10,
-                "containers": [{"name": "main", "image": launch.labels[keys::QUEUE], "resources": {"requests": {"cpu": "1"}}}],
+                "containers": [{"name": "main", "image": launch.labels[keys::QUEUE], "resources": {"requests": {"cpu": "1", GPU: "1"}}}],
             },
         });
         self.pods.insert(job.into(), pod);

@@ -9,9 +9,9 @@ use crate::core::io::Note;
 use crate::core::status::Fit;
 use crate::model::Identity;
 use crate::model::annotations::{Decision, Outcome};
-use crate::rules::Action;
+use crate::rules::{Action, ProbeResult};
 use crate::telemetry::metrics::{
-    BREAKER_OPENINGS, FAILURE_CATEGORIES, FORCE_DELETED, HAND_BACK_SECONDS, POD_PHASES,
+    BREAKER_OPENINGS, FAILURE_CATEGORIES, FORCE_DELETED, HAND_BACK_SECONDS, POD_PHASES, PROBES,
     QUARANTINES, RUNS_ENDED, TERMINATED_IN_TIME, TERMINATION_OVERDUE, UNLABELLED, VERDICTS,
 };
 use crate::telemetry::traces;
@@ -33,6 +33,18 @@ pub fn note(note: &Note) {
             warn!(%node, ?duration, reason, "Node quarantined");
         }
         Note::Released { node, reason } => info!(%node, reason, "Node released from quarantine"),
+        Note::Signalled { node, signal } => warn!(%node, %signal, "A node has a bad health signal"),
+        Note::Probed { node, result } => {
+            PROBES.with_label_values(&[result.label()]).inc();
+            match result {
+                ProbeResult::Passed => info!(%node, "Probe passed"),
+                ProbeResult::Failed(cause) => info!(%node, cause, "Probe failed"),
+                ProbeResult::Inconclusive(cause) => {
+                    warn!(%node, cause, "A probe says nothing about its node");
+                }
+            }
+        }
+        Note::ConditionRefused { cause } => warn!(cause, "Cannot write the condition on nodes"),
         Note::BreakerOpened { reason } => {
             BREAKER_OPENINGS.with_label_values(UNLABELLED).inc();
             warn!(reason, "Breaker opened");

@@ -1,4 +1,4 @@
-//! `/health` and `/status` on one port, `/metrics` on another. All are read-only.
+//! `/health`, `/status` and `/nodes` on one port, `/metrics` on another. All are read-only.
 
 use std::collections::HashMap;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
@@ -20,6 +20,7 @@ use super::census::Census;
 use super::{Report, connections};
 use crate::config::Config;
 use crate::core::Core;
+use crate::core::status::NodeReport;
 use crate::executor::Handle;
 use crate::executor::leadership::Standing;
 use crate::executor::tasks::usage::Latest;
@@ -69,6 +70,7 @@ impl Server {
         let (cluster, started, groups_seen) = (self.cluster, SystemTime::now(), Mutex::default());
         let shared = Arc::new(Shared { core, usage, standing, cluster, started, groups_seen });
         let http = Router::new().route("/health", get(health)).route("/status", get(status));
+        let http = http.route("/nodes", get(nodes));
         let metrics = Router::new().route("/metrics", get(scrape));
         tokio::join!(
             connections::serve(self.http, http.with_state(shared.clone())),
@@ -117,6 +119,11 @@ async fn health(State(shared): State<Arc<Shared>>) -> Result<StatusCode, Unavail
 async fn status(State(shared): State<Arc<Shared>>) -> Result<Json<Report>, Unavailable> {
     let status = shared.read(Core::status).await?;
     Ok(Json(Report::new(&shared.cluster, status, &shared.standing.borrow())))
+}
+
+async fn nodes(State(shared): State<Arc<Shared>>) -> Result<Json<Vec<NodeReport>>, Unavailable> {
+    let reports = shared.read(|core| core.node_reports(SystemTime::now().into())).await?;
+    reports.map(Json).ok_or_else(|| unavailable("this is not the active executor"))
 }
 
 async fn scrape(State(shared): State<Arc<Shared>>) -> Result<impl IntoResponse, Unavailable> {

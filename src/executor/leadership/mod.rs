@@ -21,7 +21,7 @@ use super::feeds::Barrier;
 use super::{Executor, Handle};
 use crate::config::Config;
 use crate::core::{Core, Input};
-use crate::kubernetes::client::{Cluster, ObjectName, Query};
+use crate::kubernetes::client::{Cluster, ObjectName, Query, own_name};
 use crate::model::{ApiError, Time, keys};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
@@ -59,10 +59,6 @@ struct Context {
     standing: watch::Sender<Standing>,
 }
 
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
-}
-
 /// Waits out an outage of the API server.
 async fn answered<T, F: Future<Output = Result<T, ApiError>>>(
     call: impl Fn() -> F,
@@ -78,9 +74,7 @@ async fn answered<T, F: Future<Output = Result<T, ApiError>>>(
 impl Leadership {
     /// The executor has to be standing by.
     pub fn new(config: Arc<Config>, cluster: Cluster, executor: &Executor) -> Self {
-        let name = variable("POD_NAME").or_else(|| variable("HOSTNAME"));
-        let name = name.unwrap_or_else(|| "slipway".into());
-        let standing = watch::Sender::new(Standing { name, ..Standing::default() });
+        let standing = watch::Sender::new(Standing { name: own_name(), ..Standing::default() });
         let (core, barriers) = (executor.handle(), executor.barriers.clone());
         let context = Context { config, cluster, core, barriers, standing };
         Self { context, fence: executor.fence.clone(), elector: None }
@@ -142,9 +136,7 @@ impl Context {
 
     async fn find_own_pod(&self) -> Option<Pod> {
         let started = Instant::now();
-        variable("POD_NAME").or_else(|| variable("KUBERNETES_SERVICE_HOST"))?;
-        let namespace = variable("POD_NAMESPACE").unwrap_or_default();
-        let name = self.cluster.object_name(&namespace, &self.name());
+        let name = self.cluster.own_pod_name()?;
         let cause = match answered(|| self.cluster.read_whole_pod(&name)).await {
             Ok(Some(pod)) => {
                 let from = own_pod::liveness_patience(&pod).map(|patience| started + patience);

@@ -31,6 +31,15 @@ impl std::fmt::Display for ObjectName {
     }
 }
 
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// That of the process's pod, or of its host.
+pub fn own_name() -> String {
+    variable("POD_NAME").or_else(|| variable("HOSTNAME")).unwrap_or_else(|| "slipway".into())
+}
+
 fn leases() -> Query {
     Query::new("apis/coordination.k8s.io/v1", "leases")
 }
@@ -60,6 +69,12 @@ impl Cluster {
     pub fn object_name(&self, namespace: &str, name: &str) -> ObjectName {
         let namespace = if namespace.is_empty() { self.default_namespace() } else { namespace };
         ObjectName { namespace: namespace.into(), name: name.into() }
+    }
+
+    /// Absent outside a pod.
+    pub fn own_pod_name(&self) -> Option<ObjectName> {
+        variable("POD_NAME").or_else(|| variable("KUBERNETES_SERVICE_HOST"))?;
+        Some(self.object_name(&variable("POD_NAMESPACE").unwrap_or_default(), &own_name()))
     }
 
     pub async fn read_lease(&self, at: &ObjectName) -> Result<Lease, ApiError> {

@@ -6,6 +6,7 @@ mod connect;
 mod coordination;
 mod error;
 mod list;
+mod nodes;
 mod pods;
 mod query;
 mod throttle;
@@ -26,7 +27,7 @@ use kube::client::Body;
 use serde::de::DeserializeOwned;
 use tracing::{info, warn};
 
-pub use coordination::ObjectName;
+pub use coordination::{ObjectName, own_name};
 pub use query::Query;
 pub use watch::Change;
 

@@ -1,10 +1,10 @@
-//! The calls that a run makes, and their replies.
+//! The calls that the core makes, and their replies.
 
 use std::sync::Arc;
 
 use super::launch::{Attachment, Launch, PodExtras};
 use super::patch::Patch;
-use crate::model::{Pod, Text, Uid};
+use crate::model::{Condition, NodeName, Pod, Resources, Text, Uid};
 
 #[derive(Clone, Debug)]
 pub enum Call {
@@ -34,6 +34,25 @@ impl Call {
             | Self::Detach { pod } => (&pod.namespace, &pod.name),
         }
     }
+}
+
+/// A call on behalf of a node. The watches show what came of it.
+#[derive(Clone, Debug)]
+pub enum NodeCall {
+    CreateProbe {
+        name: Text,
+        node: NodeName,
+        devices: Resources,
+    },
+    DeleteProbe {
+        pod: PodRef,
+        force: bool,
+    },
+    /// Sets or removes the condition `SlipwayQuarantined`.
+    SetCondition {
+        node: NodeName,
+        condition: Option<Condition>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

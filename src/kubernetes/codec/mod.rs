@@ -4,3 +4,4 @@ pub mod call;
 pub mod decode;
 pub mod launch;
 pub mod patch;
+pub mod probe;

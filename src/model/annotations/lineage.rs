@@ -79,6 +79,8 @@ pub struct Attempt {
     pub time: Time,
     pub rule: Text,
     pub message: String,
+    #[serde(default, rename = "blamesNode", skip_serializing_if = "is_default")]
+    pub blames_node: bool,
 }
 
 impl AttemptHistory {
@@ -93,7 +95,7 @@ impl AttemptHistory {
 impl fmt::Display for AttemptHistory {
     /// One numbered line for each attempt, each begun with a line break.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (index, Attempt { node, time, rule, message }) in self.attempts.iter().enumerate() {
+        for (index, Attempt { node, time, rule, message, .. }) in self.attempts.iter().enumerate() {
             let number = index as u64 + 1 + if index > 0 { self.omitted.into() } else { 0 };
             let node = if node.is_empty() { "no node" } else { node };
             write!(f, "\n  {number}. {time} on {node} ({rule}): {message}")?;

@@ -94,6 +94,15 @@ messages! {
         restart_count: i64 = 5,
         state: State = 2 via "nullable",
         last_state: State = 3 via "nullable",
+        allocated_resources_status: Vec<ResourceStatus> = 14 via "nullable",
+    }
+
+    struct ResourceStatus {
+        resources: Vec<ResourceHealth> = 2 via "nullable",
+    }
+
+    struct ResourceHealth {
+        health: Text = 2,
     }
 
     struct State {
@@ -258,6 +267,10 @@ impl From<Pod> for model::Pod {
         metadata.finalizers.retain(|name| name != keys::FINALIZER);
         let requests = requests(&spec);
         let dependencies = Some(Box::new(dependencies(&spec, &requests, &metadata)));
+        let has_unhealthy_device = (status.init_container_statuses.iter())
+            .chain(&status.container_statuses)
+            .flat_map(|it| it.allocated_resources_status.iter().flat_map(|it| &it.resources))
+            .any(|device| device.health == "Unhealthy");
         let mut containers = Vec::with_capacity(spec.init_containers.len() + spec.containers.len());
         join(
             spec.init_containers,
@@ -268,6 +281,8 @@ impl From<Pod> for model::Pod {
         join(spec.containers, status.container_statuses, ContainerKind::App, &mut containers);
         Self {
             identity: Identity::read(lookup(&metadata.labels), annotation),
+            is_probe: metadata.labels.contains_key(keys::PROBE)
+                && metadata.name.starts_with(keys::PROBE_PREFIX),
             declared: Declared::read(annotation),
             annotations: Annotations::read(annotation, &metadata.uid, has_finalizer),
             namespace: metadata.namespace,
@@ -293,6 +308,7 @@ impl From<Pod> for model::Pod {
             message: status.message,
             start_time: real(status.start_time),
             host_ip: status.host_ip,
+            has_unhealthy_device,
             conditions: conditions(status.conditions),
             containers,
         }

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use fastrand::Rng;
 
-use super::executors::Executor;
-use super::faults::{self, Assumptions, Cause};
+use super::executors::{Executor, PROBES};
+use super::faults::{self, Assumptions, Cause, Fault, KNOWN_WORDS, UNKNOWN_WORDS};
 use super::ledger::Ledger;
 use super::workload::busy_mix;
 use super::world::Scene;
@@ -15,7 +15,8 @@ const NODES: usize = 400;
 /// Of 48 public reports of failed starts, the rules' wording got 56% of the blames right.
 const ASSUMED: Assumptions =
     Assumptions { known_words: 0.56, cordon_after: Duration::from_mins(30) };
-pub const NAMES: [&str; 3] = ["Armada's defaults (a model)", "Slipway", "Oracle"];
+pub const NAMES: [&str; 4] =
+    ["Armada's defaults (a model)", "Slipway, no probes", "Slipway", "Oracle"];
 pub const CAUSES: [(Cause, &str); 5] = [
     (Cause::Node, "bad nodes"),
     (Cause::Blip, "faults that heal"),
@@ -48,13 +49,14 @@ fn scene(assumed: Assumptions) -> Scene {
     }
 }
 
-fn play_each(scene: &Scene) -> [Ledger; 3] {
-    [Executor::Armada, Executor::slipway(""), Executor::Oracle].map(|it| scene.play(&it))
+fn play_each(scene: &Scene) -> [Ledger; 4] {
+    [Executor::Armada, Executor::slipway(""), Executor::slipway(PROBES), Executor::Oracle]
+        .map(|it| scene.play(&it))
 }
 
 /// How much of the gap between Armada's defaults and the oracle Slipway closes.
-fn gap_closed(ledgers: &[Ledger; 3], counts: impl Fn(Cause, bool) -> bool) -> String {
-    let [armada, slipway, oracle] = ledgers.each_ref().map(|it| it.lost(&counts));
+fn gap_closed(ledgers: &[Ledger; 4], counts: impl Fn(Cause, bool) -> bool) -> String {
+    let [armada, _, slipway, oracle] = ledgers.each_ref().map(|it| it.lost(&counts));
     if armada < oracle + 10.0 {
         "no gap".into()
     } else {
@@ -87,7 +89,7 @@ fn compare_executors() {
     let faults = scene.faults.iter().filter(|it| it.cause == Cause::Node).count();
     let (hours, jobs) = (scene.length.as_secs() / 3600, ledgers[1].jobs.len());
     println!("\n{hours} hours, {jobs} jobs, {faults} faults of nodes\n");
-    println!("| | {} | Gap closed |\n|---|--:|--:|--:|--:|", NAMES.join(" | "));
+    println!("| | {} | Gap closed |\n|---|--:|--:|--:|--:|--:|", NAMES.join(" | "));
     let row = |title: &str, cell: &dyn Fn(&Ledger) -> String, last: &str| {
         println!("| {title} | {} | {last} |", ledgers.each_ref().map(cell).join(" | "));
     };
@@ -104,6 +106,11 @@ fn compare_executors() {
     row("... on healthy nodes that were closed", &|it| format!("{:.0}", it.on_closed_nodes), "");
     row("Jobs failed through no fault of their own", &|it| it.failed_jobs.to_string(), "");
     row("Jobs hurt for each fault of a node", &|it| format!("{:.1}", it.jobs_hurt()), "");
+    row("... that were not yet on their way", &|it| format!("{:.1}", it.jobs_hurt_late()), "");
+    let all_time = scene.length.as_secs_f64() * NODES as f64;
+    let closed =
+        |it: &Ledger| format!("{:.3}%", 100.0 * it.closed_while_healthy.as_secs_f64() / all_time);
+    row("Time that nodes were closed while healthy", &closed, "");
     row("Verdicts that blame a node rightly", &right_blames, "");
     row(
         "Quarantines of healthy nodes",
@@ -124,7 +131,7 @@ fn vary_assumptions() {
         "\n| Known words | Cordoned after | {} | Gap closed | Right blames |",
         NAMES.join(" | ")
     );
-    println!("|--:|--:|--:|--:|--:|--:|--:|");
+    println!("|--:|--:|--:|--:|--:|--:|--:|--:|");
     for assumed in [
         ASSUMED,
         Assumptions { known_words: 0.2, ..ASSUMED },
@@ -139,7 +146,29 @@ fn vary_assumptions() {
             assumed.cordon_after.as_secs() / 60,
             ledgers.each_ref().map(|it| format!("{:.0}", it.lost(counts))).join(" | "),
             gap_closed(&ledgers, counts),
-            right_blames(&ledgers[1]),
+            right_blames(&ledgers[2]),
         );
+    }
+}
+
+/// One fault at a time, of the median length, on a node that nobody cordons.
+#[test]
+#[ignore = "a benchmark, which takes minutes"]
+fn long_faults() {
+    const NODES: usize = 50;
+    let (from, until, length) =
+        (Duration::from_hours(1), Duration::from_hours(21), Duration::from_hours(22));
+    let sets = busy_mix(&mut Rng::with_seed(4), NODES, length);
+    println!("\n| Fails at | Words | {} |\n|---|---|--:|--:|--:|--:|", NAMES.join(" | "));
+    let mut symptoms = [&KNOWN_WORDS[..], &UNKNOWN_WORDS].concat();
+    symptoms.sort_by_key(|symptom| symptom.stage);
+    for symptom in symptoms {
+        let (sets, faults) = (sets.clone(), vec![Fault::of_node(0, symptom, from, until)]);
+        let owners_patience = Some(Duration::from_hours(1));
+        let ledgers =
+            play_each(&Scene { pools: vec![NODES], sets, faults, owners_patience, length });
+        let hurt = ledgers.map(|it| format!("{} ({})", it.jobs_hurt(), it.jobs_hurt_late()));
+        let words = if KNOWN_WORDS.contains(&symptom) { "Known" } else { "Unknown" };
+        println!("| {:?} | {words} | {} |", symptom.stage, hurt.join(" | "));
     }
 }

@@ -1,5 +1,6 @@
 //! The three executors: the shipped core, a model of Armada's with its defaults, and an oracle.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,6 +10,7 @@ use smol_str::format_smolstr;
 
 use super::faults::{Cause, SILENCE, Stage, Symptom};
 use super::pods::{Life, Step};
+use super::workload::GPUS_PER_NODE;
 use super::world::{Happening, World};
 use crate::armada::messages::LeaseReply;
 use crate::armada::messages::proto::{self, JobRunLease, kubernetes_main_object::Object};
@@ -19,11 +21,13 @@ use crate::kubernetes::codec::call::{Call, Reply};
 use crate::kubernetes::codec::launch::{Launch, PodExtras};
 use crate::model::{
     Annotations, ApiError, Container, Declared, Dependencies, Event, Identity, Node, NodeName, Pod,
-    Scope, digest, keys,
+    Quantity, Resources, Scope, digest, keys,
 };
 use crate::testing::simulation::api::{Change, GRACE_SECONDS, whole_seconds};
 use crate::testing::simulation::kubelet::Worker;
 
+pub const PROBES: &str = "slipway: {quarantine: {probe: {enabled: true}}}";
+const GPU: &str = "nvidia.com/gpu";
 const NODE_ID: &str = "kubernetes.io/hostname";
 const LEASE_INTERVAL: Duration = Duration::from_secs(5);
 /// From the receipt of an event until the scheduler acts on it.
@@ -67,6 +71,12 @@ struct RequestNode {
     name: Bytes,
     #[prost(bool, tag = "10")]
     unschedulable: bool,
+    #[prost(btree_map = "int32, message", tag = "9")]
+    taken_by_others: BTreeMap<i32, proto::ComputeResource>,
+}
+
+fn gpus(count: u32) -> Resources {
+    Resources::from_iter([(GPU.into(), Quantity::from_units(count.into()))])
 }
 
 pub fn node_name(node: usize) -> NodeName {
@@ -91,7 +101,7 @@ impl World<'_> {
         self.feed(Input::PodsListed { version: 0, uids: Default::default() });
     }
 
-    fn feed(&mut self, input: Input) {
+    pub fn feed(&mut self, input: Input) {
         let time = self.time();
         if let Some(shipped) = &mut self.shipped {
             shipped.core.handle(input, time);
@@ -110,6 +120,7 @@ impl World<'_> {
             name,
             labels: labels.into(),
             cordoned,
+            allocatable: gpus(GPUS_PER_NODE),
             ..Node::default()
         })));
     }
@@ -139,6 +150,7 @@ impl World<'_> {
                 Action::Call { run, call, .. } => {
                     Input::Answer { result: self.call(number_in(&run), call), run }
                 }
+                Action::Node(call) => Input::NodeAnswer { result: self.call_for_node(&call), call },
                 Action::Store(_) => unreachable!("no scene has a store"),
                 Action::Note(note) => {
                     self.count_note(&note);
@@ -152,7 +164,11 @@ impl World<'_> {
     fn lease(&mut self, request: Request) -> LeaseReply {
         for node in request.nodes {
             let number = number_in(str::from_utf8(&node.name).unwrap());
-            self.scheduler.nodes[number].unschedulable = node.unschedulable;
+            let taken =
+                node.taken_by_others.values().find_map(|it| it.resources.get(GPU)?.string.as_ref());
+            let slot = &mut self.scheduler.nodes[number];
+            (slot.unschedulable, slot.withheld) =
+                (node.unschedulable, taken.map_or(0, |it| it.parse().unwrap()));
         }
         let count = self.scheduler.to_lease.len().min(request.max_jobs as usize);
         let runs: Vec<usize> = self.scheduler.to_lease.drain(..count).collect();
@@ -243,6 +259,7 @@ impl World<'_> {
                 credentials: 0,
                 settings: digest((set.image, set.claim, set.gpus)),
             })),
+            requests: gpus(set.gpus),
             termination_grace_seconds: Some(GRACE_SECONDS),
             containers: vec![Container { name: "main".into(), image, ..Container::default() }],
             ..Pod::default()
@@ -280,7 +297,9 @@ impl World<'_> {
     pub fn publish_changes(&mut self) {
         for Change { pod, removed } in std::mem::take(&mut self.api.changes) {
             let is_over = pod.phase.is_terminal() || pod.node.is_none();
-            if is_over && (removed || pod.deletion.is_some()) {
+            if pod.is_probe {
+                // Its life is in the API server alone.
+            } else if is_over && (removed || pod.deletion.is_some()) {
                 self.lives.remove(&number_in(&pod.uid));
             } else if pod.deletion.is_some() || pod.active_deadline_seconds.is_some() {
                 self.stop_pod(number_in(&pod.uid));

@@ -25,6 +25,8 @@ pub struct Ledger {
     /// Of those, the idle GPUs of nodes that were closed while nothing was wrong with them.
     pub on_closed_nodes: f64,
     pub most_healthy_nodes_closed: usize,
+    /// The time of all such nodes together, also of those that offered only a part of their GPUs.
+    pub closed_while_healthy: Duration,
     pub quarantines: usize,
     pub healthy_quarantines: usize,
     pub node_blames: usize,
@@ -33,6 +35,10 @@ pub struct Ledger {
     pub failed_jobs: usize,
     /// Each fault of a node, with each job that met it.
     hurt: BTreeSet<(usize, usize)>,
+    /// When each fault first showed on a pod.
+    first_met: HashMap<usize, Duration>,
+    /// Those of `hurt` that were placed on the node after that.
+    hurt_late: BTreeSet<(usize, usize)>,
     /// How long each lone job stayed pending on a bad node until its verdict, and whether it had peers.
     waits: Vec<(Duration, bool)>,
     pub jobs: Vec<Job>,
@@ -54,6 +60,11 @@ impl Ledger {
     pub fn jobs_hurt(&self) -> f64 {
         let faults: BTreeSet<usize> = self.hurt.iter().map(|(fault, _)| *fault).collect();
         self.hurt.len() as f64 / faults.len().max(1) as f64
+    }
+
+    /// Of those, the ones that were not on their way when the first met it.
+    pub fn jobs_hurt_late(&self) -> f64 {
+        self.hurt_late.len() as f64 / self.first_met.len().max(1) as f64
     }
 
     pub fn median_wait(&self, with_peers_only: bool) -> Option<Duration> {
@@ -93,7 +104,10 @@ impl World<'_> {
     ) {
         let job = self.scheduler.runs[run].job;
         let Some(fault) = fault.filter(|_| cause == Cause::Node) else { return };
-        self.ledger.hurt.insert((fault, job));
+        let first_met = *self.ledger.first_met.entry(fault).or_insert(self.now);
+        if self.ledger.hurt.insert((fault, job)) && self.scheduler.runs[run].placed > first_met {
+            self.ledger.hurt_late.insert((fault, job));
+        }
         let stays_pending =
             symptom == SILENCE || !matches!(symptom.stage, Stage::Admit | Stage::Start);
         if stays_pending && !self.set_of(job).is_gang {
@@ -154,8 +168,8 @@ impl World<'_> {
         let is_healthy = |node: usize| self.faults_on(node).next().is_none();
         let nodes = self.scheduler.nodes.iter().enumerate();
         let closed: Vec<(usize, u32)> = nodes
-            .filter(|(it, node)| node.unschedulable && is_healthy(*it))
-            .map(|(it, node)| (it, node.free))
+            .filter(|(it, node)| (node.unschedulable || node.withheld > 0) && is_healthy(*it))
+            .map(|(it, node)| (it, node.free - node.offered()))
             .collect();
         let outage =
             self.faults_now().find(|(_, fault)| fault.node.is_none()).map(|(_, it)| it.cause);
@@ -165,6 +179,7 @@ impl World<'_> {
             self.ledger.on_closed_nodes +=
                 self.lose(cause.unwrap_or(Cause::Nothing), false, free, CYCLE);
         }
+        self.ledger.closed_while_healthy += CYCLE * closed.len() as u32;
         self.ledger.most_healthy_nodes_closed =
             self.ledger.most_healthy_nodes_closed.max(closed.len());
     }

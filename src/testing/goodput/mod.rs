@@ -8,6 +8,7 @@ mod executors;
 mod faults;
 mod ledger;
 mod pods;
+mod probes;
 mod properties;
 mod scenes;
 mod scheduler;

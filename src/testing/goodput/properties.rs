@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use fastrand::Rng;
 
-use super::executors::Executor;
+use super::executors::{Executor, PROBES};
 use super::faults::*;
 use super::ledger::Ledger;
 use super::scenes::set;
@@ -74,11 +74,11 @@ fn harm(with: &Ledger, without: &Ledger) -> Option<String> {
 
 #[test]
 fn no_protection_leaves_healthy_work_worse_off_and_every_job_ends() {
-    let (on, off) = (Executor::slipway(""), Executor::slipway(OFF));
+    let (on, off) = (["", PROBES].map(Executor::slipway), Executor::slipway(OFF));
     let (mut failed, mut would_fail, mut harms) = (0, 0, Vec::new());
     for seed in chosen_seeds(0..12) {
         let scene = scene(seed);
-        let (with, without) = (scene.play(&on), scene.play(&off));
+        let (with, without) = (scene.play(&on[seed as usize % 2]), scene.play(&off));
         harms.extend(harm(&with, &without).map(|harm| format!("seed {seed}: {harm}")));
         (failed, would_fail) = (failed + with.failed_jobs, would_fail + without.failed_jobs);
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::executors::Executor;
+use super::executors::{Executor, PROBES};
 use super::faults::*;
 use super::ledger::Ledger;
 use super::workload::JobSet;
@@ -202,4 +202,32 @@ fn two_bad_nodes_between_which_lone_jobs_bounce_are_both_closed() {
     let ledger = play(20, sets, broken(0..2, LOST_GPU));
     assert_saved_and_blamed_rightly(&ledger);
     assert!(ledger.quarantines >= 2 && ledger.jobs_hurt() <= 5.0, "{}", ledger.jobs_hurt());
+}
+
+#[test]
+fn with_probes_a_long_fault_hurts_only_the_jobs_on_their_way_and_its_end_is_soon_noticed() {
+    for symptom in [LOST_GPU, BROKEN_DRIVER, ODD_REFUSAL, ODD_START, NO_ADDRESS, ODD_SANDBOX] {
+        let faults = vec![Fault::of_node(0, symptom, Duration::ZERO, HOUR)];
+        let scene = Scene {
+            pools: vec![10],
+            sets: trickle(60, 70, 2),
+            faults,
+            length: HOUR * 2,
+            owners_patience: None,
+        };
+        let [with, without] = [PROBES, ""].map(|it| scene.play(&Executor::slipway(it)));
+        assert!(with.jobs.iter().all(|job| job.end == Some(RunEnd::Succeeded)), "{symptom:?}");
+        assert_eq!((with.jobs_hurt(), with.quarantines), (2.0, 1), "{symptom:?}");
+        assert!(
+            with.closed_while_healthy < secs(90),
+            "{symptom:?}: {:?}",
+            with.closed_while_healthy
+        );
+        // One job for each probation.
+        assert!(
+            without.jobs_hurt() <= 3.0 + without.quarantines as f64,
+            "{symptom:?}: {}",
+            without.jobs_hurt()
+        );
+    }
 }

@@ -39,6 +39,13 @@ pub struct Slot {
     pub free: u32,
     /// As the executor last reported it.
     pub unschedulable: bool,
+    pub withheld: u32,
+}
+
+impl Slot {
+    pub fn offered(&self) -> u32 {
+        if self.unschedulable { 0 } else { self.free.saturating_sub(self.withheld) }
+    }
 }
 
 #[derive(Default)]
@@ -55,7 +62,7 @@ pub struct Scheduler {
 
 impl Scheduler {
     pub fn new(pools: &[usize]) -> Self {
-        let slot = |pool| Slot { pool, free: GPUS_PER_NODE, unschedulable: false };
+        let slot = |pool| Slot { pool, free: GPUS_PER_NODE, unschedulable: false, withheld: 0 };
         let pools = pools.iter().enumerate().flat_map(|(pool, &nodes)| vec![pool; nodes]);
         Self { nodes: pools.map(slot).collect(), ..Self::default() }
     }
@@ -112,15 +119,12 @@ impl Scheduler {
     /// The fullest nodes that have room.
     fn find_room(&self, set: &JobSet, count: usize, tried: &[usize]) -> Option<Vec<usize>> {
         let fits = |(number, node): &(usize, &Slot)| {
-            node.free >= set.gpus
-                && node.pool == set.pool
-                && !node.unschedulable
-                && !tried.contains(number)
+            node.offered() >= set.gpus && node.pool == set.pool && !tried.contains(number)
         };
         let mut nodes: Vec<_> = self.nodes.iter().enumerate().filter(fits).collect();
-        nodes.sort_by_key(|(_, node)| node.free);
+        nodes.sort_by_key(|(_, node)| node.offered());
         let places =
-            nodes.into_iter().flat_map(|(it, node)| vec![it; (node.free / set.gpus) as usize]);
+            nodes.into_iter().flat_map(|(it, node)| vec![it; (node.offered() / set.gpus) as usize]);
         Some(places.take(count).collect::<Vec<_>>()).filter(|places| places.len() == count)
     }
 

@@ -11,6 +11,7 @@ use super::pods::{Life, Step};
 use super::scheduler::{CYCLE, Run, Scheduler};
 use super::workload::JobSet;
 use crate::armada::scheduler::RunEnd;
+use crate::kubernetes::codec::call::PodRef;
 use crate::model::Time;
 use crate::testing::simulation::api::Api;
 
@@ -36,6 +37,7 @@ pub enum Happening {
     Close(usize),
     Heal(usize),
     Pod(usize, Step),
+    Probe(PodRef, Stage),
     /// The scheduler acts on the end of a run.
     End(usize, RunEnd),
     /// A modelled executor asks for leases.
@@ -183,6 +185,7 @@ impl World<'_> {
                 self.show_node_of(number);
             }
             Happening::Pod(pod, step) => self.advance(pod, step),
+            Happening::Probe(pod, stage) => self.advance_probe(pod, stage),
             Happening::End(run, end) if !self.scheduler.runs[run].has_ended => {
                 self.count_run(run);
                 let Run { job, placed, .. } = self.scheduler.runs[run];

@@ -40,7 +40,8 @@ enum Mishap {
 
 impl World {
     pub fn send(&mut self, id: u32, term: u32, action: Action) {
-        let is_api_call = matches!(action, Action::Call { .. } | Action::Store(_));
+        let is_api_call =
+            matches!(action, Action::Call { .. } | Action::Node(_) | Action::Store(_));
         let chance =
             if is_api_call { self.weather.failed_call } else { self.weather.failed_scheduler_call };
         let mishaps = [Mishap::Lost, Mishap::Throttled, Mishap::Unanswered, Mishap::Repeated];
@@ -81,6 +82,7 @@ impl World {
         let error = ApiError::new(kind, "no luck");
         match action {
             Action::Call { run, .. } => Input::Answer { run: run.clone(), result: Err(error) },
+            Action::Node(call) => Input::NodeAnswer { call: call.clone(), result: Err(error) },
             Action::Store(StoreCall::Read) => Input::StateRead(Err(error)),
             Action::Store(StoreCall::Write(_)) => Input::StateWritten(Err(error)),
             Action::Report(_) => Input::Reported(Err(if throttled {
@@ -107,6 +109,7 @@ impl World {
                 let is_awaited = answered && self.process(id).is_some();
                 Input::Answer { result: self.perform(&run, call, term, sent, is_awaited), run }
             }
+            Action::Node(call) => Input::NodeAnswer { result: self.perform_for_node(&call), call },
             Action::Store(StoreCall::Read) => Input::StateRead(Ok(self.state.clone())),
             Action::Store(StoreCall::Write(state)) => Input::StateWritten(self.write_state(state)),
             Action::Note(_) => return,
@@ -127,6 +130,9 @@ impl World {
         }
         if state.text.contains("fate") {
             self.referee.count("writes of verdicts to the store");
+        }
+        if state.text.contains("grounds") {
+            self.referee.count("writes of node history to the store");
         }
         if state.text != self.state.text {
             self.state = StateObject { version: self.next_version(), ..state };
@@ -222,6 +228,7 @@ fn copy(action: &Action) -> Action {
         Action::Call { run, urgency, call } => {
             Action::Call { run: run.clone(), urgency: *urgency, call: call.clone() }
         }
+        Action::Node(call) => Action::Node(call.clone()),
         Action::Store(call) => Action::Store(call.clone()),
         Action::Note(note) => Action::Note(note.clone()),
     }

@@ -152,7 +152,7 @@ pub fn digest(action: &Action) -> u16 {
             }
         }
         Action::Store(call) => format!("{call:?}").hash(&mut hasher),
-        Action::Note(_) => {}
+        Action::Node(_) | Action::Note(_) => {}
     }
     hasher.finish() as u16
 }
@@ -177,6 +177,7 @@ pub fn action(action: &Action) -> String {
             )
         }
         Action::Call { run: id, call, .. } => format!("{}: {}", run(id), self::call(call)),
+        Action::Node(call) => format!("{call:?}"),
         Action::Store(StoreCall::Read) => "read the store".into(),
         Action::Store(StoreCall::Write(state)) => {
             let verdicts = State::decode(&state.text).unwrap().verdicts;

@@ -10,7 +10,7 @@ use super::watches::Stream;
 use super::world::{Happening, RESTORE_GAP, World};
 use crate::core::io::Input;
 use crate::model::state::StateObject;
-use crate::model::{Condition, Node, NodeName, Phase, Pod, Quantity, Taint, Text};
+use crate::model::{Condition, Node, NodeName, Phase, Pod, Quantity, Taint, Text, keys};
 
 /// How the name and the UID of a copied pod begin.
 pub const COPY: &str = "copy-";
@@ -76,7 +76,7 @@ impl World {
             .checked_sub(1 + self.dice.below(3))
             .filter(|&pod| self.stored(pod).is_some());
         let job = self.dice.below(self.scenario.plans.len()).to_string();
-        let disaster = self.dice.below(24);
+        let disaster = self.dice.below(26);
         if let (4..=7 | 20..=22, Some(id)) = (disaster, self.pick_process()) {
             return self.strike_executor(id, disaster);
         }
@@ -102,6 +102,7 @@ impl World {
                 }
             }
             (18, _) if !self.has_calls_under_way() => self.restore_etcd(),
+            (24 | 25, _) => self.signal(machine),
             (19, Some(pod)) => self.copy(pod),
             (23, _) if self.scenario.has_unusable_store => {
                 trace!(self, "DISASTER: the state ConfigMap is corrupted");
@@ -200,7 +201,7 @@ impl World {
         (0..self.lives.len()).filter(is_there).collect()
     }
 
-    fn change_node(&mut self, machine: usize, change: impl FnOnce(&mut Node)) {
+    pub fn change_node(&mut self, machine: usize, change: impl FnOnce(&mut Node)) {
         if let Some(node) = &mut self.machines[machine].node {
             change(node);
             let node = node.clone();
@@ -208,7 +209,7 @@ impl World {
         }
     }
 
-    fn recover_later(&mut self, machine: usize) {
+    pub fn recover_later(&mut self, machine: usize) {
         let outage = self.dice.millis(2000, 60_000);
         self.after(outage, Happening::Recover(machine));
     }
@@ -278,7 +279,10 @@ impl World {
     pub fn recover(&mut self, index: usize) {
         trace!(self, "node-{index} is back");
         let machine = &mut self.machines[index];
-        (machine.health, machine.node) = (Health::Up, Some(fresh_node(&machine.name)));
+        let mut conditions = machine.node.take().map(|it| it.conditions).unwrap_or_default();
+        conditions.retain(|it| it.kind == keys::QUARANTINED);
+        (machine.health, machine.node) =
+            (Health::Up, Some(Node { conditions, ..fresh_node(&machine.name) }));
         self.change_node(index, |_| ());
         for pod in self.pods_on(index) {
             self.soon(pod, Step::Sync);

@@ -20,6 +20,7 @@ mod disasters;
 mod election;
 mod executor;
 pub mod kubelet;
+mod nodes;
 mod pods;
 mod recorded;
 mod referee;

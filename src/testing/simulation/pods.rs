@@ -123,6 +123,9 @@ impl World {
 
     pub fn pod_changed(&mut self, Change { pod, removed }: &Change) {
         trace!(self, "api: {}{}", describe::pod(pod), if *removed { " REMOVED" } else { "" });
+        if pod.is_probe {
+            return;
+        }
         let index = index_of(&pod.uid);
         let life = &mut self.lives[index];
         life.facts.see(pod, *removed);

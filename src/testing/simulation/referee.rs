@@ -16,7 +16,8 @@ use crate::kubernetes::codec::call::{Call, Reply};
 use crate::kubernetes::codec::patch::Patch;
 use crate::model::ApiError;
 use crate::model::annotations::Outcome;
-use crate::model::{Container, ContainerKind, Phase, Pod, Ran, RunId, Time};
+use crate::model::{Container, ContainerKind, Phase, Pod, Ran, RunId, Time, keys};
+use crate::rules::ProbeResult;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Check {
@@ -30,7 +31,7 @@ pub enum Check {
     NoRepeat,
     /// Only the latest leader acts.
     OneActive,
-    /// No write reaches a pod of another run.
+    /// No write reaches a pod of another run, and no probe is taken for a job or a job for a probe.
     OwnPod,
     /// No job ends for a refusal that Slipway's own actions brought about.
     NoOwnHarm,
@@ -38,7 +39,7 @@ pub enum Check {
     NoKill,
     /// No two generations of a gang overlap.
     OneGeneration,
-    /// Once the faults stop, every job ends, every pod goes, and the core holds nothing.
+    /// Once the faults stop, every job ends, every pod and probe goes, every node returns, and the core holds nothing.
     Settles,
 }
 
@@ -128,13 +129,17 @@ impl Referee {
                 Outcome::Fail | Outcome::FailForRetryPolicy => "failures",
             },
             Note::Quarantined { .. } => "quarantines",
+            Note::Signalled { .. } => "health signals",
+            Note::Probed { result: ProbeResult::Passed, .. } => "probes that passed",
+            Note::Probed { result: ProbeResult::Failed(_), .. } => "probes that failed",
+            Note::Probed { .. } => "probes that said nothing",
             Note::BreakerOpened { .. } => "openings of the breaker",
             Note::ForceDeleted { .. } => "forced deletions",
             _ => return,
         });
     }
 
-    fn call(&mut self, check: Check, detail: String) {
+    pub fn call(&mut self, check: Check, detail: String) {
         self.broken.get_or_insert(Broken { check, detail });
     }
 }
@@ -165,7 +170,7 @@ impl World {
             Input::Pod(pod)
             | Input::PodDeleted(pod)
             | Input::Answer { result: Ok(Reply::Pod(pod)), .. }
-                if !pod.uid.starts_with(COPY) =>
+                if !pod.uid.starts_with(COPY) && !pod.is_probe =>
             {
                 let facts = &mut self.lives[index_of(&pod.uid)].facts;
                 if term == facts.creator {
@@ -252,7 +257,7 @@ impl World {
 
     pub fn judge_target(&mut self, run: &RunId, call: &Call) -> Result<(), ApiError> {
         let (_, name) = call.pod();
-        if !name.starts_with(COPY) {
+        if !name.starts_with(COPY) && !name.starts_with(keys::PROBE_PREFIX) {
             return Ok(());
         }
         self.referee.call(Check::OwnPod, format!("{} wrote to {name}", describe::run(run)));
@@ -476,7 +481,7 @@ impl World {
             && self.processes.iter().all(|it| it.term == 0 || it.term == self.terms)
             && self.processes.iter().all(|it| !self.is_cut_off(it.id))
             && self.processes.iter().any(|process| process.core.is_active());
-        if is_up { None } else { unsettled("an executor is down".to_owned()) }
+        if is_up { self.held_node() } else { unsettled("an executor is down".to_owned()) }
     }
 
     pub fn judge_the_end(&self) -> Result<(), Broken> {

@@ -26,8 +26,8 @@ const POLICY: &str = r#"{"maxRestarts": 2, "rules": [
 
 /// Every wait is cut to seconds, so that a run of a few minutes meets them all.
 fn config(variant: usize) -> Config {
-    let [in_place, small_replies, paced, breaker, long_lease, hold, has_store] =
-        [0, 1, 2, 3, 4, 5, 6].map(|bit| variant >> bit & 1 == 1);
+    let [probes, in_place, small_replies, paced, breaker, long_lease, hold, has_store] =
+        [0, 1, 2, 3, 4, 5, 6, 7].map(|bit| variant >> bit & 1 == 1);
     let (lease, store) = (if long_lease { 50 } else { 15 }, if has_store { "state" } else { "" });
     let action = if in_place { "RetryInPlace" } else { "Retry" };
     let (leases, pause) = (if small_replies { 2 } else { 100 }, if paced { 4 } else { 0 });
@@ -53,7 +53,10 @@ slipway:
     - {{name: asked, phase: Failed, ranAtMost: App, container: {{exitCodes: [{OPERATOR_RETRIES}]}}, action: {action}}}
   retry: {{minInterval: {pause}s, maxInterval: 8s, inPlace: {{initialInterval: 1s, budget: 20s}}}}
   evidence: {{after: 3s, window: 30s}}
-  quarantine: {{failures: 2, window: 30s, duration: 15s, maxDuration: 30s}}
+  quarantine: {{failures: 2, window: 30s, duration: 15s, maxDuration: 30s, nodeCondition: {probes}, probe: {{enabled: {probes}, timeout: 10s}}}}
+  nodeSignals:
+    - {{name: fire, condition: {{type: OnFire}}, action: Quarantine}}
+    - {{name: smoke, event: {{reason: .}}}}
   breaker: {{enabled: {breaker}, failures: 3, window: 30s, probes: 1, probeInterval: 8s}}
   jobPolicies: {{queues: [{TRUSTED}], maxUncounted: 2}}
 "
@@ -62,7 +65,7 @@ slipway:
 }
 
 static CONFIGS: LazyLock<Vec<Arc<Config>>> =
-    LazyLock::new(|| (0..128).map(config).map(Arc::new).collect());
+    LazyLock::new(|| (0..256).map(config).map(Arc::new).collect());
 
 static BASE_JOB: LazyLock<Job> = LazyLock::new(|| {
     let containers = vec![specs::Container { name: "main".to_owned(), ..Default::default() }];
@@ -173,7 +176,7 @@ impl Scenario {
         }
         let replicas = dice.pick(&[1, 1, 2, 3]);
         // Replicas mostly come with the store and `holdPods`, which leave the least to waive.
-        let first = if replicas > 1 && dice.percent(75) { 96 } else { 0 };
+        let first = if replicas > 1 && dice.percent(75) { 192 } else { 0 };
         Self {
             config: CONFIGS[first + dice.below(CONFIGS.len() - first)].clone(),
             replicas,

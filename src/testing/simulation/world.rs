@@ -16,6 +16,7 @@ use super::watches::Stream;
 use crate::core::election::LeaseCall;
 use crate::core::io::Input;
 use crate::harness::{SchedulerSettings, TestScheduler};
+use crate::kubernetes::codec::call::PodRef;
 use crate::model::state::StateObject;
 use crate::model::{Event, Lease, Pod, Text, Time};
 
@@ -42,6 +43,7 @@ pub enum Happening {
     Thaw(u32),
     Record(Box<Event>),
     Pod(usize, Step),
+    Probe(PodRef),
     Taint(usize),
     Recover(usize),
     Disaster,
@@ -221,6 +223,7 @@ impl World {
             Happening::Thaw(id) => self.thaw(id),
             Happening::Record(event) => self.record(*event),
             Happening::Pod(pod, step) => self.advance(pod, step),
+            Happening::Probe(pod) => self.run_probe(pod),
             Happening::Taint(machine) => self.taint(machine),
             Happening::Recover(machine) => self.recover(machine),
             Happening::Disaster => self.strike(),

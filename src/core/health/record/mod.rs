@@ -28,6 +28,8 @@ pub struct Record {
     results: usize,
     nodes: HashMap<(NodeName, Step), NodeResults>,
     domains: HashMap<(Text, Step), DomainResults>,
+    /// Each with what speaks against it.
+    suspects: BTreeMap<NodeName, String>,
     last_review: Time,
     next_review: Option<Time>,
     next_expiry: Option<Time>,
@@ -74,6 +76,7 @@ impl Record {
             results: 0,
             nodes: HashMap::new(),
             domains: HashMap::new(),
+            suspects: BTreeMap::new(),
             last_review: Time::EPOCH,
             next_review: None,
             next_expiry: None,
@@ -180,6 +183,22 @@ impl Record {
         self.review_soon();
     }
 
+    /// A failure from before this executor started, of which only the job's attempt history tells.
+    pub fn recall(&mut self, failure: Failure, now: Time) {
+        let (key, at) =
+            ((failure.start.place.node.clone(), failure.start.job.clone()), failure.since);
+        if self.remembers(at, now) && !self.failures.contains_key(&key) {
+            self.add(failure.aside(), at);
+        }
+    }
+
+    pub fn set_suspects(&mut self, suspects: BTreeMap<NodeName, String>) {
+        if self.suspects != suspects {
+            self.suspects = suspects;
+            self.review_soon();
+        }
+    }
+
     /// An operator has seen to the node, or it is gone.
     pub fn forget_node(&mut self, node: &NodeName) {
         self.failures.retain(|(failed_on, _), _| failed_on != node);
@@ -223,9 +242,12 @@ impl Record {
         // With no error to go by, the pod must also be far slower than its peers.
         let slow =
             if obstacle.sign == Sign::Silence { finding.slowest * 2 } else { Duration::ZERO };
+        let suspicion =
+            self.suspects.get(&failure.start.place.node).map_or("was suspect", String::as_str);
         Some(Evidence {
+            step: Some(obstacle.step),
             culprit: finding.culprit,
-            sentence: finding.sentence(obstacle.step, failure.excused.is_some()),
+            sentence: finding.sentence(obstacle.step, failure.excused.is_some(), suspicion),
             // Where many nodes fail, so may the next one, and the job has few attempts.
             due: (finding.failed_on < failure.start.place.many_nodes())
                 .then(|| self.trusted_from.max(failure.since + self.settings.after.max(slow))),

@@ -164,6 +164,14 @@ impl Record {
             Culprit::Node if failure.sign() == Sign::Ambiguous => {
                 Finding { culprit: Culprit::Unknown, is_settled: false, ..finding }
             }
+            Culprit::Unknown
+                if self.suspects.contains_key(&place.node)
+                    && failure.sign() == Sign::Error
+                    && failure.obstacle.as_ref().is_some_and(|it| it.blame != Blame::Job)
+                    && !finding.passed_here =>
+            {
+                Finding { culprit: Culprit::Node, is_on_suspicion: true, ..finding }
+            }
             _ => finding,
         }
     }

@@ -12,7 +12,9 @@ use crate::core::run::writes::Attachments;
 use crate::core::run::{Gone, TrackedPod};
 use crate::model::annotations::Outcome;
 use crate::model::{Blame, Phase, Pod, Ran, Time};
-use crate::rules::{Action, Ask, Case, Layer, Obstacle, Verdict, has_failed_start, progress};
+use crate::rules::{
+    Action, Ask, Case, Culprit, Evidence, Layer, Obstacle, Verdict, has_failed_start, progress,
+};
 
 /// Events travel on a watch of their own, and may trail the status that they explain.
 const EVENT_GRACE: Duration = Duration::from_secs(2);
@@ -22,8 +24,23 @@ impl View<'_> {
         let (events, policy) =
             (self.world.events.of_pod(&pod.uid), self.run.options.policy.as_deref());
         let evidence = self.run.failure(self.world).and_then(|it| self.world.record.evidence(it));
+        let evidence = self.evidence_on_death(pod).or(evidence);
         let (evidence, now) = (evidence.as_ref(), self.now);
         self.world.rules.judge(&Case { pod, events, floor, policy, evidence, now })
+    }
+
+    fn evidence_on_death(&self, pod: &Pod) -> Option<Evidence> {
+        let node = pod.node.as_ref().filter(|_| pod.phase == Phase::Failed)?;
+        let episode =
+            self.world.quarantine.closing(node).filter(|_| self.world.apps.has_died(pod))?;
+        let sentence = format!("node {node} is in quarantine, since {}", episode.reason);
+        // Failures to start, to pull or to mount say nothing of an app that got past all that.
+        episode.test.rule.is_empty().then_some(Evidence {
+            step: None,
+            culprit: Culprit::Node,
+            sentence,
+            due: None,
+        })
     }
 
     pub fn obstacle(&self) -> Option<Obstacle> {

@@ -76,6 +76,7 @@ fn a_trail_numbers_its_attempts_across_the_gap() {
     for n in 1..=5 {
         history.push(
             Attempt {
+                blames_node: false,
                 node: format!("n{n}").into(),
                 time: Time::EPOCH,
                 rule: "r".into(),

@@ -1,0 +1,45 @@
+//! `slipway nodes`: what a running executor holds against each node.
+
+use std::process::ExitCode;
+use std::time::SystemTime;
+
+use anyhow::ensure;
+
+use super::Global;
+use super::remote::{Args, print, span};
+use crate::core::status::NodeReport;
+use crate::executor::admin::Report;
+use crate::model::Time;
+
+pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
+    let Report { core, name, leader, .. } = args.get("status", global).await?;
+    let leader = leader.as_deref().unwrap_or("the active executor");
+    ensure!(!core.standby, "{name} is a standby; ask {leader}");
+    let reports: Vec<NodeReport> = args.get("nodes", global).await?;
+    print(&reports, &lines(&reports, SystemTime::now().into()), global)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn lines(reports: &[NodeReport], now: Time) -> Vec<String> {
+    if reports.is_empty() {
+        return vec!["No node is suspect, or has failed lately.".into()];
+    }
+    let mut lines = Vec::new();
+    for NodeReport { node, state, evidence, history } in reports {
+        lines.push(format!("{node}: {state:?}"));
+        lines.extend(evidence.iter().map(|line| format!("  {line}")));
+        lines.extend(history.iter().rev().map(|it| {
+            let (ago, reason) = (span(it.from, now), &it.reason);
+            match it.ending {
+                None => format!("  quarantined {ago} ago: {reason}"),
+                Some(ending) => {
+                    let (length, ending) = (span(it.from, it.until), ending.as_str());
+                    format!(
+                        "  quarantined {ago} ago, for {length}: {reason}; released, as {ending}"
+                    )
+                }
+            }
+        }));
+    }
+    lines
+}

@@ -1,0 +1,136 @@
+use serde_json::{Value, json};
+
+use super::quarantine::{fail, states};
+use super::rig::{Rig, lease, unlike};
+use super::statuses::*;
+use crate::config::Config;
+use crate::core::Input;
+use crate::core::status::NodeState;
+
+const OWN: &str = "
+slipway:
+  nodeSignals:
+    - {name: ecc, condition: {type: EccErrors}, action: Quarantine}
+    - {name: burn-in, label: {key: example.com/burn-in, value: ^failed$}}
+    - {name: doomed, taint: {key: example.com/doomed}}
+    - {name: xid, event: {type: Warning, reason: ^Xid$}, action: Quarantine}
+    - {name: noisy, condition: {type: FrequentKubeletRestart}, action: Ignore}
+";
+
+fn condition(kind: &str, status: &str, reason: &str) -> (&'static str, &'static str, Value) {
+    ("status", "conditions", json!([{"type": kind, "status": status, "reason": reason}]))
+}
+
+fn set(rig: &mut Rig, (section, key, value): (&str, &str, Value)) {
+    rig.edit_node("n1", |node| match value {
+        Value::Object(labels) => node[section][key].as_object_mut().unwrap().extend(labels),
+        list => node[section][key] = list,
+    });
+}
+
+#[test]
+fn a_bad_signal_makes_one_failure_enough_and_a_good_one_changes_nothing() {
+    let label = |key: &str, value: &str| ("metadata", "labels", json!({key: value}));
+    for (change, is_bad) in [
+        (condition("KernelDeadlock", "True", "DockerHung"), true),
+        (condition("KernelDeadlock", "False", "KernelHasNoDeadlock"), false),
+        (condition("GpuMemWatch", "True", "GpuMemWatchIsNotHealthy"), true),
+        (condition("GpuMemWatch", "False", "GpuMemWatchIsHealthy"), false),
+        (
+            condition(
+                "GpuDcgmConnectivityFailure",
+                "True",
+                "GpuDcgmConnectivityFailureIsNotHealthy",
+            ),
+            false,
+        ),
+        (condition("AcceleratedHardwareReady", "False", "NvidiaXID79Error"), true),
+        (condition("AcceleratedHardwareReady", "True", ""), false),
+        (condition("AcceleratedHardwareReady", "Unknown", ""), false),
+        (condition("FrequentKubeletRestart", "True", ""), false),
+        (condition("EccErrors", "False", ""), false),
+        (label("autopilot.ibm.com/gpuhealth", "EVICT"), true),
+        (label("autopilot.ibm.com/gpuhealth", "TESTING"), false),
+        (label("example.com/burn-in", "failed"), true),
+        (label("example.com/burn-in", "not-failed"), false),
+        (
+            (
+                "spec",
+                "taints",
+                json!([{"key": "example.com/doomed", "effect": "PreferNoSchedule"}]),
+            ),
+            true,
+        ),
+    ] {
+        let mut rig = Rig::new(3, OWN);
+        set(&mut rig, change.clone());
+        assert_eq!(states(&rig) == [("n1".into(), NodeState::Suspect)], is_bad, "{change:?}");
+        assert!(rig.closed_nodes().is_empty());
+        fail(&mut rig, "n1", &["a"]);
+        assert_eq!(rig.closed_nodes().len(), usize::from(is_bad), "{change:?}");
+    }
+}
+
+#[test]
+fn a_pod_that_is_stuck_on_a_suspect_node_does_not_wait_out_its_grace() {
+    let mut rig = Rig::new(3, "");
+    set(&mut rig, condition("KernelDeadlock", "True", ""));
+    for (job, node) in [("suspect", "n1"), ("healthy", "n2")] {
+        rig.offer([unlike(lease(job, node, &[]))]);
+        rig.status(job, unreachable_registry);
+    }
+    rig.pass(25);
+    assert!(rig.pod("healthy").deletion.is_none());
+    rig.status("suspect", never_started);
+    rig.assert_says("suspect", "this node has the signal KernelDeadlock");
+}
+
+#[test]
+fn a_signal_can_quarantine_for_as_long_as_it_stands_and_an_event_for_one_window() {
+    let mut rig = Rig::new(3, OWN);
+    set(&mut rig, condition("EccErrors", "True", ""));
+    rig.pass(7200);
+    assert_eq!(rig.closed_nodes(), ["n1"]);
+    set(&mut rig, condition("EccErrors", "False", ""));
+    assert_eq!(states(&rig), [("n1".into(), NodeState::Probation)]);
+
+    let event = json!({"involvedObject": {"kind": "Node", "name": "n2"}, "type": "Warning", "reason": "Xid", "lastTimestamp": rig.now});
+    rig.input(Input::Event(serde_json::from_value(event.clone()).unwrap()));
+    rig.pass(590);
+    assert_eq!(rig.closed_nodes(), ["n2"]);
+    rig.pass(10);
+    rig.input(Input::Event(serde_json::from_value(event).unwrap()));
+    assert!(rig.closed_nodes().is_empty());
+}
+
+#[test]
+fn a_device_that_the_kubelet_calls_unhealthy_makes_its_node_suspect() {
+    let mut rig = Rig::new(3, "");
+    for (job, node, health) in
+        [("a", "n1", "Unhealthy"), ("b", "n2", "Healthy"), ("c", "n3", "Unknown")]
+    {
+        rig.launch(job, node, &[]);
+        rig.status(job, |now| {
+            let mut status = running(now);
+            status["containerStatuses"][0]["allocatedResourcesStatus"] =
+                json!([{"name": "nvidia.com/gpu", "resources": [{"resourceID": "0", "health": health}]}]);
+            status
+        });
+    }
+    assert_eq!(states(&rig), [("n1".into(), NodeState::Suspect)]);
+    assert_eq!(rig.reported("a"), "assigned running");
+}
+
+#[test]
+fn a_signal_that_would_match_every_node_or_none_is_refused() {
+    for (signal, error) in [
+        ("{name: a}", "needs exactly one of"),
+        ("{name: a, label: {key: a}, taint: {key: a}}", "needs exactly one of"),
+        ("{name: a, condition: {status: 'True'}}", "needs `type` or `reason`"),
+        ("{name: a, event: {type: Warning}}", "needs `reason` or `message`"),
+    ] {
+        let found =
+            Config::from_yaml(&format!("slipway: {{nodeSignals: [{signal}]}}")).unwrap_err();
+        assert!(found.to_string().contains(error), "{signal}: {found}");
+    }
+}

@@ -1,0 +1,113 @@
+//! What other tools say of a node's health.
+
+use super::matcher::{EventTest, Test};
+use crate::config::{KeyMatcher, NodeConditionMatcher, NodeSignal, SignalAction};
+use crate::model::text::clip;
+use crate::model::{Condition, Event, Node, Text};
+
+/// node-problem-detector's conditions.
+const BAD_WHEN_TRUE: [&str; 9] = [
+    "KernelDeadlock",
+    "ReadonlyFilesystem",
+    "XfsShutdown",
+    "DiskBadBlock",
+    "CperHardwareErrorFatal",
+    "ContainerRuntimeUnhealthy",
+    "KubeletUnhealthy",
+    "FrequentKubeletRestart",
+    "FrequentContainerdRestart",
+];
+/// Those of the node monitoring agent of EKS.
+const BAD_WHEN_FALSE: [&str; 5] = [
+    "AcceleratedHardwareReady",
+    "ContainerRuntimeReady",
+    "KernelReady",
+    "NetworkingReady",
+    "StorageReady",
+];
+/// How the reasons of NVSentinel's conditions end.
+const NOT_HEALTHY: &str = "IsNotHealthy";
+/// NVSentinel's conditions for the troubles of its own monitor.
+const MONITORS_OWN: [&str; 3] = ["GpuDcgmConnectivityFailure", "GpuDcgmUnresponsive", "DCGMError"];
+const AUTOPILOT: &str = "autopilot.ibm.com/gpuhealth";
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Signal {
+    pub name: Text,
+    pub quarantines: bool,
+}
+
+/// The operator's, and behind them the built-in ones.
+pub struct Signals<'a>(pub &'a [NodeSignal]);
+
+impl Signal {
+    fn builtin(name: &str) -> Self {
+        Self { name: clip(name, 63).into(), quarantines: false }
+    }
+
+    /// What a kubelet says in the status of a pod.
+    pub fn unhealthy_device() -> Self {
+        Self::builtin("UnhealthyDevice")
+    }
+}
+
+impl Signals<'_> {
+    /// The gravest.
+    pub fn of_node(&self, node: &Node) -> Option<Signal> {
+        let conditions = node.conditions.iter().map(|condition| {
+            let builtin = is_bad(condition).then_some(&*condition.kind);
+            self.first(|it| it.condition.iter().any(|it| meets(condition, it)), builtin)
+        });
+        let labels = node.labels.iter().map(|(key, value)| {
+            let is_bad = key == AUTOPILOT && matches!(&**value, "WARN" | "EVICT" | "ERR");
+            self.first(|it| has(&it.label, key, value), is_bad.then_some(AUTOPILOT))
+        });
+        let taints = node.taints.iter();
+        let taints =
+            taints.map(|taint| self.first(|it| has(&it.taint, &taint.key, &taint.value), None));
+        conditions.chain(labels).chain(taints).flatten().min_by_key(|signal| !signal.quarantines)
+    }
+
+    pub fn of_event(&self, event: &Event) -> Option<Signal> {
+        let matches = |signal: &NodeSignal| {
+            signal.event.iter().any(|it| {
+                let (reason, message) = (Test::sought(&it.reason), Test::sought(&it.message));
+                EventTest { standing_only: false, kind: it.r#type, reason, message }.passes(event)
+            })
+        };
+        self.first(matches, None)
+    }
+
+    fn first(
+        &self,
+        matches: impl Fn(&NodeSignal) -> bool,
+        builtin: Option<&str>,
+    ) -> Option<Signal> {
+        let Some(own) = self.0.iter().find(|it| matches(it)) else {
+            return builtin.map(Signal::builtin);
+        };
+        let quarantines = own.action == SignalAction::Quarantine;
+        (own.action != SignalAction::Ignore)
+            .then(|| Signal { name: (&own.name).into(), quarantines })
+    }
+}
+
+fn is_bad(Condition { kind, status, reason, .. }: &Condition) -> bool {
+    let kind = kind.as_str();
+    match status.as_str() {
+        "True" if reason.ends_with(NOT_HEALTHY) => !MONITORS_OWN.contains(&kind),
+        "True" => BAD_WHEN_TRUE.contains(&kind),
+        "False" => BAD_WHEN_FALSE.contains(&kind),
+        _ => false,
+    }
+}
+
+fn meets(condition: &Condition, matcher: &NodeConditionMatcher) -> bool {
+    condition.status == matcher.status.as_str()
+        && matcher.r#type.iter().all(|it| condition.kind == *it)
+        && matcher.reason.iter().all(|it| it.is_match(&condition.reason))
+}
+
+fn has(matcher: &Option<KeyMatcher>, key: &str, value: &str) -> bool {
+    matcher.iter().any(|it| it.key == key && it.value.iter().all(|it| it.is_match(value)))
+}
