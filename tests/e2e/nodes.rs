@@ -64,8 +64,8 @@ async fn as_the_chart_installs_it_one_job_meets_a_broken_device_plugin_however_l
     let written =
         eventually_some("the node has its condition", async || condition(&lab).await).await;
     assert_eq!([&written["status"], &written["reason"]], ["True", "FailedProbe"]);
-    eventually("the victim's pods are gone", async || lab.api().pods().await.unwrap().is_empty())
-        .await;
+    let jobs_pods = async || lab.api().list("/api/v1/namespaces/default/pods").await.unwrap();
+    eventually("the victim's pods are gone", async || jobs_pods().await.is_empty()).await;
 
     kubectl("-n armada delete pods --selector=app=slipway");
     eventually("the next executor's probes have failed thrice", async || {

@@ -223,9 +223,9 @@ fn with_probes_a_long_fault_hurts_only_the_jobs_on_their_way_and_its_end_is_soon
             "{symptom:?}: {:?}",
             with.closed_while_healthy
         );
-        // One job for each probation.
+        // Two job sets, and then one job for each probation.
         assert!(
-            without.jobs_hurt() <= 3.0 + without.quarantines as f64,
+            without.jobs_hurt() <= 4.0 + without.quarantines as f64,
             "{symptom:?}: {}",
             without.jobs_hurt()
         );
