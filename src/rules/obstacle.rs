@@ -78,7 +78,9 @@ impl<'a> Ruling<'a> {
             let died = evidence.filter(|it| it.step.is_none() && !self.is_blame_stated);
             if let Some(Evidence { sentence, .. }) = died {
                 (self.blame, self.evidence) = (Blame::Node, sentence.clone());
-                self.hint = "The job may be sound. Submit it again.".into();
+                if (self.layer, self.action) == (Layer::Default, Action::Fail) {
+                    self.hint = "The job may be sound. Submit it again.".into();
+                }
             }
             return self;
         };

@@ -116,7 +116,7 @@ impl Quarantine {
     pub fn restore(&mut self, stored: Episodes, now: Time) {
         for (node, mut episodes) in stored {
             let own = self.held(&node).or(self.history.of(&node).last());
-            if !self.settings.enabled || own.map(|it| it.from) > episodes.last().map(|it| it.from) {
+            if own.map(|it| it.from) > episodes.last().map(|it| it.from) {
                 continue;
             }
             let (open, latest) =
@@ -124,8 +124,8 @@ impl Quarantine {
             let open = open.map(|it| Episode { until: it.until.min(now + latest), ..it });
             self.case(&node).resume(open, now);
             self.history.replace(node, episodes);
-            self.has_changed = true;
         }
+        self.has_changed = true;
     }
 
     pub fn see_probe_begin(&mut self, node: &NodeName, now: Time) {
