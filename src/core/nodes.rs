@@ -44,7 +44,8 @@ impl Core {
                 world.probes.see_create_fail(&name, &error)
             }
             (NodeCall::SetCondition { node, .. }, error) => {
-                if world.conditions.see_answer(&node, error.as_ref(), now) {
+                let is_newly_refused = world.conditions.see_answer(&node, error.as_ref(), now);
+                if is_newly_refused {
                     world.note(Note::ConditionRefused { cause: error.unwrap_or_default().message });
                 }
             }
