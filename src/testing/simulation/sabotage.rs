@@ -39,8 +39,8 @@ impl Sabotage {
     /// Where the search for a failing seed begins. Some are too rare to look for from 0 each time.
     pub fn first_seed(self) -> u64 {
         match self {
-            Self::SkipStore => 6264,
-            Self::SkipBarrier => 23_335,
+            Self::SkipStore => 15_928,
+            Self::SkipBarrier => 52_858,
             _ => 0,
         }
     }
