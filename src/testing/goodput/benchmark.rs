@@ -1,5 +1,6 @@
 //! The goodput benchmark: 400 nodes of 8 GPUs under each executor, as Markdown tables.
 
+use std::collections::BTreeSet;
 use std::env;
 use std::time::Duration;
 
@@ -50,8 +51,11 @@ fn scene(assumed: Assumptions) -> Scene {
 }
 
 fn play_each(scene: &Scene) -> [Ledger; 4] {
-    [Executor::Armada, Executor::slipway(""), Executor::slipway(PROBES), Executor::Oracle]
-        .map(|it| scene.play(&it))
+    let executors =
+        [Executor::Armada, Executor::slipway(""), Executor::slipway(PROBES), Executor::Oracle];
+    std::thread::scope(|scope| {
+        executors.each_ref().map(|it| scope.spawn(|| scene.play(it))).map(|it| it.join().unwrap())
+    })
 }
 
 /// How much of the gap between Armada's defaults and the oracle Slipway closes.
@@ -108,9 +112,14 @@ fn compare_executors() {
     row("Jobs hurt for each fault of a node", &|it| format!("{:.1}", it.jobs_hurt()), "");
     row("... that were not yet on their way", &|it| format!("{:.1}", it.jobs_hurt_late()), "");
     let all_time = scene.length.as_secs_f64() * NODES as f64;
-    let closed =
-        |it: &Ledger| format!("{:.3}%", 100.0 * it.closed_while_healthy.as_secs_f64() / all_time);
-    row("Time that nodes were closed while healthy", &closed, "");
+    let share = |time: Duration| format!("{:.3}%", 100.0 * time.as_secs_f64() / all_time);
+    let title = "Time that nodes were closed while healthy";
+    row(title, &|it| share(it.closed_while_healthy.values().sum()), "");
+    let closers = ledgers.iter().flat_map(|it| it.closed_while_healthy.keys().flatten());
+    for closer in BTreeSet::from_iter(closers) {
+        let time = |it: &Ledger| it.closed_while_healthy.get(&Some(closer)).copied();
+        row(&format!("... by {closer}"), &|it| share(time(it).unwrap_or_default()), "");
+    }
     row("Verdicts that blame a node rightly", &right_blames, "");
     row(
         "Quarantines of healthy nodes",

@@ -52,7 +52,7 @@ impl Executor {
 }
 
 pub struct Shipped {
-    core: Core,
+    pub core: Core,
     pub wake: Duration,
 }
 

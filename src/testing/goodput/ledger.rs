@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::Duration;
 
-use super::executors::number_in;
+use super::executors::{node_name, number_in};
 use super::faults::{Cause, SILENCE, Stage, Symptom};
 use super::scheduler::{CYCLE, Job};
 use super::world::World;
@@ -25,8 +25,8 @@ pub struct Ledger {
     /// Of those, the idle GPUs of nodes that were closed while nothing was wrong with them.
     pub on_closed_nodes: f64,
     pub most_healthy_nodes_closed: usize,
-    /// The time of all such nodes together, also of those that offered only a part of their GPUs.
-    pub closed_while_healthy: Duration,
+    /// The time of all such nodes together, by what closed them. One that offers only a part of its GPUs counts too.
+    pub closed_while_healthy: BTreeMap<Option<&'static str>, Duration>,
     pub quarantines: usize,
     pub healthy_quarantines: usize,
     pub node_blames: usize,
@@ -178,8 +178,9 @@ impl World<'_> {
                 outage.or_else(|| self.fault_since(node, self.now.saturating_sub(AFTERMATH)));
             self.ledger.on_closed_nodes +=
                 self.lose(cause.unwrap_or(Cause::Nothing), false, free, CYCLE);
+            let closer = self.shipped.as_ref().and_then(|it| it.core.closer_of(&node_name(node)));
+            *self.ledger.closed_while_healthy.entry(closer).or_default() += CYCLE;
         }
-        self.ledger.closed_while_healthy += CYCLE * closed.len() as u32;
         self.ledger.most_healthy_nodes_closed =
             self.ledger.most_healthy_nodes_closed.max(closed.len());
     }

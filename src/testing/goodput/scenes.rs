@@ -218,11 +218,8 @@ fn with_probes_a_long_fault_hurts_only_the_jobs_on_their_way_and_its_end_is_soon
         let [with, without] = [PROBES, ""].map(|it| scene.play(&Executor::slipway(it)));
         assert!(with.jobs.iter().all(|job| job.end == Some(RunEnd::Succeeded)), "{symptom:?}");
         assert_eq!((with.jobs_hurt(), with.quarantines), (2.0, 1), "{symptom:?}");
-        assert!(
-            with.closed_while_healthy < secs(90),
-            "{symptom:?}: {:?}",
-            with.closed_while_healthy
-        );
+        let closed: Duration = with.closed_while_healthy.values().sum();
+        assert!(closed < secs(90), "{symptom:?}: {closed:?}");
         // Two job sets, and then one job for each probation.
         assert!(
             without.jobs_hurt() <= 4.0 + without.quarantines as f64,

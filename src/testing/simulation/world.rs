@@ -154,7 +154,7 @@ impl World {
             ballot.started = ballot.started + hours;
         }
         let limit = self.now + Duration::from_secs(1);
-        self.run_until(|world| world.now > limit)?;
+        self.run_until(|world| world.now > limit && !world.has_calls_under_way())?;
         // One that has only just started has had no time to forget.
         self.processes.retain(|process| process.id <= boots);
         self.judge_the_end()
