@@ -121,7 +121,7 @@ async fn armada_operator_swaps_executors_by_their_image_and_back_as_documented()
     let checkout = |name| PathBuf::from(std::env::var_os(name).expect(name));
     let (operator, armada) = (checkout("SLIPWAY_OPERATOR"), checkout("SLIPWAY_ARMADA"));
     let root = lab.dir().join("armada-image");
-    for file in ["executor", "config/executor/config.yaml"] {
+    for file in ["executor", "config/executor/config.yaml", "config/logging.yaml"] {
         std::fs::create_dir_all(root.join(file).parent().unwrap()).unwrap();
         std::fs::copy(armada.join(file), root.join(file)).unwrap();
     }
@@ -141,6 +141,8 @@ async fn armada_operator_swaps_executors_by_their_image_and_back_as_documented()
         (spec["image"].take(), json!({"repository": "lab.local/armada", "tag": "1"}));
     spec["environment"] = spec.as_object_mut().unwrap().remove("env").unwrap();
     (spec["image"], spec["podSecurityContext"]) = (stock.clone(), json!({"runAsUser": 1000}));
+    // The operator has no default for it.
+    spec["applicationConfig"]["metric"] = json!({"port": 9001});
     let executors = "/apis/install.armadaproject.io/v1alpha1/namespaces/armada/executors";
     let executor = json!({
         "apiVersion": "install.armadaproject.io/v1alpha1", "kind": "Executor",

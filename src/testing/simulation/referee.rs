@@ -461,7 +461,14 @@ impl World {
             .podless
             .iter()
             .any(|(run, term)| *run == starting.run && *term <= starting.facts.creator);
-        (is_over && was_podless).then_some("exempt: a verdict with no pod to carry it")
+        // Only its label is of an older generation: the count went with the cancelled pods.
+        let lost_count = starting.facts.creator > running.facts.creator
+            && starting.generation < running.generation;
+        match is_over {
+            true if was_podless => Some("exempt: a verdict with no pod to carry it"),
+            true if lost_count => Some("exempt: a restart count that ended with its gang"),
+            _ => None,
+        }
     }
 
     /// What keeps the run from being over.
