@@ -149,7 +149,7 @@ fn excuse_forgetting(earlier: &Life, later: &Life) -> Option<&'static str> {
         Some("exempt: a pod that vanished while no executor was up")
     } else if earlier.facts.posthumous || later.facts.posthumous {
         Some("exempt: a create that outlived its process")
-    } else if later.facts.duplicate {
+    } else if earlier.facts.duplicate || later.facts.duplicate {
         Some("exempt: a pod deleted before its create was answered")
     } else {
         None
