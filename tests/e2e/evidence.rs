@@ -138,7 +138,8 @@ async fn a_node_that_fails_every_start_in_unknown_words_is_closed_after_a_few() 
 
 #[tokio::test]
 async fn a_job_set_that_fails_everywhere_in_words_that_blame_the_node_keeps_none_closed() {
-    let lab = harness::simulated(20).await;
+    // With an even number, the two kinds would never share a node, and only timing could clear one.
+    let lab = harness::simulated(21).await;
     lab.simulation().behave(|pod| match pod.labels.contains_key("flawed") {
         true => Behaviour::StartError { message: NO_DRIVER.into() },
         false => Behaviour::Command,

@@ -208,23 +208,17 @@ fn two_bad_nodes_between_which_lone_jobs_bounce_are_both_closed() {
 fn with_probes_a_long_fault_hurts_only_the_jobs_on_their_way_and_its_end_is_soon_noticed() {
     for symptom in [LOST_GPU, BROKEN_DRIVER, ODD_REFUSAL, ODD_START, NO_ADDRESS, ODD_SANDBOX] {
         let faults = vec![Fault::of_node(0, symptom, Duration::ZERO, HOUR)];
-        let scene = Scene {
-            pools: vec![10],
-            sets: trickle(60, 70, 2),
-            faults,
-            length: HOUR * 2,
-            owners_patience: None,
-        };
+        // Each set finds the cluster empty, and so tries the first node if that is open.
+        let mut sets = trickle(60, 70, 2);
+        sets.iter_mut().for_each(|it| (it.gpus, it.length) = (8, secs(5)));
+        let scene =
+            Scene { pools: vec![10], sets, faults, length: HOUR * 2, owners_patience: None };
         let [with, without] = [PROBES, ""].map(|it| scene.play(&Executor::slipway(it)));
         assert!(with.jobs.iter().all(|job| job.end == Some(RunEnd::Succeeded)), "{symptom:?}");
-        assert_eq!((with.jobs_hurt(), with.quarantines), (2.0, 1), "{symptom:?}");
+        assert_eq!((with.jobs_hurt(), with.quarantines), (1.0, 1), "{symptom:?}");
         let closed: Duration = with.closed_while_healthy.values().sum();
         assert!(closed < secs(90), "{symptom:?}: {closed:?}");
-        // Two job sets, and then one job for each probation.
-        assert!(
-            without.jobs_hurt() <= 4.0 + without.quarantines as f64,
-            "{symptom:?}: {}",
-            without.jobs_hurt()
-        );
+        // Three jobs close it, and then each probation costs one.
+        assert_eq!((without.jobs_hurt(), without.quarantines), (6.0, 4), "{symptom:?}");
     }
 }
