@@ -49,8 +49,10 @@ async fn look(stack: &Stack, (http_port, metrics_port): (u16, u16)) -> Facts {
 async fn cause_trouble(stack: &Stack) {
     stack.lab.simulation().behave(|arrival| match arrival.annotations.get("node") {
         Some(does) if does == "nothing" => Behaviour::Silent,
-        Some(_) => Behaviour::allocation_failure("GPU is lost"),
-        None => Behaviour::Command,
+        Some(does) if does == "refuses" || arrival.attempt == 1 => {
+            Behaviour::allocation_failure("GPU is lost")
+        }
+        _ => Behaviour::Command,
     });
     let job = stack.job("sleep infinity").await;
     let mut patient = stack.lab.pod_spec("sleep infinity");
@@ -70,7 +72,9 @@ async fn cause_trouble(stack: &Stack) {
     let is_deleting = |pod: &Value| pod["metadata"]["deletionTimestamp"].is_string();
     stack.lab.pod_when(&pod_of(&ids[2]), "is being deleted", is_deleting).await;
     store(&stack.lab, &ids[2], None).await;
-    stack.scheduler.submit_copies(&job.annotated("node", "refuses"), 8);
+    // It then starts elsewhere, so its first node stays in quarantine.
+    let refused = stack.scheduler.submit_all([&job.annotated("node", "refuses once")]);
+    stack.running(&refused[0]).await;
 }
 
 #[tokio::test]
@@ -104,6 +108,10 @@ async fn the_routes_metrics_status_and_log_have_the_same_names() {
     let ports = (http_port, metrics_port);
     let mut facts = look(&stack, ports).await;
     cause_trouble(&stack).await;
+    // An outage ends the quarantine, so look before it.
+    facts.extend(look(&stack, ports).await);
+    let job = stack.job("sleep infinity").await;
+    stack.scheduler.submit_copies(&job.annotated("node", "refuses"), 8);
     eventually_none(async || {
         facts.extend(look(&stack, ports).await);
         let records = ["routes.txt", "metrics.txt", "json/status.txt", "json/log.txt"];
