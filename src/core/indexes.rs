@@ -57,13 +57,30 @@ impl Core {
                     .extend(pods.iter().filter_map(|pod| self.runs_by_uid.get(pod)).cloned());
             }
             let member = |id: &RunId| Some(self.runs.get(id)?.run.as_member(&self.world));
-            let affected = self.gangs.replan(member, now);
+            let affected =
+                self.gangs.replan(member, self.world.config.slipway.gangs.max_requeues, now);
             self.world.changed.extend(affected);
+            while let Some(members) = self.gangs.take_requeue() {
+                self.send_requeue(&members);
+            }
             self.evict_excess();
             if self.world.changed.is_empty() {
                 return;
             }
         }
+    }
+
+    fn send_requeue(&mut self, members: &[RunId]) {
+        let world = &mut self.world;
+        let runs = members.iter().filter_map(|id| self.runs.get(id));
+        let nodes =
+            world.nodes_to_avoid(runs.filter_map(|entry| entry.run.blamed_node()).collect());
+        let events =
+            members.iter().filter_map(|id| self.runs.get_mut(id)?.run.report_requeue(world));
+        let events = events.collect();
+        world.outbox.push_requeue(events, nodes);
+        world.changed.extend(members.iter().cloned());
+        world.has_news = true;
     }
 
     fn evict_excess(&mut self) {

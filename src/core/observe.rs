@@ -198,7 +198,9 @@ impl Core {
         {
             self.world.note(Note::Signalled { node: name.clone(), signal: signal.name });
         }
-        let has_changed = was_cordoned != Some(node.cordoned);
+        let was_unreachable = self.world.capacity.node(&name).is_some_and(Node::is_unreachable);
+        let has_changed =
+            was_cordoned != Some(node.cordoned) || was_unreachable != node.is_unreachable();
         self.world.capacity.put_node(&self.world.config, node);
         if has_changed {
             self.world.changed.extend(self.world.capacity.runs_of(&name).cloned());

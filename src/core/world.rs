@@ -120,6 +120,9 @@ impl World {
     /// A quarantine or the breaker has opened or closed nodes, which the scheduler should hear soon.
     pub fn apply_health_changes(&mut self, changes: impl IntoIterator<Item = Note>) {
         for change in changes {
+            if let Note::Quarantined { node, .. } = &change {
+                self.changed.extend(self.capacity.runs_of(node).cloned());
+            }
             self.has_news = true;
             self.note(change);
         }
@@ -177,6 +180,18 @@ impl World {
             || self.quarantine.probations.trial(node).is_some()
             || self.probes.closes(node)
             || self.breaker.closes(node)
+            || self.outbox.requeues.closes(node)
+    }
+
+    /// Of the nodes that a requeued gang blames, those to close even if the quarantine has no room.
+    pub fn nodes_to_avoid(&self, blamed: BTreeSet<&NodeName>) -> BTreeSet<NodeName> {
+        let settings = &self.config.slipway.quarantine;
+        let may_close = |node: &&&NodeName| {
+            blamed.len() < self.capacity.place(node).many_nodes()
+                && self.capacity.node(node).is_some_and(|it| !it.is_exempt_from_quarantine())
+        };
+        let nodes = blamed.iter().filter(|_| settings.enabled && !settings.observe_only);
+        nodes.filter(may_close).map(|&node| node.clone()).collect()
     }
 
     pub fn see_alert(&mut self, node: &NodeName, signal: Signal, at: Time, now: Time) {

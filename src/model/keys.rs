@@ -29,6 +29,7 @@ pub const GANG_ID: &str = "armadaproject.io/gangId";
 pub const GANG_CARDINALITY: &str = "armadaproject.io/gangCardinality";
 pub const FAILURE_POLICY: &str = "slipway/failure-policy";
 pub const MIN_RETRY_INTERVAL: &str = "slipway/min-retry-interval";
+pub const ON_LOST_MEMBER: &str = "slipway/on-lost-member";
 
 // Slipway's own marks.
 pub const FORMAT: &str = "slipway/format";
@@ -37,6 +38,7 @@ pub const VERDICT: &str = "slipway/verdict";
 pub const FINAL_SUCCESS: &str = "slipway/final-success";
 pub const LINEAGE: &str = "slipway/lineage";
 pub const FINALIZER: &str = "slipway.armadaproject.io/hold";
+pub const PLACEHOLDER_GATE: &str = "slipway.armadaproject.io/placeholder";
 
 // Labels of the pods of `slipway run`.
 pub const INVOCATION: &str = "slipway/invocation";
@@ -50,6 +52,7 @@ pub const PROBE_PREFIX: &str = "slipway-probe-";
 // On nodes.
 pub const QUARANTINED: &str = "SlipwayQuarantined";
 pub const RESERVATION_TAINT: &str = "armadaproject.io/reservation";
+pub const UNREACHABLE_TAINT: &str = "node.kubernetes.io/unreachable";
 pub const QUARANTINE_EXEMPT: &str = "slipway/quarantine-exempt";
 
 // On the executor's own pod.

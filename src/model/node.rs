@@ -29,6 +29,11 @@ pub struct Taint {
 }
 
 impl Node {
+    /// Its kubelet has stopped reporting.
+    pub fn is_unreachable(&self) -> bool {
+        self.taints.iter().any(|taint| taint.key == keys::UNREACHABLE_TAINT)
+    }
+
     pub fn is_exempt_from_quarantine(&self) -> bool {
         self.annotations.get(keys::QUARANTINE_EXEMPT).is_some_and(|value| value != "false")
     }

@@ -94,6 +94,7 @@ pub struct Declared {
     pub gang: Option<(Text, u32)>,
     pub failure_policy: Option<Text>,
     pub min_retry_interval: Option<Text>,
+    pub on_lost_member: Option<Text>,
     /// How many Services and Ingresses go with the pod.
     pub attachments: u32,
 }
@@ -109,6 +110,7 @@ impl Declared {
             gang: gang_id.map(|id| (id.into(), cardinality)),
             failure_policy: annotation(keys::FAILURE_POLICY).map(Text::from),
             min_retry_interval: annotation(keys::MIN_RETRY_INTERVAL).map(Text::from),
+            on_lost_member: annotation(keys::ON_LOST_MEMBER).map(Text::from),
             attachments: match annotation(keys::HAS_INGRESS) {
                 Some("true") => {
                     count(keys::SERVICE_COUNT).saturating_add(count(keys::INGRESS_COUNT))

@@ -95,6 +95,15 @@ impl About<'_> {
         event(decision.ended, Kind::JobRunErrors(proto::JobRunErrors { errors, job_id, run_id }))
     }
 
+    pub fn requeued(&self, decision: &Decision) -> Option<Event> {
+        let requeued = proto::JobRequeued {
+            scheduling_info: Some(Default::default()),
+            update_sequence_number: decision.requeue?.sequence,
+            job_id: self.id.job.to_string(),
+        };
+        Some(event(decision.at, Kind::JobRequeued(requeued)))
+    }
+
     pub fn ingress_info(
         &self,
         pod: &Pod,

@@ -44,13 +44,14 @@ impl Queue {
         let key = (job.queue.clone(), gang.id.to_owned());
         let mut members = self.forming.remove(&key).unwrap_or_default();
         members.push(index);
-        if members.len() + job.members_elsewhere < gang.cardinality {
+        let is_requeued = !record.runs.is_empty();
+        if members.len() + if is_requeued { 0 } else { job.members_elsewhere } < gang.cardinality {
             self.forming.insert(key, members);
         } else {
             let uniformity_label = gang.uniformity_label.map(str::to_owned);
             self.ready.insert(
                 (job.priority, index),
-                Unit { members, uniformity_label, known_to_fit: false },
+                Unit { members, uniformity_label, known_to_fit: is_requeued },
             );
         }
         Ok(())
@@ -69,9 +70,11 @@ impl Queue {
     pub fn place(&mut self, jobs: &[JobRecord], nodes: &mut Nodes) -> Vec<Decision> {
         let (mut decisions, mut cursors) = (Vec::new(), Cursors::new());
         self.ready.retain(|_, unit| {
-            unit.members.retain(|&member| jobs[member].status == JobStatus::Queued);
+            // A gang that lacks a member is never placed.
+            if unit.members.iter().any(|&member| jobs[member].status != JobStatus::Queued) {
+                return false;
+            }
             let placed = match unit.members[..] {
-                [] => true,
                 [job] if unit.uniformity_label.is_none() => {
                     place_alone(&jobs[job], nodes, &mut cursors)
                         .map(|node| {

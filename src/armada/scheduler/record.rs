@@ -18,6 +18,8 @@ pub struct JobRecord {
     pub runs: Vec<RunRecord>,
     /// The nodes that its attempts have ruled out.
     pub(super) tried: Vec<Arc<str>>,
+    /// Rises with each lease and each requeue.
+    pub(super) queued_version: i32,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -74,6 +76,10 @@ pub enum EventKind {
         attempted: bool,
     },
     Preempted,
+    /// It names only its job, and is kept with that job's latest run.
+    Requeued {
+        sequence: i32,
+    },
     IngressInfo,
     Utilisation,
     DebugInfo,
@@ -122,6 +128,9 @@ impl Received {
             Some(Event::JobRunRunning(_)) => EventKind::Running,
             Some(Event::JobRunSucceeded(_)) => EventKind::Succeeded,
             Some(Event::JobRunPreempted(_)) => EventKind::Preempted,
+            Some(Event::JobRequeued(it)) => {
+                EventKind::Requeued { sequence: it.update_sequence_number }
+            }
             Some(Event::StandaloneIngressInfo(_)) => EventKind::IngressInfo,
             Some(Event::ResourceUtilisation(_)) => EventKind::Utilisation,
             Some(Event::JobRunTerminatedDebugInfo(_)) => EventKind::DebugInfo,
@@ -153,7 +162,7 @@ impl Received {
             Some(Event::StandaloneIngressInfo(it)) => &it.run_id,
             Some(Event::ResourceUtilisation(it)) => &it.run_id,
             Some(Event::JobRunTerminatedDebugInfo(it)) => &it.run_id,
-            None => "",
+            Some(Event::JobRequeued(_)) | None => "",
         }
     }
 

@@ -12,6 +12,7 @@ use super::{
     nodes::Nodes,
     queue::{self, Decision, Queue},
 };
+use crate::armada::messages::proto::event_sequence::event::Event;
 use crate::armada::messages::proto::{EventList, JobRunLease, LeaseRequest, NodeInfo};
 
 /// Armada's default.
@@ -33,6 +34,7 @@ pub struct Scheduler {
     node_id_label: String,
     id_seed: u64,
     jobs: Vec<JobRecord>,
+    pub(crate) job_ids: HashMap<String, usize>,
     pub(crate) run_ids: HashMap<String, RunKey>,
     /// By serial number, which is the order of leases. A run gets a new one whenever it changes.
     unfinished_runs: BTreeMap<u64, RunKey>,
@@ -55,6 +57,7 @@ impl Scheduler {
             node_id_label: node_id_label.to_owned(),
             id_seed,
             jobs: Vec::new(),
+            job_ids: HashMap::new(),
             run_ids: HashMap::new(),
             unfinished_runs: BTreeMap::new(),
             last_serial: 0,
@@ -66,8 +69,9 @@ impl Scheduler {
 
     /// Queues a job. It is placed during a lease request, and a gang only once all of its members are in.
     pub fn submit(&mut self, id: String, job: Arc<Job>) {
-        let mut record =
-            JobRecord { id, job, status: JobStatus::Queued, runs: Vec::new(), tried: Vec::new() };
+        self.job_ids.insert(id.clone(), self.jobs.len());
+        let (status, runs, tried) = (JobStatus::Queued, Vec::new(), Vec::new());
+        let mut record = JobRecord { id, job, status, runs, tried, queued_version: 0 };
         if let Err(error) = self.queue.admit(self.jobs.len(), &record) {
             record.status = JobStatus::Rejected(error.to_string());
         }
@@ -110,7 +114,14 @@ impl Scheduler {
     pub fn record(&mut self, list: EventList, now: Duration) -> Vec<(RunKey, EventKind)> {
         let keep = |event| {
             let received = Received::new(event, now);
-            let (kind, &(job, run)) = (received.kind, self.run_ids.get(received.run_id())?);
+            let (job, run) = match &received.event.event {
+                Some(Event::JobRequeued(it)) => {
+                    let job = *self.job_ids.get(&it.job_id)?;
+                    (job, self.jobs[job].runs.len().checked_sub(1)?)
+                }
+                _ => *self.run_ids.get(received.run_id())?,
+            };
+            let kind = received.kind;
             self.jobs[job].runs[run].events.push(received);
             Some(((job, run), kind))
         };
@@ -121,8 +132,11 @@ impl Scheduler {
     pub fn ingest(&mut self, key: RunKey, kind: EventKind) {
         if matches!(kind, EventKind::Assigned | EventKind::Running) {
             self.renumber(key);
+        } else if let EventKind::Requeued { sequence } = kind {
+            self.requeue_as_told(key.0, sequence);
         } else if let Some(end) = kind.end()
             && self.end_run(key, end)
+            && self.follows(key, end)
         {
             self.jobs[key.0].status = match end {
                 RunEnd::Succeeded => JobStatus::Succeeded,
@@ -131,6 +145,24 @@ impl Scheduler {
                 RunEnd::Preempted => JobStatus::Preempted,
                 RunEnd::Returned { attempted } => self.requeue(key.0, attempted),
             };
+        }
+    }
+
+    /// A job follows its latest run, but no failure of a run touches one that is queued already.
+    fn follows(&self, (job, run): RunKey, end: RunEnd) -> bool {
+        let record = &self.jobs[job];
+        run + 1 == record.runs.len()
+            && (record.status != JobStatus::Queued || end == RunEnd::Succeeded)
+    }
+
+    /// The job's run goes on until it is handed back, and its gang waits until all members are queued.
+    fn requeue_as_told(&mut self, job: usize, sequence: i32) {
+        let record = &mut self.jobs[job];
+        if sequence > record.queued_version {
+            record.queued_version = sequence;
+            if record.status == JobStatus::Placed && self.queue.admit(job, record).is_ok() {
+                record.status = JobStatus::Queued;
+            }
         }
     }
 
@@ -187,6 +219,7 @@ impl Scheduler {
             listed_in: 0,
         });
         self.jobs[job].status = JobStatus::Placed;
+        self.jobs[job].queued_version = self.jobs[job].queued_version.saturating_add(1);
     }
 
     fn lease_of(&self, (job, run): RunKey, default_pool: &str) -> JobRunLease {
@@ -238,6 +271,7 @@ impl Scheduler {
                 return JobStatus::Failed(format!("no other node fits it: {obstacles}"));
             }
         }
+        record.queued_version = record.queued_version.saturating_add(1);
         self.queue.push_alone(job, record);
         JobStatus::Queued
     }
@@ -247,7 +281,7 @@ impl Scheduler {
         if self.jobs[job].is_finished() {
             return;
         }
-        if let Some(run) = self.jobs[job].runs.len().checked_sub(1) {
+        for run in 0..self.jobs[job].runs.len() {
             self.end_run((job, run), end);
         }
         self.jobs[job].status = status;

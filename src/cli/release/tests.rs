@@ -5,7 +5,7 @@ use crate::model::{Container, ContainerState, ContainerStatus, Identity, Ran, Sc
 const NOW: Time = Time::from_micros(1_000_000_000);
 const MINUTE: Duration = Duration::from_secs(60);
 const HAND_BACK: Outcome = Outcome::HandBack { attempted: true };
-const SECOND_GENERATION: RestartCounts = RestartCounts { restarts: 1, uncounted: 0 };
+const SECOND_GENERATION: RestartCounts = RestartCounts { restarts: 1, uncounted: 0, requeues: 0 };
 
 type Edit<'a> = &'a dyn Fn(&mut Pod);
 

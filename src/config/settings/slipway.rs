@@ -16,6 +16,7 @@ section! {
         /// [Health signals](nodes.md#signals) of your own. They come before the built-in ones.
         pub node_signals: Vec<NodeSignal>,
         pub breaker: Breaker,
+        pub gangs: Gangs,
         pub job_policies: JobPolicies,
         /// Turns the [sweep](sweep.md) of failed pods on.
         pub remove_failed_pods: Option<RemoveFailedPods>,
@@ -129,6 +130,13 @@ section! {
         pub probe_interval: Duration,
     }
 
+    pub struct Gangs {
+        /// What becomes of a gang that has [lost a member](gangs.md).
+        pub on_lost_member: OnLostMember,
+        /// How often one gang may be requeued.
+        pub max_requeues: u32,
+    }
+
     pub struct JobPolicies {
         /// Queues whose jobs may ask for retries; `"*"` is all.
         pub queues: Vec<String>,
@@ -179,4 +187,5 @@ section! {
 
 choice! {
     pub enum LabelOperator { In, NotIn, Exists, DoesNotExist }
+    pub enum OnLostMember { Continue, Stop, Requeue }
 }

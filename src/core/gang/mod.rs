@@ -1,12 +1,20 @@
 //! The runs that make up each gang.
 
+mod member;
 mod plan;
+mod requeue;
+mod restart;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-pub use plan::{GangStatus, Member, Plan, RestartRequest, SETTLE};
+pub use member::{
+    FAILED_RULE, GangStatus, Member, NodeState, REQUEUE_RULE, RESTART_RULE, RestartRequest, Story,
+};
+pub use plan::{Delivery, Plan};
+pub use restart::SETTLE;
 
 use super::run::Run;
+use crate::config::OnLostMember;
 use crate::model::{RunId, Text, Time};
 
 /// Users reuse a `gangId` for later submissions, so gangs are numbered as they appear.
@@ -18,6 +26,8 @@ pub struct Gangs {
     /// The gangs that are not whole yet, by queue and `gangId`.
     gathering: BTreeMap<(Text, Text), GangNumber>,
     changed: BTreeSet<GangNumber>,
+    /// The members of gangs whose requeue has just become ready to send.
+    requeues: Vec<Vec<RunId>>,
     last_number: GangNumber,
 }
 
@@ -28,8 +38,10 @@ struct Gang {
     missing: u32,
     /// A reply with room to spare left it short.
     split: bool,
-    lost_member: bool,
-    has_policy: bool,
+    member_left: bool,
+    left_with_success: bool,
+    /// A policy, or the choice for a lost member, can make its members act together.
+    is_planned: bool,
     plan: Plan,
 }
 
@@ -47,8 +59,9 @@ impl Gangs {
             members: BTreeSet::new(),
             missing: *cardinality,
             split: false,
-            lost_member: false,
-            has_policy: false,
+            member_left: false,
+            left_with_success: false,
+            is_planned: false,
             plan: Plan::Independent,
         });
         gang.members.insert(id.run.clone());
@@ -56,19 +69,33 @@ impl Gangs {
         if gang.missing == 0 {
             self.gathering.remove(&gang.key);
         }
-        gang.has_policy |= run.options.policy.is_some();
-        if gang.has_policy && !matches!(gang.plan, Plan::Failed { .. }) {
+        gang.is_planned |=
+            run.options.policy.is_some() || run.options.on_lost_member != OnLostMember::Continue;
+        if gang.is_planned && !matches!(gang.plan, Plan::Failed { .. }) {
             gang.plan = Plan::Unsure;
         }
         self.changed.insert(number);
         Some(number)
     }
 
-    pub fn leave(&mut self, number: GangNumber, run: &RunId) {
-        if let Some(gang) = self.all.get_mut(&number) {
-            gang.lost_member |= gang.members.remove(run);
-            self.changed.insert(number);
+    pub fn leave(&mut self, number: GangNumber, run: &Run) {
+        let Some(gang) = self.all.get_mut(&number) else { return };
+        gang.member_left |= gang.members.remove(&run.id.run);
+        gang.left_with_success |= run.has_succeeded();
+        self.changed.insert(number);
+        // The leases that follow a requeue are of a new gang.
+        if gang.members.is_empty() && matches!(gang.plan, Plan::Requeueing { .. }) {
+            self.remove(number);
         }
+    }
+
+    fn remove(&mut self, number: GangNumber) {
+        self.gathering.retain(|_, gathering| *gathering != number);
+        self.all.remove(&number);
+    }
+
+    pub fn take_requeue(&mut self) -> Option<Vec<RunId>> {
+        self.requeues.pop()
     }
 
     #[cfg(test)]
@@ -100,17 +127,20 @@ impl Gangs {
     pub fn replan<'a>(
         &mut self,
         member: impl Fn(&RunId) -> Option<Member<'a>>,
+        max_requeues: u32,
         now: Time,
     ) -> Vec<RunId> {
         let mut affected = Vec::new();
         while let Some(number) = self.changed.pop_first() {
             let Some(gang) = self.all.get_mut(&number) else { continue };
             if gang.members.is_empty() && (gang.missing == 0 || gang.split) {
-                self.gathering.retain(|_, gathering| *gathering != number);
-                self.all.remove(&number);
-            } else if gang.has_policy {
+                self.remove(number);
+            } else if gang.is_planned {
                 let members: Vec<Member> = gang.members.iter().filter_map(&member).collect();
-                let plan = plan::derive(gang, &members, now);
+                let plan = plan::derive(gang, &members, max_requeues, now);
+                if let Plan::Requeueing { delivery: Delivery::Together, .. } = plan {
+                    self.requeues.push(gang.members.iter().cloned().collect());
+                }
                 if plan != gang.plan {
                     gang.plan = plan;
                     affected.extend(gang.members.iter().cloned());

@@ -37,11 +37,14 @@ pub struct Start {
     pub dependencies: Dependencies,
     /// The kinds that it asks for, if that is known.
     pub devices: Option<Box<[Text]>>,
+    /// A gang's member has failed on this node for long enough that this try decides.
+    pub is_conclusive: bool,
 }
 
 impl Start {
     pub fn of(pod: &Pod, place: Place, launched: Time) -> Self {
         let id = pod.identity.as_ref();
+        let series = pod.annotations.lineage.as_ref().and_then(|it| it.series);
         Self {
             pod: pod.uid.clone(),
             job: id.map_or_else(|| pod.name.clone().into(), |id| id.job.clone()),
@@ -51,6 +54,7 @@ impl Start {
             launched,
             dependencies: pod.dependencies.as_deref().copied().unwrap_or_default(),
             devices: Some(pod.requests.devices().map(|(kind, _)| kind.clone()).collect()),
+            is_conclusive: series.is_some_and(|it| it.is_conclusive),
         }
     }
 
@@ -126,6 +130,14 @@ impl Failure {
             Culprit::Node | Culprit::Unknown => obstacle.blame == Blame::Node,
             Culprit::Job | Culprit::Shared => false,
         }
+    }
+
+    /// A gang's member keeps failing here, and its peers start elsewhere or at least do not fail.
+    pub fn is_persistent(&self) -> bool {
+        let is_alone = self.finding.is_none_or(|it| it.failed_on == 0 && !it.passed_here);
+        self.start.is_conclusive
+            && self.counts_against_node()
+            && (self.culprit() == Culprit::Node || is_alone)
     }
 
     /// A probe has no volume, and an image of its own.

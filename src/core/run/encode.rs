@@ -64,11 +64,13 @@ impl View<'_> {
         let annotate = |lineage| {
             [(keys::FORMAT, FORMAT_VERSION.into()), (keys::LINEAGE, annotations::encode(&lineage))]
         };
-        let generation = not_created.lineage().counts.generation();
+        let (attempt, lineage) =
+            (not_created.lineage().counts.attempt(), not_created.lineage_for_pod());
         let extras = PodExtras {
-            annotations: not_created.lineage_for_pod().into_iter().flat_map(annotate).collect(),
+            is_gated: lineage.as_ref().is_some_and(|it| it.is_placeholder),
+            annotations: lineage.into_iter().flat_map(annotate).collect(),
             finalizer: self.world.config.slipway.hold_pods,
-            restart_attempt: self.run.options.policy.as_ref().map(|_| generation),
+            restart_attempt: self.run.options.policy.as_ref().map(|_| attempt),
         };
         Some((Urgency::Launch, RequestKind::Create { listed: 0 }, Call::Create { launch, extras }))
     }

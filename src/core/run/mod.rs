@@ -72,7 +72,7 @@ impl Run {
     pub fn leased(
         id: Identity,
         launch: Result<Arc<Launch>, LeaseError>,
-        history: AttemptHistory,
+        lineage: Lineage,
         config: &Config,
         now: Time,
     ) -> Self {
@@ -84,7 +84,7 @@ impl Run {
         Self {
             node_id: launch.as_ref().and_then(|launch| launch.node_id.clone()),
             launch,
-            ..Self::new(id, options, NotCreated::first(history, flaw, now), now)
+            ..Self::new(id, options, NotCreated::first(lineage, flaw, now), now)
         }
     }
 

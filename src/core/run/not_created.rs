@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::model::annotations::{AttemptHistory, Lineage, RestartCounts};
+use crate::model::annotations::{Lineage, RestartCounts};
 use crate::model::{ApiError, Time, Uid};
 
 /// How long creates may time out while the API server itself is well.
@@ -51,9 +51,8 @@ struct Obstacles {
 }
 
 impl NotCreated {
-    pub(super) fn first(history: AttemptHistory, flaw: Option<String>, now: Time) -> Self {
+    pub(super) fn first(lineage: Lineage, flaw: Option<String>, now: Time) -> Self {
         let state = flaw.map_or(CreateState::Ready, CreateState::Invalid);
-        let lineage = Lineage { history, ..Lineage::default() };
         Self { lineage, state, since: now, ..Self::default() }
     }
 
@@ -106,6 +105,10 @@ impl NotCreated {
 
     pub(super) fn join_generation(&mut self, counts: RestartCounts) {
         self.lineage.counts = counts;
+    }
+
+    pub(super) fn make_placeholder(&mut self) {
+        self.lineage.is_placeholder = true;
     }
 
     pub(super) fn send(&mut self, now: Time) {

@@ -9,7 +9,7 @@ use crate::config::Config;
 use crate::core::io::Note;
 use crate::core::scheduler::Receipt;
 use crate::kubernetes::codec::launch::Launch;
-use crate::model::annotations::{AttemptHistory, Stage};
+use crate::model::annotations::{Lineage, Stage};
 use crate::model::{Phase, Pod, Time};
 
 impl Run {
@@ -128,9 +128,10 @@ impl Run {
     }
 
     /// What the job's next run inherits, if it may have one.
-    pub fn history_for_next_run(&self, config: &Config) -> Option<AttemptHistory> {
+    pub fn lineage_for_next_run(&self, config: &Config) -> Option<Lineage> {
         let decision = self.decision.as_ref().filter(|it| it.outcome.may_be_retried())?;
-        Some(self.history_with(decision, config))
+        let counts = decision.requeue.map(|it| it.counts).unwrap_or_default();
+        Some(Lineage { history: self.history_with(decision, config), counts, ..Lineage::default() })
     }
 
     /// Returns a note if this is the acknowledgement of its end.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::config::{self, Config};
+use crate::config::{self, Config, OnLostMember};
 use crate::kubernetes::codec::launch::Launch;
 use crate::model::text::clip;
 use crate::model::{Declared, Text, keys};
@@ -12,6 +12,8 @@ use crate::rules::Policy;
 #[derive(Default)]
 pub struct RetryOptions {
     pub gang: Option<(Text, u32)>,
+    /// `Continue` outside a gang.
+    pub on_lost_member: OnLostMember,
     /// The scheduler would fail the job on any hand-back.
     pub fail_fast: bool,
     /// The guaranteed pause before another attempt.
@@ -31,11 +33,15 @@ impl RetryOptions {
             Policy::parse(text, queue, &slipway.job_policies)
                 .map_err(|error| flaw(keys::FAILURE_POLICY, &error))
         });
+        let choice = declared.on_lost_member.as_deref().map(parse_choice).transpose();
         let (interval, policy) = (interval.transpose(), policy.transpose());
-        let flaw = interval.as_ref().err().or(policy.as_ref().err()).cloned();
+        let flaw =
+            interval.as_ref().err().or(policy.as_ref().err()).or(choice.as_ref().err()).cloned();
+        let choice = choice.ok().flatten().unwrap_or(slipway.gangs.on_lost_member);
         let asked = interval.ok().flatten().unwrap_or_default().min(slipway.retry.max_interval);
         let terms = Self {
             gang: declared.gang.clone(),
+            on_lost_member: declared.gang.as_ref().map(|_| choice).unwrap_or_default(),
             fail_fast: declared.fail_fast || declared.gang.is_some(),
             min_interval: asked.max(slipway.retry.min_interval),
             policy: policy.ok().flatten().map(Arc::new),
@@ -56,6 +62,16 @@ impl RetryOptions {
     pub fn asks_for_retries(&self) -> bool {
         self.policy.as_ref().is_some_and(|policy| policy.asks_for_retries())
     }
+}
+
+fn parse_choice(text: &str) -> Result<OnLostMember, String> {
+    let choices = [OnLostMember::Continue, OnLostMember::Stop];
+    choices.into_iter().find(|it| it.as_str().eq_ignore_ascii_case(text.trim())).ok_or_else(|| {
+        let error = format!(
+            "it must be Continue or Stop, not {text:?}. Only the operator can choose Requeue."
+        );
+        flaw(keys::ON_LOST_MEMBER, &error)
+    })
 }
 
 fn flaw(annotation: &str, error: &impl ToString) -> String {

@@ -88,9 +88,10 @@ impl Reconciler<'_> {
         self.adopt_annotated_decision();
 
         let outcome = self.run.decision.as_ref().map(|decision| decision.outcome);
+        let is_requeue = self.view().is_being_requeued();
         let Some(tracked) = self.run.tracked_mut() else { return };
         // Once the replacement is called off, the pod is needed again, to carry the run's end.
-        if outcome.is_none_or(Outcome::ends_run) {
+        if is_requeue || outcome.is_none_or(Outcome::ends_run) {
             tracked.set_removal(Removal::NotWanted);
         }
         let stops =
@@ -131,9 +132,7 @@ impl Reconciler<'_> {
                 self.run.see_obstacle(obstacle, self.world, self.surroundings.now);
                 self.world.awaiting_review.extend(is_decisive.then(|| self.run.id.run.clone()));
             }
-            (Change::StoppedCleanly, Body::Pod(tracked)) => {
-                tracked.set_gang_status(GangStatus::StoppedCleanly);
-            }
+            (Change::GangStatus(status), Body::Pod(tracked)) => tracked.set_gang_status(status),
             (Change::Replace(lineage), Body::Pod(tracked)) => {
                 let next = NotCreated::replacing(
                     tracked.pod().uid.clone(),
@@ -143,6 +142,7 @@ impl Reconciler<'_> {
                 (self.run.body, self.run.decision) = (Body::NotCreated(Box::new(next)), None);
             }
             (Change::JoinGeneration(counts), Body::NotCreated(it)) => it.join_generation(counts),
+            (Change::MakePlaceholder, Body::NotCreated(it)) => it.make_placeholder(),
             (Change::TrimLineage, Body::NotCreated(it)) => it.try_with_less_lineage(),
             (Change::RetryCreate(due), Body::NotCreated(it)) => {
                 it.try_again();

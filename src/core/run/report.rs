@@ -1,30 +1,47 @@
 //! What the scheduler is to be told: each stage once, in order.
 
+use super::Run;
 use super::calls::Request;
 use super::view::{View, Wanted};
 use super::writes::Attachments;
 use crate::armada::messages::events::About;
 use crate::armada::messages::proto::event_sequence::Event;
-use crate::core::gang::Plan;
-use crate::core::scheduler::Receipt;
+use crate::config::OnLostMember;
+use crate::core::gang::{Delivery, Plan};
+use crate::core::scheduler::{ENDED, Receipt, Requeued};
+use crate::core::world::World;
 use crate::model::annotations::{Outcome, Stage};
 use crate::model::{Phase, Ran};
 
 /// An event, and what the scheduler knows once it has acknowledged it.
 pub type Report = (Receipt, Event);
 
+impl Run {
+    fn about<'a>(&'a self, world: &'a World) -> About<'a> {
+        let (namespace, pod_name, pod_uid) = match (self.tracked().map(|it| it.pod()), &self.launch)
+        {
+            (Some(pod), _) => (&*pod.namespace, &*pod.name, &*pod.uid),
+            (None, Some(launch)) => (&*launch.namespace, &*launch.pod_name, ""),
+            (None, None) => ("", "", ""),
+        };
+        // A stored verdict is reported alike by an executor that never saw the pod.
+        let pod_uid = world.store.verdict(&self.id.run).map_or(pod_uid, |it| &*it.pod);
+        let cluster = &world.config.application.cluster_id;
+        About { cluster, id: &self.id, namespace, pod_name, pod_uid }
+    }
+
+    /// Its end is reported in one call with those of its whole gang.
+    pub fn report_requeue(&mut self, world: &World) -> Option<Requeued> {
+        let (about, decision) = (self.about(world), self.ending()?);
+        let (requeue, hand_back) = (about.requeued(decision)?, about.ended(decision));
+        self.reported = Stage::Ended;
+        Some(Requeued { id: self.id.clone(), requeue, hand_back })
+    }
+}
+
 impl View<'_> {
     fn about(&self) -> About<'_> {
-        let (namespace, pod_name, pod_uid) =
-            match (self.tracked().map(|it| it.pod()), &self.run.launch) {
-                (Some(pod), _) => (&*pod.namespace, &*pod.name, &*pod.uid),
-                (None, Some(launch)) => (&*launch.namespace, &*launch.pod_name, ""),
-                (None, None) => ("", "", ""),
-            };
-        // A stored verdict is reported alike by an executor that never saw the pod.
-        let pod_uid = self.world.store.verdict(&self.run.id.run).map_or(pod_uid, |it| &*it.pod);
-        let cluster = &self.world.config.application.cluster_id;
-        About { cluster, id: &self.run.id, namespace, pod_name, pod_uid }
+        self.run.about(self.world)
     }
 
     pub fn progress_reports(&self) -> Vec<Report> {
@@ -54,16 +71,19 @@ impl View<'_> {
     }
 
     pub fn end_reports(&self) -> Wanted<Vec<Report>> {
-        const ENDED: Receipt = Receipt::Stage(Stage::Ended);
         let Some(decision) = self.run.ending().filter(|_| self.run.reported < Stage::Ended) else {
             let tracked = self
                 .tracked()
                 .filter(|_| self.has_success_to_report() && !self.must_record_success());
             return tracked.map(|it| vec![(ENDED, self.about().succeeded(it.pod()))]).into();
         };
-        if decision.outcome == Outcome::FailGang
-            && !matches!(self.plan, Plan::Independent | Plan::Failed { all_decided: true, .. })
-        {
+        let goes_alone = matches!(
+            self.plan,
+            Plan::Independent
+                | Plan::Failed { all_decided: true, .. }
+                | Plan::Requeueing { delivery: Delivery::Alone, .. }
+        );
+        if (decision.outcome == Outcome::FailGang || decision.requeue.is_some()) && !goes_alone {
             return Wanted::NOTHING;
         }
         self.once(decision.due, || {
@@ -83,7 +103,9 @@ impl View<'_> {
     /// After a crash its gang could find reason to restart after all, so a member's success is written
     /// on its pod before it is reported.
     pub fn must_record_success(&self) -> bool {
-        let could_restart = self.run.options.gang.is_some() && self.run.options.asks_for_retries();
+        let options = &self.run.options;
+        let could_restart = (options.gang.is_some() && options.asks_for_retries())
+            || options.on_lost_member == OnLostMember::Requeue;
         could_restart
             && self
                 .tracked()

@@ -27,9 +27,11 @@ impl Run {
 
     /// In an outage nothing is gained by hurrying.
     pub fn expects_next_run_soon(&self, world: &World) -> bool {
-        let is_handed_back =
-            self.ending().is_some_and(|it| matches!(it.outcome, Outcome::HandBack { .. }));
-        is_handed_back && !self.options.fail_fast && !self.is_in_outage(world)
+        let is_queued = |it: &Decision| {
+            it.requeue.is_some()
+                || (matches!(it.outcome, Outcome::HandBack { .. }) && !self.options.fail_fast)
+        };
+        self.ending().is_some_and(|it| is_queued(it)) && !self.is_in_outage(world)
     }
 
     pub(super) fn count_launch(&self, world: &mut World, now: Time) {

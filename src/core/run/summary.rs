@@ -2,15 +2,15 @@
 
 use super::{LeaseState, Removal, Run};
 use crate::armada::messages::proto::JobState;
-use crate::core::gang::{GangStatus, Member, Plan};
+use crate::core::gang::{GangStatus, Member, NodeState, Plan};
 use crate::core::scheduler::{Occupant, Placement};
 use crate::core::status::RunState;
 use crate::core::world::World;
 use crate::model::annotations::{Outcome, Stage};
-use crate::model::{NodeName, Phase, Pod, Ran, Text, Time};
+use crate::model::{Blame, NodeName, Phase, Pod, Ran, Text, Time};
 
 impl Run {
-    pub(super) fn has_succeeded(&self) -> bool {
+    pub fn has_succeeded(&self) -> bool {
         self.decision.is_none()
             && self.tracked().is_some_and(|it| it.pod().phase == Phase::Succeeded)
     }
@@ -20,9 +20,25 @@ impl Run {
         self.node.as_ref().or_else(|| world.capacity.name_of(self.node_id.as_ref()?))
     }
 
+    pub(super) fn node_state(&self, world: &World) -> NodeState {
+        match self.node_name(world).and_then(|name| world.capacity.node(name)) {
+            None if self.node.is_some() || self.node_id.is_some() => NodeState::Gone,
+            Some(node) if node.is_unreachable() => NodeState::Unreachable,
+            Some(node) if world.quarantine.closing(&node.name).is_some() => NodeState::Quarantined,
+            Some(node) if node.cordoned => NodeState::Cordoned,
+            _ => NodeState::Usable,
+        }
+    }
+
     pub(super) fn has_lost_node(&self, world: &World) -> bool {
         let node = self.node_name(world).and_then(|name| world.capacity.node(name));
         (self.node.is_some() || self.node_id.is_some()) && node.is_none_or(|node| node.cordoned)
+    }
+
+    /// The node on which it could not start, if that was the node's fault.
+    pub fn blamed_node(&self) -> Option<&NodeName> {
+        let decision = self.ending().filter(|it| it.blame == Blame::Node && it.ran < Ran::App);
+        decision.map(|it| &it.node)
     }
 
     /// The namespace and name of its pod, or of the pod to come.
@@ -85,7 +101,7 @@ impl Run {
             && !self.is_replacement()
             && self.lease == LeaseState::Active
             && self.decision.is_none()
-            && *plan != Plan::Unsure;
+            && !plan.holds_launches(self.options.on_lost_member);
         self.launch.as_ref().filter(|_| counts).map(|launch| &launch.namespace)
     }
 
@@ -116,21 +132,40 @@ impl Run {
         }
     }
 
-    pub fn as_member<'a>(&'a self, world: &World) -> Member<'a> {
+    pub fn as_member<'a>(&'a self, world: &'a World) -> Member<'a> {
         let (tracked, decision) = (self.tracked(), self.decision.as_deref());
         let status = tracked.map(|tracked| tracked.gang_status());
         let restart = decision.and_then(|decision| match decision.outcome {
             Outcome::Restart { counts } => Some(counts),
             _ => None,
         });
+        let (own, node) = (self.restart_counts(), self.node_state(world));
+        let is_carried = |it: &super::TrackedPod| {
+            it.can_carry_decision() && (!it.is_deleting() || it.pod().annotations.has_finalizer)
+        };
+        let is_bound = self.pod().is_some_and(|pod| pod.node.is_some() && !pod.phase.is_terminal());
+        let is_starting = tracked.is_none_or(|it| it.ran() < Ran::App)
+            && decision.is_none_or(|it| matches!(it.outcome, Outcome::Replace { .. }));
         Member {
             id: &self.id,
+            on_lost: self.options.on_lost_member,
+            node_name: self.node_name(world),
+            node,
+            is_stranded: is_starting
+                && node != NodeState::Usable
+                && !(node == NodeState::Cordoned && is_bound),
+            is_placeholder: self.lineage().is_some_and(|it| it.is_placeholder),
             policy: self.options.policy.as_deref(),
-            counts: (tracked.is_some() || self.is_being_created()).then(|| self.restart_counts()),
+            counts: own,
+            is_launched: tracked.is_some() || self.is_being_created(),
             has_pod: tracked.is_some(),
-            next_counts: restart.unwrap_or(self.restart_counts()),
+            next_counts: restart.unwrap_or(own),
             decision: decision.filter(|decision| decision.confirmation.is_none()),
             is_decided: decision.is_some() || self.reported == Stage::Ended,
+            is_recorded: tracked.is_some_and(is_carried)
+                || world.store.verdict(&self.id.run).is_some(),
+            is_storing: world.store.is_storing(&self.id.run),
+            is_reported: self.reported == Stage::Ended,
             restart_request: match status {
                 Some(GangStatus::RequestsRestart(request)) if decision.is_none() => Some(request),
                 _ => None,
@@ -142,13 +177,15 @@ impl Run {
                     .map(|it| it.summary.as_str()),
             },
             stopped: restart.is_some() && matches!(status, Some(GangStatus::StoppedCleanly)),
+            is_given_up: node.is_dead() && matches!(status, Some(GangStatus::GivenUp)),
             succeeded: self.has_succeeded(),
             success_reported: self.has_succeeded()
                 && (self.reported == Stage::Ended
                     || tracked.is_some_and(|it| it.pod().annotations.final_success)),
             preempted: self.preempted,
-            lost_node: self.has_lost_node(world)
-                || tracked.is_some_and(|it| it.in_doubt() || it.pod().annotations.unreadable),
+            lost_node: self.has_lost_node(world),
+            in_doubt: tracked.is_some_and(|it| it.in_doubt()),
+            is_unreadable: tracked.is_some_and(|it| it.pod().annotations.unreadable),
         }
     }
 }

@@ -306,7 +306,10 @@ impl TrackedPod {
     pub(super) fn set_gang_status(&mut self, status: GangStatus) {
         if !matches!(
             (&self.gang, &status),
-            (GangStatus::FailsGang(_), GangStatus::RequestsRestart(_) | GangStatus::StoppedCleanly)
+            (
+                GangStatus::FailsGang(_),
+                GangStatus::RequestsRestart(_) | GangStatus::StoppedCleanly | GangStatus::GivenUp
+            )
         ) {
             self.gang = status;
         }

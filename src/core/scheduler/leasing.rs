@@ -82,6 +82,7 @@ impl Core {
             return;
         }
         self.limit_offers(now);
+        self.world.outbox.requeues.see_request(now);
         // Only every other request leaves them out, or their cancellation would never come.
         self.leasing.omitted = !self.leasing.omitted && !self.needing_lease.is_empty();
         let omitted = self.needing_lease.iter().filter(|_| self.leasing.omitted);
@@ -128,8 +129,10 @@ impl Core {
         }
         for id in reply.preempted.iter().map(RunId::from) {
             self.run_mut(&id).into_iter().for_each(Run::preempt);
+            self.world.outbox.call_off_requeue(&id);
             self.world.requeue(&id);
         }
+        self.world.outbox.requeues.see_reply(reply.complete);
         if !reply.complete && !asked.unconfirmed.is_empty() {
             // A lease must not launch before its gang's other members are known. It will come again.
             return;
@@ -167,11 +170,11 @@ impl Core {
         let entry = self.runs.get_mut(id).filter(|it| it.run.lease() != LeaseState::Cancelled);
         let Some(entry) = entry else { return };
         entry.run.cancel(now).into_iter().for_each(|note| self.world.note(note));
-        if let Some(history) = entry.run.history_for_next_run(&self.world.config) {
-            self.histories.put(&entry.run.id.job, history, now);
+        if let Some(lineage) = entry.run.lineage_for_next_run(&self.world.config) {
+            self.histories.put(&entry.run.id.job, lineage, now);
         }
         if let Some(gang) = entry.gang.take() {
-            self.gangs.leave(gang, id);
+            self.gangs.leave(gang, &entry.run);
         }
         self.world.outbox.discard(id);
         self.world.store.forget(id, now);
@@ -200,8 +203,8 @@ impl Core {
             return false;
         }
         self.supersede(&id, now);
-        let history = self.histories.take(&id.job);
-        let run = Run::leased(id, launch, history, &self.world.config, now);
+        let lineage = self.histories.take(&id.job);
+        let run = Run::leased(id, launch, lineage, &self.world.config, now);
         let gang = self.gangs.enrol(&run);
         self.add_run(run, gang);
         true

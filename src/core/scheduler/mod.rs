@@ -3,7 +3,9 @@
 mod capacity;
 mod leasing;
 mod outbox;
+mod requeues;
 
 pub use capacity::{Capacity, Occupant, Placement};
 pub use leasing::Leasing;
-pub use outbox::{Outbox, Receipt};
+pub use outbox::{ENDED, Outbox, Receipt};
+pub use requeues::Requeued;

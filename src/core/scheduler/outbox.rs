@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use prost::Message;
 
+use super::requeues::{Requeued, Requeues};
 use crate::armada::messages::ReportError;
 use crate::armada::messages::events::shrink;
 use crate::armada::messages::proto::event_sequence::{Event, event::Event as Kind};
 use crate::armada::messages::proto::{EventList, EventSequence};
 use crate::core::backoff::doubled;
 use crate::model::annotations::Stage;
-use crate::model::{Identity, RunId, Text, Time};
+use crate::model::{Identity, NodeName, RunId, Text, Time};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const MAX_PAUSE: Duration = Duration::from_secs(5);
@@ -35,6 +36,8 @@ pub enum Receipt {
     Nothing,
 }
 
+pub const ENDED: Receipt = Receipt::Stage(Stage::Ended);
+
 struct Parcel {
     queue: Text,
     job_set: Text,
@@ -44,6 +47,7 @@ struct Parcel {
 
 pub struct Outbox {
     max_bytes: usize,
+    pub requeues: Requeues,
     waiting: HashMap<RunId, Parcel>,
     /// Each waiting run has its turn here or in `set_aside`.
     turns: VecDeque<RunId>,
@@ -64,6 +68,7 @@ impl Outbox {
     pub fn new(max_bytes: usize) -> Self {
         Self {
             max_bytes,
+            requeues: Requeues::default(),
             waiting: HashMap::new(),
             turns: VecDeque::new(),
             set_aside: BTreeSet::new(),
@@ -77,18 +82,19 @@ impl Outbox {
         }
     }
 
+    /// A requeue that waits does not count: it is on the pods, and cannot go without a lease request.
     pub fn is_empty(&self) -> bool {
         self.waiting.is_empty() && self.sent.is_none()
     }
 
     pub fn len(&self) -> usize {
         let sent = self.sent.iter().flatten().map(|(_, parcel)| parcel);
-        self.waiting.values().chain(sent).map(|parcel| parcel.events.len()).sum()
+        self.waiting.values().chain(sent).map(|parcel| parcel.events.len()).sum::<usize>()
+            + self.requeues.len()
     }
 
     pub fn push(&mut self, id: &Identity, receipt: Receipt, mut event: Event) {
-        let room = self.max_bytes.saturating_sub(id.queue.len() + id.job_set.len() + 2 * FRAMING);
-        shrink(&mut event, room);
+        shrink(&mut event, room(self.max_bytes, id));
         self.is_hurried |= matches!(event.event, Some(Kind::JobRunErrors(_)));
         let parcel = self.waiting.entry(id.run.clone()).or_insert_with(|| {
             self.turns.push_back(id.run.clone());
@@ -102,8 +108,30 @@ impl Outbox {
         parcel.events.push_back((receipt, event));
     }
 
+    /// All of a gang's members share one call. `nodes` are reported as unschedulable first.
+    pub fn push_requeue(&mut self, mut members: Vec<Requeued>, nodes: BTreeSet<NodeName>) {
+        let share = self.max_bytes / members.len().max(1);
+        for Requeued { id, requeue, hand_back } in &mut members {
+            shrink(hand_back, room(share, id).saturating_sub(requeue.encoded_len() + FRAMING));
+        }
+        self.requeues.push(members, nodes);
+    }
+
+    /// Without this run the rest of its gang would be queued for ever.
+    pub fn call_off_requeue(&mut self, run: &RunId) {
+        let members = self.requeues.call_off(run);
+        self.hand_back_alone(members);
+    }
+
+    /// With no requeue before it, a hand-back fails a gang's member.
+    fn hand_back_alone(&mut self, members: Vec<Requeued>) {
+        members.into_iter().for_each(|it| self.push(&it.id, ENDED, it.hand_back));
+    }
+
     /// Forgets the events of a run that the scheduler is done with.
     pub fn discard(&mut self, run: &RunId) {
+        self.call_off_requeue(run);
+        self.requeues.forget(run);
         if self.waiting.remove(run).is_some() {
             self.set_aside.retain(|(_, aside)| aside != run);
         }
@@ -126,7 +154,18 @@ impl Outbox {
     pub fn next_batch(&mut self, now: Time) -> Option<EventList> {
         // The clock may have been set back.
         self.paced_until = self.paced_until.min(now + PACE);
-        if self.sent.is_some() || now < self.earliest() {
+        if self.sent.is_some() {
+            return None;
+        }
+        // A run's earlier events go first, or Lookout would show a queued job as running.
+        if let Some(members) = self.requeues.take_turn(|run| !self.waiting.contains_key(run)) {
+            self.sent = Some(Vec::new());
+            // The scheduler may store a long call in parts, and a hand-back must not come first.
+            let requeues = members.iter().map(|it| (&it.id, &it.requeue));
+            let events = requeues.chain(members.iter().map(|it| (&it.id, &it.hand_back)));
+            return Some(by_job_set(events.map(|(id, event)| (&id.queue, &id.job_set, event))));
+        }
+        if now < self.earliest() {
             return None;
         }
         // One that was set aside goes alone, so that it spoils nothing again, and gets every other call.
@@ -145,20 +184,9 @@ impl Outbox {
         }
         self.paced_until = self.paced_until.max(now - HEAD_START) + PACE;
         self.is_hurried = !self.turns.is_empty();
-        let mut sequences = BTreeMap::<_, Vec<Event>>::new();
-        for (_, Parcel { queue, job_set, events, .. }) in &batch {
-            sequences
-                .entry((queue, job_set))
-                .or_default()
-                .extend(events.iter().map(|(_, e)| e.clone()));
-        }
-        let sequences = sequences.into_iter().map(|((queue, job_set), events)| EventSequence {
-            queue: queue.to_string(),
-            job_set_name: job_set.to_string(),
-            events,
-            ..Default::default()
-        });
-        let list = EventList { events: sequences.collect() };
+        let list = by_job_set(batch.iter().flat_map(|(_, it)| {
+            it.events.iter().map(|(_, event)| (&it.queue, &it.job_set, event))
+        }));
         self.sent = Some(batch);
         Some(list)
     }
@@ -194,6 +222,13 @@ impl Outbox {
     /// Returns what the scheduler now knows.
     pub fn settle(&mut self, result: Result<(), ReportError>, now: Time) -> Vec<(RunId, Receipt)> {
         let mut batch = self.sent.take().unwrap_or_default();
+        if let Some(members) = self.requeues.settle(result) {
+            if result.is_ok() {
+                return members.into_iter().map(|it| (it.id.run, ENDED)).collect();
+            }
+            self.hand_back_alone(members);
+            return Vec::new();
+        }
         let Err(error) = result else {
             self.failures = 0;
             self.most_runs = (self.most_runs * 2).min(MAX_RUNS);
@@ -228,7 +263,7 @@ impl Outbox {
     /// Only the outcome must arrive. After a second refusal all else is given up, and its detail too.
     fn put_aside(&mut self, run: RunId, mut parcel: Parcel, refused: bool, now: Time) {
         if refused && parcel.failures > 0 {
-            parcel.events.retain(|(receipt, _)| *receipt == Receipt::Stage(Stage::Ended));
+            parcel.events.retain(|(receipt, _)| *receipt == ENDED);
             parcel.events.iter_mut().for_each(|(_, event)| shrink(event, BARE_BYTES));
             if parcel.events.is_empty() {
                 return;
@@ -250,4 +285,24 @@ impl Outbox {
         self.waiting.insert(run.clone(), parcel);
         has_turn
     }
+}
+
+/// What is left of these bytes for one event of the run.
+fn room(bytes: usize, id: &Identity) -> usize {
+    bytes.saturating_sub(id.queue.len() + id.job_set.len() + 2 * FRAMING)
+}
+
+/// Each event comes with its queue and its job set.
+fn by_job_set<'a>(events: impl Iterator<Item = (&'a Text, &'a Text, &'a Event)>) -> EventList {
+    let mut sequences = BTreeMap::<_, Vec<Event>>::new();
+    for (queue, job_set, event) in events {
+        sequences.entry((queue, job_set)).or_default().push(event.clone());
+    }
+    let sequences = sequences.into_iter().map(|((queue, job_set), events)| EventSequence {
+        queue: queue.to_string(),
+        job_set_name: job_set.to_string(),
+        events,
+        ..Default::default()
+    });
+    EventList { events: sequences.collect() }
 }

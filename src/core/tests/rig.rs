@@ -278,6 +278,7 @@ impl Rig {
                 Kind::JobRunRunning(_) => "running",
                 Kind::JobRunSucceeded(_) => "succeeded",
                 Kind::JobRunPreempted(_) => "preempted",
+                Kind::JobRequeued(_) => "requeued",
                 Kind::JobRunErrors(errors) => match &errors.errors[0].reason {
                     Some(Reason::PodLeaseReturned(returned)) if returned.run_attempted => {
                         "returned"
@@ -412,7 +413,12 @@ impl Rig {
     fn serve_report(&mut self, list: proto::EventList) -> Result<(), ReportError> {
         (self.report_fault)(&list).map_or(Ok(()), Err)?;
         for event in list.events.into_iter().flat_map(|sequence| sequence.events) {
+            let run_of = |job: &str| {
+                let is_of_job = |it: &&JobRunLease| it.job.as_ref().unwrap().job_id == job;
+                self.active.iter().rfind(is_of_job).map(|it| it.job_run_id.clone())
+            };
             let (run, ends) = match event.event.as_ref().unwrap() {
+                Kind::JobRequeued(e) => (&run_of(&e.job_id).unwrap_or_default(), false),
                 Kind::JobRunAssigned(e) => (&e.run_id, false),
                 Kind::JobRunRunning(e) => (&e.run_id, false),
                 Kind::JobRunSucceeded(e) => (&e.run_id, true),

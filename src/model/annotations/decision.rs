@@ -43,6 +43,17 @@ pub struct Decision {
     /// Set while the decision waits for the pod's final container status.
     #[serde(rename = "proviso", default, skip_serializing_if = "is_default")]
     pub confirmation: Option<PendingConfirmation>,
+    /// Set on the hand-back of a member whose gang is requeued.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub requeue: Option<Requeue>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Requeue {
+    /// A repeat with a higher one would requeue the gang's next runs too.
+    pub sequence: i32,
+    /// What the next runs start with.
+    pub counts: RestartCounts,
 }
 
 impl Decision {
@@ -78,7 +89,8 @@ pub enum Outcome {
         #[serde(rename = "tally")]
         counts: RestartCounts,
     },
-    /// Goes on with a new pod once the whole gang has stopped.
+    /// Goes on with a new pod once the whole gang has stopped. If the tally has one more requeue than
+    /// the pod's own, it then becomes a hand-back instead.
     Restart {
         #[serde(rename = "tally")]
         counts: RestartCounts,

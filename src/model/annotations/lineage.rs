@@ -19,6 +19,9 @@ pub struct Lineage {
     /// What the scheduler has heard of this run through its earlier pods.
     #[serde(skip_serializing_if = "is_default")]
     pub reported: Stage,
+    /// The pod cannot start. It exists to carry its gang's requeue.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_placeholder: bool,
 }
 
 /// The reports of a run, in their order.
@@ -31,7 +34,7 @@ pub enum Stage {
     Ended,
 }
 
-/// The restarts that a job's policy has asked for.
+/// The restarts that a job's policy has asked for, and its gang's requeues.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct RestartCounts {
@@ -39,17 +42,29 @@ pub struct RestartCounts {
     pub restarts: u32,
     /// Those for failures that the policy ignores.
     pub uncounted: u32,
+    #[serde(skip_serializing_if = "is_default")]
+    pub requeues: u32,
 }
 
 impl RestartCounts {
-    pub fn generation(self) -> u32 {
+    /// The restarts, counted or not.
+    pub fn attempt(self) -> u32 {
         self.restarts.saturating_add(self.uncounted)
+    }
+
+    pub fn generation(self) -> u32 {
+        self.attempt().saturating_add(self.requeues)
+    }
+
+    pub fn after_requeue(self) -> Self {
+        Self { requeues: self.requeues.saturating_add(1), ..self }
     }
 
     pub fn after_restart(self, counted: bool) -> Self {
         Self {
             restarts: self.restarts.saturating_add(counted.into()),
             uncounted: self.uncounted.saturating_add((!counted).into()),
+            ..self
         }
     }
 }
@@ -62,6 +77,9 @@ pub struct Series {
     pub retries: u32,
     /// An operator's rule retried a pod whose app had run.
     pub app_ran: bool,
+    /// A gang's member has failed on this node for so long that one more failure is no passing fault.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_conclusive: bool,
 }
 
 /// A job's earlier attempts on this cluster: the first, and the latest few.

@@ -42,8 +42,11 @@ impl Policy {
     pub fn parse(text: &str, queue: &str, limits: &JobPolicies) -> Result<Self, PolicyError> {
         let (rules, wanted_restarts) = parse::policy(text)?;
         let allowed = limits.queues.iter().any(|allowed| allowed == "*" || allowed == queue);
-        let limits =
-            RestartCounts { restarts: limits.max_restarts, uncounted: limits.max_uncounted };
+        let limits = RestartCounts {
+            restarts: limits.max_restarts,
+            uncounted: limits.max_uncounted,
+            requeues: 0,
+        };
         Ok(Self { rules, wanted_restarts, limits: allowed.then_some(limits) })
     }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use fastrand::Rng;
 
-use super::executors::{Executor, PROBES};
+use super::executors::{Executor, PROBES, REQUEUE};
 use super::faults::{self, Assumptions, Cause, Fault, KNOWN_WORDS, UNKNOWN_WORDS};
 use super::ledger::Ledger;
 use super::workload::busy_mix;
@@ -16,8 +16,8 @@ const NODES: usize = 400;
 /// Of 48 public reports of failed starts, the rules' wording got 56% of the blames right.
 const ASSUMED: Assumptions =
     Assumptions { known_words: 0.56, cordon_after: Duration::from_mins(30) };
-pub const NAMES: [&str; 4] =
-    ["Armada's defaults (a model)", "Slipway, no probes", "Slipway", "Oracle"];
+const ARMADA: &str = "Armada's defaults (a model)";
+const ORACLE: &str = "Oracle";
 pub const CAUSES: [(Cause, &str); 5] = [
     (Cause::Node, "bad nodes"),
     (Cause::Blip, "faults that heal"),
@@ -50,22 +50,43 @@ fn scene(assumed: Assumptions) -> Scene {
     }
 }
 
-fn play_each(scene: &Scene) -> [Ledger; 4] {
-    let executors =
-        [Executor::Armada, Executor::slipway(""), Executor::slipway(PROBES), Executor::Oracle];
+fn executor(name: &str) -> Executor {
+    match name {
+        ARMADA => Executor::Armada,
+        ORACLE => Executor::Oracle,
+        "Continue, no probes" => Executor::slipway(""),
+        "Continue" => Executor::slipway(PROBES),
+        setting => Executor::slipway(&REQUEUE.replace("Requeue", setting)),
+    }
+}
+
+fn play_each(scene: &Scene, names: &[&str]) -> Vec<Ledger> {
     std::thread::scope(|scope| {
-        executors.each_ref().map(|it| scope.spawn(|| scene.play(it))).map(|it| it.join().unwrap())
+        let plays =
+            Vec::from_iter(names.iter().map(|it| scope.spawn(|| scene.play(&executor(it)))));
+        plays.into_iter().map(|it| it.join().unwrap()).collect()
     })
 }
 
-/// How much of the gap between Armada's defaults and the oracle Slipway closes.
-fn gap_closed(ledgers: &[Ledger; 4], counts: impl Fn(Cause, bool) -> bool) -> String {
-    let [armada, _, slipway, oracle] = ledgers.each_ref().map(|it| it.lost(&counts));
+fn cells(ledgers: &[Ledger], cell: impl Fn(&Ledger) -> String) -> String {
+    Vec::from_iter(ledgers.iter().map(cell)).join(" | ")
+}
+
+/// How much of the gap between the first, Armada's defaults, and the last, the oracle, the last but one closes.
+fn gap_closed(ledgers: &[Ledger], counts: impl Fn(Cause, bool) -> bool) -> String {
+    let [armada, .., slipway, oracle] = ledgers else { unreachable!() };
+    let [armada, slipway, oracle] = [armada, slipway, oracle].map(|it| it.lost(&counts));
     if armada < oracle + 10.0 {
         "no gap".into()
     } else {
         percent(armada - slipway, armada - oracle)
     }
+}
+
+fn gangs_started(ledger: &Ledger) -> String {
+    let (started, all) =
+        (ledger.gangs_hurt.values().filter(|it| **it).count(), ledger.gangs_hurt.len());
+    format!("{} of {all}", percent(started as f64, all as f64))
 }
 
 fn percent(part: f64, whole: f64) -> String {
@@ -89,13 +110,14 @@ fn wait(ledger: &Ledger, with_peers_only: bool) -> String {
 #[ignore = "a benchmark, which takes minutes"]
 fn compare_executors() {
     let scene = scene(ASSUMED);
-    let ledgers = play_each(&scene);
+    let names = [ARMADA, "Continue, no probes", "Continue", "Stop", "Requeue", ORACLE];
+    let ledgers = play_each(&scene, &names);
     let faults = scene.faults.iter().filter(|it| it.cause == Cause::Node).count();
     let (hours, jobs) = (scene.length.as_secs() / 3600, ledgers[1].jobs.len());
     println!("\n{hours} hours, {jobs} jobs, {faults} faults of nodes\n");
-    println!("| | {} | Gap closed |\n|---|--:|--:|--:|--:|--:|", NAMES.join(" | "));
+    println!("| | {} | Gap closed |\n|---|{}--:|", names.join(" | "), "--:|".repeat(names.len()));
     let row = |title: &str, cell: &dyn Fn(&Ledger) -> String, last: &str| {
-        println!("| {title} | {} | {last} |", ledgers.each_ref().map(cell).join(" | "));
+        println!("| {title} | {} | {last} |", cells(&ledgers, cell));
     };
     let lost = |title: &str, counts: &dyn Fn(Cause, bool) -> bool| {
         row(title, &|it| format!("{:.0}", it.lost(counts)), &gap_closed(&ledgers, counts));
@@ -109,6 +131,7 @@ fn compare_executors() {
     lost("... all others", &|cause, in_gang| cause != Cause::Job && !in_gang);
     row("... on healthy nodes that were closed", &|it| format!("{:.0}", it.on_closed_nodes), "");
     row("Jobs failed through no fault of their own", &|it| it.failed_jobs.to_string(), "");
+    row("Gangs that met a bad node, and started", &gangs_started, "");
     row("Jobs hurt for each fault of a node", &|it| format!("{:.1}", it.jobs_hurt()), "");
     row("... that were not yet on their way", &|it| format!("{:.1}", it.jobs_hurt_late()), "");
     let all_time = scene.length.as_secs_f64() * NODES as f64;
@@ -129,16 +152,17 @@ fn compare_executors() {
     row("Median wait of a pod stuck on a bad node", &|it| wait(it, false), "");
     row("... where it has peers", &|it| wait(it, true), "");
     if let Ok(path) = env::var("SLIPWAY_PLOT") {
-        std::fs::write(path, super::chart::draw(&ledgers)).unwrap();
+        std::fs::write(path, super::chart::draw(&names, &ledgers)).unwrap();
     }
 }
 
 #[test]
 #[ignore = "a benchmark, which takes minutes"]
 fn vary_assumptions() {
+    let names = [ARMADA, "Continue", "Requeue", ORACLE];
     println!(
         "\n| Known words | Cordoned after | {} | Gap closed | Right blames |",
-        NAMES.join(" | ")
+        names.join(" | ")
     );
     println!("|--:|--:|--:|--:|--:|--:|--:|--:|");
     for assumed in [
@@ -148,12 +172,13 @@ fn vary_assumptions() {
         Assumptions { cordon_after: Duration::from_mins(5), ..ASSUMED },
         Assumptions { cordon_after: Duration::from_mins(120), ..ASSUMED },
     ] {
-        let (ledgers, counts) = (play_each(&scene(assumed)), |cause, _| cause != Cause::Job);
+        let (ledgers, counts) =
+            (play_each(&scene(assumed), &names), |cause, _| cause != Cause::Job);
         println!(
             "| {:.0}% | {} min | {} | {} | {} |",
             assumed.known_words * 100.0,
             assumed.cordon_after.as_secs() / 60,
-            ledgers.each_ref().map(|it| format!("{:.0}", it.lost(counts))).join(" | "),
+            cells(&ledgers, |it| format!("{:.0}", it.lost(counts))),
             gap_closed(&ledgers, counts),
             right_blames(&ledgers[2]),
         );
@@ -168,16 +193,17 @@ fn long_faults() {
     let (from, until, length) =
         (Duration::from_hours(1), Duration::from_hours(21), Duration::from_hours(22));
     let sets = busy_mix(&mut Rng::with_seed(4), NODES, length);
-    println!("\n| Fails at | Words | {} |\n|---|---|--:|--:|--:|--:|", NAMES.join(" | "));
+    let names = [ARMADA, "Continue, no probes", "Continue", ORACLE];
+    println!("\n| Fails at | Words | {} |\n|---|---|--:|--:|--:|--:|", names.join(" | "));
     let mut symptoms = [&KNOWN_WORDS[..], &UNKNOWN_WORDS].concat();
     symptoms.sort_by_key(|symptom| symptom.stage);
     for symptom in symptoms {
         let (sets, faults) = (sets.clone(), vec![Fault::of_node(0, symptom, from, until)]);
         let owners_patience = Some(Duration::from_hours(1));
         let ledgers =
-            play_each(&Scene { pools: vec![NODES], sets, faults, owners_patience, length });
-        let hurt = ledgers.map(|it| format!("{} ({})", it.jobs_hurt(), it.jobs_hurt_late()));
+            play_each(&Scene { pools: vec![NODES], sets, faults, owners_patience, length }, &names);
+        let hurt = cells(&ledgers, |it| format!("{} ({})", it.jobs_hurt(), it.jobs_hurt_late()));
         let words = if KNOWN_WORDS.contains(&symptom) { "Known" } else { "Unknown" };
-        println!("| {:?} | {words} | {} |", symptom.stage, hurt.join(" | "));
+        println!("| {:?} | {words} | {hurt} |", symptom.stage);
     }
 }

@@ -13,6 +13,7 @@ use super::pods::{Life, Step};
 use super::workload::GPUS_PER_NODE;
 use super::world::{Happening, World};
 use crate::armada::messages::LeaseReply;
+use crate::armada::messages::proto::event_sequence::event::Event as Kind;
 use crate::armada::messages::proto::{self, JobRunLease, kubernetes_main_object::Object};
 use crate::armada::scheduler::{Received, RunEnd, specs};
 use crate::config::Config;
@@ -21,12 +22,14 @@ use crate::kubernetes::codec::call::{Call, Reply};
 use crate::kubernetes::codec::launch::{Launch, PodExtras};
 use crate::model::{
     Annotations, ApiError, Container, Declared, Dependencies, Event, Identity, Node, NodeName, Pod,
-    Quantity, Resources, Scope, digest, keys,
+    Quantity, Resources, Scope, Taint, digest, keys,
 };
 use crate::testing::simulation::api::{Change, GRACE_SECONDS, whole_seconds};
 use crate::testing::simulation::kubelet::Worker;
 
 pub const PROBES: &str = "slipway: {quarantine: {probe: {enabled: true}}}";
+pub const REQUEUE: &str =
+    "slipway: {quarantine: {probe: {enabled: true}}, gangs: {onLostMember: Requeue}}";
 const GPU: &str = "nvidia.com/gpu";
 const NODE_ID: &str = "kubernetes.io/hostname";
 const LEASE_INTERVAL: Duration = Duration::from_secs(5);
@@ -115,11 +118,17 @@ impl World<'_> {
             (NODE_ID.into(), name.as_str().into()),
             (keys::POOL.into(), format_smolstr!("pool-{pool}")),
         ];
-        let cordoned = self.is_out_of_service(node);
+        let (is_closed, is_silent) = (self.is_out_of_service(node), self.is_silent(node));
+        let unreachable = Taint {
+            key: keys::UNREACHABLE_TAINT.into(),
+            effect: "NoSchedule".into(),
+            ..Taint::default()
+        };
         self.feed(Input::Node(Box::new(Node {
             name,
             labels: labels.into(),
-            cordoned,
+            cordoned: is_closed && !is_silent,
+            taints: Vec::from_iter((is_closed && is_silent).then_some(unreachable)),
             allocatable: gpus(GPUS_PER_NODE),
             ..Node::default()
         })));
@@ -137,6 +146,9 @@ impl World<'_> {
                 }
                 Action::Report(list) => {
                     for event in list.events.into_iter().flat_map(|sequence| sequence.events) {
+                        if let Some(Kind::JobRequeued(it)) = &event.event {
+                            self.after(INGESTION, Happening::Requeue(number_in(&it.job_id)));
+                        }
                         let received = Received::new(event, self.now);
                         if let Some(end) = received.kind.end() {
                             self.after(
@@ -244,6 +256,7 @@ impl World<'_> {
             extra.map(|(_, value)| value).or(launch.annotations.get(key)).map(String::as_str)
         };
         let (number, set) = (self.create_pod(run), self.set_of(self.scheduler.runs[run].job));
+        self.life(number).is_held = extras.is_gated;
         let uid = format_smolstr!("pod-{number}");
         let image = format_smolstr!("image-{}", set.image);
         let pod = Pod {

@@ -35,6 +35,8 @@ pub struct Ledger {
     pub failed_jobs: usize,
     /// Each fault of a node, with each job that met it.
     hurt: BTreeSet<(usize, usize)>,
+    /// The gangs that a bad node met, and whether all of their members then ran together.
+    pub gangs_hurt: BTreeMap<usize, bool>,
     /// When each fault first showed on a pod.
     first_met: HashMap<usize, Duration>,
     /// Those of `hurt` that were placed on the node after that.
@@ -108,6 +110,9 @@ impl World<'_> {
         if self.ledger.hurt.insert((fault, job)) && self.scheduler.runs[run].placed > first_met {
             self.ledger.hurt_late.insert((fault, job));
         }
+        if self.set_of(job).is_gang && self.set_of(job).flaw.is_none() {
+            self.ledger.gangs_hurt.insert(self.scheduler.jobs[job].set, false);
+        }
         let stays_pending =
             symptom == SILENCE || !matches!(symptom.stage, Stage::Admit | Stage::Start);
         if stays_pending && !self.set_of(job).is_gang {
@@ -137,6 +142,7 @@ impl World<'_> {
     pub fn count_work(&mut self, run: usize) {
         self.ledger.working.insert(run);
         let (job, placed) = (self.scheduler.runs[run].job, self.scheduler.runs[run].placed);
+        self.ledger.gangs_hurt.entry(self.scheduler.jobs[job].set).and_modify(|it| *it = true);
         if let Some(cause) = self.cause_for(job).filter(|_| self.set_of(job).is_gang) {
             self.lose(cause, true, self.set_of(job).gpus, self.now - placed);
         }

@@ -28,6 +28,8 @@ pub struct Life {
     pub stuck: Option<(Duration, u32)>,
     is_running: bool,
     is_stopping: bool,
+    /// By a scheduling gate.
+    pub is_held: bool,
     pulled: bool,
 }
 
@@ -58,6 +60,7 @@ impl World<'_> {
             stuck: None,
             is_running: false,
             is_stopping: false,
+            is_held: false,
             pulled: false,
         };
         self.lives.insert(self.created, life);
@@ -88,7 +91,7 @@ impl World<'_> {
                 self.work(pod, |worker, now| worker.terminate(137, now));
                 self.remove_stopped(pod);
             }
-            _ if life.is_stopping => {}
+            _ if life.is_stopping || life.is_held => {}
             Step::Try(stage) => match self.obstacle(job, node, stage) {
                 Some((symptom, cause, fault)) => self.fail(pod, symptom, cause, fault),
                 None => self.pass(pod, stage),

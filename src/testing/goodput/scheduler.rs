@@ -18,6 +18,9 @@ pub struct Job {
     /// The nodes of its attempts.
     pub tried: Vec<usize>,
     pub free_hand_backs: u32,
+    pub is_requeued: bool,
+    /// It is requeued, its run has ended, and it waits for the rest of its gang.
+    is_waiting: bool,
     pub first_placed: Option<Duration>,
     pub started: Option<Duration>,
     pub end: Option<RunEnd>,
@@ -73,6 +76,8 @@ impl Scheduler {
             set: number,
             tried: Vec::new(),
             free_hand_backs: 0,
+            is_requeued: false,
+            is_waiting: false,
             first_placed: None,
             started: None,
             end: None,
@@ -128,6 +133,14 @@ impl Scheduler {
         Some(places.take(count).collect::<Vec<_>>()).filter(|places| places.len() == count)
     }
 
+    pub fn queue_if_requeued(&mut self, members: Range<usize>, set: &JobSet) {
+        let jobs = &mut self.jobs[members.clone()];
+        if jobs.iter().all(|it| it.is_waiting) {
+            jobs.iter_mut().for_each(|it| it.is_waiting = false);
+            self.queued[set.queue].insert((members.start, members.len()));
+        }
+    }
+
     pub fn end_run(&mut self, number: usize, end: RunEnd, set: &JobSet) {
         let run = &mut self.runs[number];
         run.has_ended = true;
@@ -136,6 +149,9 @@ impl Scheduler {
         self.to_cancel.push(number);
         let job = &mut self.jobs[run.job];
         match end {
+            RunEnd::Returned { .. } if std::mem::take(&mut job.is_requeued) => {
+                return job.is_waiting = true;
+            }
             RunEnd::Returned { attempted: true } => job.tried.push(run.node),
             RunEnd::Returned { attempted: false } => job.free_hand_backs += 1,
             end => return job.end = Some(end),

@@ -40,6 +40,8 @@ pub enum Happening {
     Probe(PodRef, Stage),
     /// The scheduler acts on the end of a run.
     End(usize, RunEnd),
+    /// It queues this member of a gang again.
+    Requeue(usize),
     /// A modelled executor asks for leases.
     Lease,
 }
@@ -193,9 +195,15 @@ impl World<'_> {
                     (self.set_of(job), self.scheduler.jobs[job].first_placed.get_or_insert(placed));
                 let patience = self.scene.owners_patience.filter(|_| set.flaw.is_some());
                 let is_cancelled = patience.is_some_and(|it| *first + it <= self.now);
+                let members = self.submitted[self.scheduler.jobs[job].set].jobs.clone();
                 self.scheduler.end_run(run, if is_cancelled { RunEnd::Failed } else { end }, &set);
+                self.scheduler.queue_if_requeued(members, &set);
             }
             Happening::End(..) => {}
+            Happening::Requeue(job) => {
+                self.scheduler.jobs[job].is_requeued = true;
+                self.submitted[self.scheduler.jobs[job].set].waiting.clear();
+            }
             Happening::Lease => self.lease_for_model(),
         }
     }

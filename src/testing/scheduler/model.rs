@@ -22,7 +22,8 @@ pub struct SchedulerSettings {
 pub struct TestScheduler {
     model: Scheduler,
     pub ingestion_delay: Duration,
-    job_ids: HashMap<String, usize>,
+    /// As a later Armada may, since it does not promise to take them from an executor.
+    pub ignores_requeues: bool,
     /// Events that were acknowledged and not yet acted on, with the time at which they will be.
     ingesting: VecDeque<(Duration, RunKey, EventKind)>,
     runs_to_preempt: HashSet<String>,
@@ -45,7 +46,7 @@ impl TestScheduler {
         Self {
             model,
             ingestion_delay: settings.ingestion_delay,
-            job_ids: HashMap::new(),
+            ignores_requeues: false,
             ingesting: VecDeque::new(),
             runs_to_preempt: HashSet::new(),
             first_leased: HashMap::new(),
@@ -54,7 +55,6 @@ impl TestScheduler {
     }
 
     pub fn submit(&mut self, id: String, job: Arc<Job>) {
-        self.job_ids.insert(id.clone(), self.model.jobs().len());
         self.model.submit(id, job);
     }
 
@@ -113,7 +113,9 @@ impl TestScheduler {
 
     fn ingest(&mut self, now: Duration) {
         while let Some((_, run, kind)) = self.ingesting.pop_front_if(|(due, ..)| *due <= now) {
-            self.model.ingest(run, kind);
+            if !(self.ignores_requeues && matches!(kind, EventKind::Requeued { .. })) {
+                self.model.ingest(run, kind);
+            }
         }
     }
 

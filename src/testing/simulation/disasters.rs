@@ -250,6 +250,9 @@ impl World {
     /// The control plane notices a silent node. A dead one may be removed, and its pods collected.
     pub fn taint(&mut self, machine: usize) {
         let health = self.machines[machine].health;
+        for life in self.lives.iter_mut().filter(|it| it.machine == machine) {
+            life.facts.was_on_dead_node |= health != Health::Up;
+        }
         if health == Health::Dead && self.dice.percent(50) {
             trace!(self, "node-{machine} is deleted");
             self.machines[machine].node = None;

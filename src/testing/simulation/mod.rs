@@ -24,6 +24,7 @@ mod nodes;
 mod pods;
 mod recorded;
 mod referee;
+mod requeues;
 mod sabotage;
 mod scenario;
 mod tests;

@@ -117,7 +117,11 @@ impl World {
             ..Pod::default()
         };
         self.lives.push(life);
-        self.soon(index, Step::Bind);
+        if extras.is_gated {
+            self.referee.count("placeholders");
+        } else {
+            self.soon(index, Step::Bind);
+        }
         self.api.store(pod)
     }
 

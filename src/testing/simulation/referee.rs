@@ -39,6 +39,8 @@ pub enum Check {
     NoKill,
     /// No two generations of a gang overlap.
     OneGeneration,
+    /// A gang is requeued whole, once it has stopped, and with one number. No member is left queued alone.
+    WholeRequeue,
     /// Once the faults stop, every job ends, every pod and probe goes, every node returns, and the core holds nothing.
     Settles,
 }
@@ -59,7 +61,9 @@ pub struct Referee {
     /// The term in which each verdict was sent.
     verdicts: Vec<(u32, Received)>,
     /// The terms that began while a run had no pod, through no fault of the executor's.
-    podless: Vec<(RunId, u32)>,
+    pub podless: Vec<(RunId, u32)>,
+    /// The sequence number with which each run was requeued.
+    pub requeues: BTreeMap<String, i32>,
 }
 
 /// The truth about one pod.
@@ -87,6 +91,9 @@ pub struct Facts {
     hopeless: bool,
     to_be_replaced: bool,
     given_up_as_silent: bool,
+    /// It still ran when its gang was requeued, on a node that was unreachable or gone.
+    pub requeued_unheard: bool,
+    pub was_on_dead_node: bool,
     /// It had vanished when a process started.
     forgotten: bool,
     /// The processes that were shown that its app ran, and those that first saw it refused.
@@ -120,6 +127,7 @@ impl Referee {
     pub fn count_note(&mut self, note: &Note) {
         self.count(match note {
             Note::Decided { decision, .. } => match decision.outcome {
+                _ if decision.requeue.is_some() => "gang members requeued",
                 Outcome::HandBack { attempted: true } => "hand-backs",
                 Outcome::HandBack { attempted: false } => "free hand-backs",
                 Outcome::Replace { .. } => "retries in place",
@@ -222,6 +230,7 @@ impl World {
     }
 
     pub fn judge_report(&mut self, list: &EventList, term: u32) {
+        self.judge_requeue(list);
         for event in list.events.iter().flat_map(|sequence| &sequence.events) {
             let received = Received::new(event.clone(), self.elapsed());
             if received.kind.end().is_some() {
@@ -402,7 +411,8 @@ impl World {
             }
             let is_peer = gang.is_some()
                 && plans[other.job].gang == gang
-                && other.generation != life.generation;
+                && (other.generation, self.placement_of(other))
+                    != (life.generation, self.placement_of(life));
             if is_peer && other.worker.as_ref().is_some_and(|worker| worker.is_running()) {
                 let detail =
                     format!("{} started while {}, of another generation, ran", life.uid, other.uid);
@@ -442,6 +452,8 @@ impl World {
             Some("repeats that a rule asked for")
         } else if plan.may_ask_for_retries && has_failed && !is_hopeless {
             Some("repeats that a policy asked for")
+        } else if self.referee.requeues.contains_key(earlier.run.as_str()) && !is_hopeless {
+            Some("repeats that a requeue asked for")
         } else if facts.given_up_as_silent {
             Some("exempt: a pod on a silent node")
         } else if self.was_launched_after_hand_back(earlier) {
@@ -465,6 +477,7 @@ impl World {
         let lost_count = starting.facts.creator > running.facts.creator
             && starting.generation < running.generation;
         match is_over {
+            true if running.facts.requeued_unheard => Some("exempt: a pod on a silent node"),
             true if was_podless => Some("exempt: a verdict with no pod to carry it"),
             true if lost_count => Some("exempt: a restart count that ended with its gang"),
             _ => None,

@@ -5,6 +5,7 @@ use super::kubelet::Worker;
 use super::scenario::Weather;
 use super::world::World;
 use crate::armada::messages::proto::EventList;
+use crate::armada::messages::proto::event_sequence::event::Event;
 use crate::armada::scheduler::Received;
 use crate::core::io::Input;
 use crate::kubernetes::codec::call::{Call, Reply};
@@ -33,6 +34,8 @@ pub enum Sabotage {
     SkipBarrier,
     /// The store takes a write and keeps no verdict.
     SkipStore,
+    /// A requeue gets its number when it is sent.
+    RenumberRequeues,
 }
 
 impl Sabotage {
@@ -51,7 +54,9 @@ impl Sabotage {
             Self::SkipUidGuard | Self::SkipVersionGuard => {
                 weather.crash > 0 && weather.late_call > 5 && weather.failed_start > 0
             }
-            Self::ReportBeforeMarking => weather.crash > 0 && weather.failed_start > 0,
+            Self::ReportBeforeMarking | Self::RenumberRequeues => {
+                weather.crash > 0 && weather.failed_start > 0
+            }
             Self::SkipLastWord => weather.failed_start > 0,
             Self::SkipFence | Self::SkipBarrier => weather.disaster > 0,
             Self::SkipStore => weather.crash > 0 && weather.admission > 0,
@@ -121,6 +126,13 @@ impl World {
     }
 
     pub fn tamper_with_report(&mut self, list: &mut EventList) {
+        for event in list.events.iter_mut().flat_map(|sequence| &mut sequence.events) {
+            if let (Some(Sabotage::RenumberRequeues), Some(Event::JobRequeued(it))) =
+                (self.sabotage, &mut event.event)
+            {
+                it.update_sequence_number += self.elapsed().as_secs() as i32;
+            }
+        }
         for sequence in
             list.events.iter_mut().filter(|_| self.sabotage == Some(Sabotage::DropVerdicts))
         {

@@ -7,7 +7,7 @@ use prost::Message;
 
 use super::dice::Dice;
 use crate::armada::scheduler::{Job, specs};
-use crate::config::Config;
+use crate::config::{Config, OnLostMember};
 use crate::model::keys;
 
 // The exit codes that mean something to the rules and policies below.
@@ -58,14 +58,14 @@ slipway:
     - {{name: fire, condition: {{type: OnFire}}, action: Quarantine}}
     - {{name: smoke, event: {{reason: .}}}}
   breaker: {{enabled: {breaker}, failures: 3, window: 30s, probes: 1, probeInterval: 8s}}
+  gangs: {{maxRequeues: 2}}
   jobPolicies: {{queues: [{TRUSTED}], maxUncounted: 2}}
 "
     );
     Config::from_yaml(&text).unwrap()
 }
 
-static CONFIGS: LazyLock<Vec<Arc<Config>>> =
-    LazyLock::new(|| (0..256).map(config).map(Arc::new).collect());
+static CONFIGS: LazyLock<Vec<Config>> = LazyLock::new(|| (0..256).map(config).collect());
 
 static BASE_JOB: LazyLock<Job> = LazyLock::new(|| {
     let containers = vec![specs::Container { name: "main".to_owned(), ..Default::default() }];
@@ -151,7 +151,7 @@ impl Scenario {
         self.replicas > 1 && self.has_store() && self.config.slipway.hold_pods
     }
 
-    pub fn roll(dice: &mut Dice) -> Self {
+    pub fn roll(seed: u64, dice: &mut Dice) -> Self {
         let mut rate = |levels: [u32; 2]| dice.pick(&[0, 0, levels[0], levels[1]]);
         let weather = Weather {
             crash: rate([2, 8]),
@@ -177,8 +177,14 @@ impl Scenario {
         let replicas = dice.pick(&[1, 1, 2, 3]);
         // Replicas mostly come with the store and `holdPods`, which leave the least to waive.
         let first = if replicas > 1 && dice.percent(75) { 192 } else { 0 };
+        let mut config = CONFIGS[first + dice.below(CONFIGS.len() - first)].clone();
+        config.slipway.gangs.on_lost_member = match seed % 6 {
+            1 | 4 => OnLostMember::Continue,
+            5 => OnLostMember::Stop,
+            _ => OnLostMember::Requeue,
+        };
         Self {
-            config: CONFIGS[first + dice.below(CONFIGS.len() - first)].clone(),
+            config: Arc::new(config),
             replicas,
             has_unusable_store: dice.percent(5),
             storm: dice.millis(15_000, 70_000),

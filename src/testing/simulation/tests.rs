@@ -92,12 +92,15 @@ fn the_promises_hold_on_a_fixed_set_of_seeds_that_reaches_every_mechanism() {
         "forced deletions",
         "free hand-backs",
         "gang members failed together",
+        "gang members requeued",
         "gang members restarted",
         "hand-backs",
         "openings of the breaker",
+        "placeholders",
         "preemptions",
         "quarantines",
         "repeats that a policy asked for",
+        "repeats that a requeue asked for",
         "repeats that a rule asked for",
         "retries in place",
     ] {
@@ -141,6 +144,7 @@ fn each_missing_safeguard_is_caught_by_the_check_that_it_serves() {
         (Sabotage::SkipFence, Check::OneActive),
         (Sabotage::SkipBarrier, Check::OneVerdict),
         (Sabotage::SkipStore, Check::OneVerdict),
+        (Sabotage::RenumberRequeues, Check::WholeRequeue),
     ] {
         let is_promising =
             |&seed: &u64| sabotage.can_show_in(&World::new(seed, None, false).weather);

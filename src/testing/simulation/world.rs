@@ -82,7 +82,7 @@ pub struct World {
 impl World {
     pub fn new(seed: u64, sabotage: Option<Sabotage>, keep_history: bool) -> Self {
         let mut dice = Dice::new(seed);
-        let scenario = Scenario::roll(&mut dice);
+        let scenario = Scenario::roll(seed, &mut dice);
         let settings =
             SchedulerSettings { ingestion_delay: scenario.ingestion_delay, ..Default::default() };
         Self {
@@ -146,8 +146,8 @@ impl World {
         self.unfinished().map_or(Ok(()), Err)?;
 
         // Caches may keep something of a finished job for a while, but not for ever.
-        trace!(self, "two hours pass");
-        let (hours, boots) = (Duration::from_hours(2), self.boots);
+        trace!(self, "a day passes");
+        let (hours, boots) = (Duration::from_hours(25), self.boots);
         self.now = self.now + hours;
         // The Lease has been renewed all the while.
         for ballot in self.processes.iter_mut().filter_map(|it| it.ballot.as_mut()) {
@@ -163,6 +163,7 @@ impl World {
     fn run_until(&mut self, is_over: impl Fn(&Self) -> bool) -> Result<(), Broken> {
         for _ in 0..MAX_STEPS {
             self.step();
+            self.judge_queued_gangs();
             if let Some(broken) = self.referee.broken.take() {
                 return Err(broken);
             }

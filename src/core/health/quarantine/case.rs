@@ -227,6 +227,8 @@ impl Case {
         let (window, now) = (seen.settings.window, seen.now);
         let mut counted = seen.counted_since(now - window + Duration::from_micros(1));
         let &(last, latest) = counted.last()?;
+        let is_repeated = needed > 1 && latest.is_persistent();
+        let needed = if is_repeated { 1 } else { needed };
         // One user's jobs can say what they like of a node, so a probe outweighs them.
         let is_corroborated = counted.iter().any(|(_, it)| {
             it.start.queue != latest.start.queue
@@ -241,6 +243,7 @@ impl Case {
         let jobs = if needed == 1 { "a job".into() } else { format!("{needed} different jobs") };
         let besides = match self.gravest_signal() {
             Some(signal) => format!(", and it has the signal {}", signal.name),
+            None if is_repeated => ", as on each of its earlier tries".into(),
             None if needed < seen.settings.failures => {
                 ", and it has been in quarantine before".into()
             }

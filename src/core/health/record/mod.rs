@@ -240,8 +240,11 @@ impl Record {
         let (finding, obstacle) =
             failure.finding.filter(|_| self.settings.enabled).zip(failure.obstacle.as_ref())?;
         // With no error to go by, the pod must also be far slower than its peers.
-        let slow =
-            if obstacle.sign == Sign::Silence { finding.slowest * 2 } else { Duration::ZERO };
+        let patience = match obstacle.sign {
+            Sign::Silence => self.settings.after.max(finding.slowest * 2),
+            Sign::Error if failure.start.is_conclusive => Duration::ZERO,
+            _ => self.settings.after,
+        };
         let suspicion =
             self.suspects.get(&failure.start.place.node).map_or("was suspect", String::as_str);
         Some(Evidence {
@@ -250,7 +253,7 @@ impl Record {
             sentence: finding.sentence(obstacle.step, failure.excused.is_some(), suspicion),
             // Where many nodes fail, so may the next one, and the job has few attempts.
             due: (finding.failed_on < failure.start.place.many_nodes())
-                .then(|| self.trusted_from.max(failure.since + self.settings.after.max(slow))),
+                .then(|| self.trusted_from.max(failure.since + patience)),
         })
     }
 

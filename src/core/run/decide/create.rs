@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Change, Draft, Intent};
 use crate::config::Config;
 use crate::core::backoff::doubled;
-use crate::core::gang::Plan;
+use crate::core::gang::{NodeState, Plan};
 use crate::core::run::NotCreated;
 use crate::core::run::calls::Request;
 use crate::core::run::not_created::CreateState;
@@ -17,6 +17,8 @@ use crate::model::{ApiError, Blame, ErrorKind, Time};
 const QUOTA_LAG: Duration = Duration::from_secs(5);
 const FIRST_QUOTA_PAUSE: Duration = Duration::from_millis(500);
 const MAX_QUOTA_PAUSE: Duration = Duration::from_secs(10);
+/// How long a member waits for the rest of its gang's leases, or for a member on a bad node to start.
+const GANG_PATIENCE: Duration = Duration::from_secs(45);
 const PROBE_POLL: Duration = Duration::from_millis(250);
 
 /// As in Armada: what the job asks for is refused everywhere, and anything else is worth a retry.
@@ -32,6 +34,7 @@ pub fn is_fatal(error: &ApiError, config: &Config) -> bool {
 impl View<'_> {
     pub(super) fn decide_create(&self, pod: &NotCreated) -> Wanted<Intent> {
         match pod.state() {
+            _ if self.run.decision.is_some() => self.follow_gang(),
             // A create whose result is unknown is repeated, unchanged, until it is known.
             CreateState::Sent(_) => self.request_create(),
             CreateState::Invalid(flaw) => Wanted::now(
@@ -69,14 +72,25 @@ impl View<'_> {
     }
 
     fn create_with_gang(&self, pod: &NotCreated) -> Wanted<Intent> {
+        let is_on_bad_node = self.run.node_state(self.world) != NodeState::Usable;
         match self.plan {
             Plan::Unsure | Plan::Stopping { .. } | Plan::Failed { .. } => Wanted::NOTHING,
             Plan::Running { counts, .. }
+            | Plan::Vetting { counts, .. }
             | Plan::Replacing { counts, .. }
             | Plan::Apart { counts, .. }
                 if *counts != pod.lineage().counts =>
             {
                 Wanted::now(Change::JoinGeneration(*counts))
+            }
+            Plan::Vetting { will_requeue, .. } if is_on_bad_node => {
+                match *will_requeue && !pod.lineage().is_placeholder {
+                    true => Wanted::now(Change::MakePlaceholder),
+                    false => self.request_create(),
+                }
+            }
+            plan if plan.holds_launches(self.run.options.on_lost_member) => {
+                self.once(pod.since() + GANG_PATIENCE, || self.request_create())
             }
             _ => self.request_create(),
         }
@@ -91,10 +105,9 @@ impl View<'_> {
     }
 
     fn reason_not_to_create(&self, pod: &NotCreated) -> Wanted<Intent> {
-        let is_restart = self.run.is_replacement() && pod.lineage().counts.generation() > 0;
+        let is_restart = self.run.is_replacement() && pod.lineage().counts.attempt() > 0;
         match self.plan {
-            _ if self.run.preempted => Wanted::now(self.draft_preemption()),
-            Plan::Failed { reason, .. } => Wanted::now(self.draft_gang_failure(reason)),
+            plan if self.run.preempted || plan.ends_runs() => self.follow_gang(),
             Plan::Apart { reason, .. } if is_restart => {
                 let message = format!("The gang's restart was given up: {reason}.");
                 Wanted::now(self.draft("gang-restart", Blame::Cluster, &message))

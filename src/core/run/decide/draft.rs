@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::Intent;
 use crate::armada::messages::debug::{self, Scene, Trigger};
 use crate::armada::messages::events::running_since;
+use crate::core::gang::{FAILED_RULE, Story};
 use crate::core::run::TrackedPod;
 use crate::core::run::view::View;
 use crate::model::annotations::{Cause, ContainerExit, Decision, Outcome, PendingConfirmation};
@@ -55,7 +56,9 @@ impl Draft {
 
     /// A status trails the container's start, so a live pod is retried only on its final status.
     pub(super) fn pending_confirmation(mut self, despite_silence: bool) -> Self {
-        if self.decision.outcome.may_be_retried() {
+        let outcome = self.decision.outcome;
+        // A gang is stopped however far its members have got.
+        if outcome.may_be_retried() && !matches!(outcome, Outcome::Restart { .. }) {
             let ran_at_most = self.decision.ran.max(Ran::InitOnly);
             self.decision.confirmation = Some(PendingConfirmation { ran_at_most, despite_silence });
         }
@@ -131,9 +134,17 @@ impl View<'_> {
         draft.with_outcome(Outcome::Preempted)
     }
 
-    pub(super) fn draft_gang_failure(&self, reason: &str) -> Draft {
-        let message = format!("Stopped with its gang, since {reason}");
-        self.draft("gang-failed", Blame::Job, &message).with_outcome(Outcome::FailGang).halting()
+    pub(super) fn draft_gang_failure(&self, cause: &Story) -> Draft {
+        self.draft_with_gang(FAILED_RULE, "Stopped with its gang, since", cause)
+            .with_outcome(Outcome::FailGang)
+            .halting()
+    }
+
+    /// For a member that only follows its gang. Its summary passes the story on unchanged.
+    pub(super) fn draft_with_gang(&self, rule: &str, opening: &str, cause: &Story) -> Draft {
+        let mut draft = self.draft(rule, cause.blame, &format!("{opening} {}", cause.text));
+        draft.decision.summary = cause.text.to_string();
+        draft
     }
 
     /// Adds what is costly, and so is left until the decision is to be written.
@@ -148,7 +159,7 @@ impl View<'_> {
             (decision.category, decision.subcategory) = (category.name, category.subcategory);
         }
         if decision.is_final() {
-            decision.message = restate_retry(&decision.message, self.describe(decision.outcome));
+            decision.message = restate_retry(&decision.message, self.describe(&decision));
             let history =
                 self.run.lineage().map(|it| &it.history).filter(|it| !it.attempts.is_empty());
             if let Some(history) = history {
@@ -161,8 +172,9 @@ impl View<'_> {
 
     /// What becomes of a retry that ends the run. Its message may be the last that the job gets: even
     /// a hand-back fails a job that has no attempts left, which only the scheduler knows.
-    fn describe(&self, outcome: Outcome) -> &'static str {
-        match outcome {
+    fn describe(&self, decision: &Decision) -> &'static str {
+        match decision.outcome {
+            _ if decision.requeue.is_some() => "Requeue with its gang,",
             Outcome::HandBack { .. } if self.run.options.fail_fast => {
                 "Fail, as the job is failFast, despite the retry asked for"
             }

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use super::{Change, Draft, Intent};
 use crate::armada::messages::debug::Trigger;
-use crate::core::gang::{Plan, RestartRequest, SETTLE};
+use crate::config::OnLostMember;
+use crate::core::gang::{NodeState, Plan, RestartRequest, SETTLE};
 use crate::core::run::tracked::StartState;
 use crate::core::run::view::{View, Wanted};
 use crate::core::run::writes::Attachments;
@@ -141,16 +142,18 @@ impl View<'_> {
 
     fn request_restart(&self, tracked: &TrackedPod, draft: Draft, counted: bool) -> Wanted<Intent> {
         let (outcome, line) = match self.plan {
-            Plan::Apart { reason, .. } => {
-                (Outcome::Fail, format!("The gang was not restarted: {reason}."))
-            }
-            Plan::Failed { reason, .. } => {
-                (Outcome::FailGang, format!("The gang was not restarted, since {reason}"))
+            Plan::Apart { reason, is_fatal, .. } => (
+                if *is_fatal { Outcome::FailGang } else { Outcome::Fail },
+                format!("The gang was not restarted: {reason}."),
+            ),
+            Plan::Failed { cause, .. } => {
+                (Outcome::FailGang, format!("The gang was not restarted, since {}", cause.text))
             }
             _ => {
-                let since = tracked.ended_since().unwrap_or(self.now);
-                let summary = format!("job {}: {}", self.run.id.job, draft.decision.summary).into();
-                let request = Intent::RequestRestart(RestartRequest { since, counted, summary });
+                let since = tracked.ended_since().or(tracked.pod().deletion).unwrap_or(self.now);
+                let (summary, blame) = (draft.decision.summary.into(), draft.decision.blame);
+                let request =
+                    Intent::RequestRestart(RestartRequest { since, counted, summary, blame });
                 return Wanted::now(request).recheck_at(self.if_future(since + SETTLE));
             }
         };
@@ -158,10 +161,19 @@ impl View<'_> {
     }
 
     pub(super) fn judge_live(&self, tracked: &TrackedPod) -> Wanted<Intent> {
-        if let Plan::Failed { reason, .. } = self.plan {
-            return Wanted::now(self.draft_gang_failure(reason));
+        if let Plan::Failed { cause, .. } = self.plan {
+            return Wanted::now(self.draft_gang_failure(cause));
         }
+        let options = &self.run.options;
         self.follow_restart().or_else(|| match tracked.pod().deletion {
+            // No kubelet will ever fail it, and its gang can go on elsewhere.
+            Some(grace_ends)
+                if options.on_lost_member == OnLostMember::Requeue
+                    && options.asks_for_retries()
+                    && self.run.node_state(self.world).is_dead() =>
+            {
+                self.once(grace_ends, || self.judge_failed(tracked))
+            }
             Some(grace_ends) => self.judge_terminating(grace_ends),
             None => self
                 .judge_active_deadline(tracked.pod())
@@ -209,7 +221,11 @@ impl View<'_> {
         if pod.phase == Phase::Running && !has_failed_start(pod) {
             return Wanted::NOTHING;
         }
-        if pod.node.is_none() && self.run.is_replacement() && self.has_lost_node() {
+        let is_gone =
+            || tracked.ran() < Ran::App && self.run.node_state(self.world) == NodeState::Gone;
+        if (pod.node.is_none() && self.run.is_replacement() && self.has_lost_node())
+            || (self.run.options.gang.is_some() && is_gone())
+        {
             let draft =
                 self.draft("node-lost", Blame::Cluster, "The pod's node is cordoned or gone.");
             return Wanted::now(self.give_up(draft).pending_confirmation(false));

@@ -4,6 +4,7 @@
 mod create;
 mod draft;
 mod judge;
+mod lost;
 mod replace;
 mod retry;
 
@@ -13,7 +14,7 @@ pub use draft::Draft;
 use super::Body;
 use super::calls::Request;
 use super::view::{View, Wanted};
-use crate::core::gang::RestartRequest;
+use crate::core::gang::{GangStatus, RestartRequest};
 use crate::model::annotations::{Lineage, RestartCounts};
 use crate::model::{Phase, Time};
 use crate::rules::Obstacle;
@@ -41,11 +42,11 @@ pub enum Change {
         obstacle: Option<Obstacle>,
         is_decisive: bool,
     },
-    /// The pod has stopped for its gang's restart, and nothing in how it exited fails the gang.
-    StoppedCleanly,
+    GangStatus(GangStatus),
     /// The pod is gone, and the next will carry this.
     Replace(Lineage),
     JoinGeneration(RestartCounts),
+    MakePlaceholder,
     TrimLineage,
     RetryCreate(Time),
 }

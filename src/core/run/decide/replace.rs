@@ -3,41 +3,40 @@
 use std::time::Duration;
 
 use super::{Change, Draft, Intent};
-use crate::core::gang::{GangStatus, Plan};
+use crate::core::gang::{GangStatus, Plan, RESTART_RULE, Story};
 use crate::core::run::view::{View, Wanted};
 use crate::core::run::{Removal, TrackedPod};
-use crate::model::annotations::{Decision, Lineage, Outcome, RestartCounts, Series, Stage};
-use crate::model::{Blame, Phase, Text};
+use crate::model::Phase;
+use crate::model::annotations::{Decision, Lineage, Outcome, RestartCounts, Stage};
 use crate::rules::Ask;
 
 /// Container times are whole seconds, by another clock.
 const CLOCK_MARGIN: Duration = Duration::from_secs(2);
+pub(super) const UNCONFIRMED: &str = "the kubelet did not confirm that the pod had stopped";
 
 impl View<'_> {
     /// The counts and cause of a gang restart that this run's pod is too old for.
-    pub(super) fn restart_under_way(&self) -> Option<(RestartCounts, Text)> {
+    pub(super) fn restart_under_way(&self) -> Option<(RestartCounts, &Story)> {
         let own = Some(&self.tracked()?.pod().annotations).filter(|it| !it.final_success)?.counts();
-        let (counts, cause) = match self.plan {
-            Plan::Stopping { counts, cause } => (*counts, cause.clone()),
-            Plan::Replacing { counts, .. } => (*counts, Text::default()),
-            _ => return None,
-        };
-        (own.generation() < counts.generation()).then_some((counts, cause))
+        self.plan.restart().filter(|(counts, _)| own.generation() < counts.generation())
     }
 
     /// Joins a restart for which this member is not to blame.
     pub(super) fn follow_restart(&self) -> Wanted<Intent> {
         let Some((counts, cause)) = self.restart_under_way() else { return Wanted::NOTHING };
-        let mut draft =
-            self.draft("gang-restart", Blame::Job, &format!("Restarted with its gang: {cause}"));
-        // Keeps the cause from nesting, as each member passes it on to the next.
-        draft.decision.summary = cause.into();
+        let draft = match self.is_being_requeued() {
+            true => self.draft_requeue_with_gang(cause),
+            false => self.draft_with_gang(RESTART_RULE, "Restarted with its gang:", cause),
+        };
         Wanted::now(self.stop_for_restart(draft, counts))
     }
 
     pub(super) fn stop_for_restart(&self, mut draft: Draft, counts: RestartCounts) -> Draft {
         draft.decision.at = self.now;
-        draft.decision.due = self.after_backoff(counts.generation().saturating_sub(1));
+        draft.decision.due = match counts.attempt() > self.run.restart_counts().attempt() {
+            true => self.after_backoff(counts.attempt() - 1),
+            false => self.now + self.run.options.min_interval,
+        };
         draft.with_outcome(Outcome::Restart { counts }).halting()
     }
 
@@ -56,25 +55,36 @@ impl View<'_> {
         }
         let stop_retrying = |reason| Wanted::now(self.stop_retrying(decision, reason));
         match (self.plan, self.restart_under_way()) {
-            (Plan::Failed { reason, .. }, _) => {
-                return self.abandon(tracked, decision, Outcome::FailGang, reason);
+            (Plan::Failed { cause, .. }, _) => {
+                let line = format!("The gang has failed, since {}", cause.text);
+                return self.abandon(tracked, decision, Outcome::FailGang, &line);
             }
-            (Plan::Apart { reason, .. }, _) if is_restart => {
-                return self.abandon(tracked, decision, Outcome::Fail, reason);
+            (Plan::Apart { reason, is_fatal, .. }, _) if is_restart => {
+                let outcome = if *is_fatal { Outcome::FailGang } else { Outcome::Fail };
+                let line = format!("The gang was not restarted: {reason}");
+                return self.abandon(tracked, decision, outcome, &line);
             }
             _ if is_restart => {}
             (_, Some((counts, _))) => {
                 return Wanted::now(self.stop_for_restart(Draft::revising(decision), counts));
             }
             _ if self.has_lost_node() => return stop_retrying("its node is cordoned or gone"),
+            _ if counts == self.run.restart_counts()
+                && let Some(why) = self.why_lost(decision.blame) =>
+            {
+                return stop_retrying(why);
+            }
             _ => {}
+        }
+        if self.is_being_requeued() {
+            return self.await_requeue(tracked, decision);
         }
         // Only a rule or a policy can have asked to retry a pod that vanished, and it knew as much.
         let is_clear = tracked.has_stopped()
             || (!is_restart && (tracked.gone().is_some() || tracked.in_doubt()));
         if !is_clear {
-            let reason = "the kubelet did not confirm that the pod had stopped";
-            return self.once(decision.at + self.stop_timeout(tracked), || stop_retrying(reason));
+            return self
+                .once(decision.at + self.stop_timeout(tracked), || stop_retrying(UNCONFIRMED));
         }
         let has_turn = match self.plan {
             Plan::Replacing { anchor, .. } => {
@@ -112,7 +122,7 @@ impl View<'_> {
                 return self.draft_verdict(&verdict).failing_gang();
             }
         }
-        Change::StoppedCleanly.into()
+        Change::GangStatus(GangStatus::StoppedCleanly).into()
     }
 
     fn abandon(
@@ -120,7 +130,7 @@ impl View<'_> {
         tracked: &TrackedPod,
         decision: &Decision,
         outcome: Outcome,
-        reason: &str,
+        line: &str,
     ) -> Wanted<Intent> {
         // A success is on record nowhere but in its pod, so it is too late once that has been let go.
         let is_unheld = tracked.is_deleting() && !tracked.pod().annotations.has_finalizer;
@@ -129,13 +139,16 @@ impl View<'_> {
             return Wanted::now(Intent::Withdraw);
         }
         let draft = Draft::revising(decision).ending_now(outcome, self.now);
-        Wanted::now(draft.adding(&format!("The gang was not restarted: {reason}")).halting())
+        Wanted::now(draft.adding(line).halting())
     }
 
-    fn stop_retrying(&self, decision: &Decision, reason: &str) -> Draft {
+    pub(super) fn stop_retrying(&self, decision: &Decision, reason: &str) -> Draft {
         let draft =
             Draft::revising(decision).adding(&format!("The pod was not replaced: {reason}."));
-        self.give_up(draft).halting()
+        match decision.outcome {
+            Outcome::Restart { .. } => draft.ending_now(Outcome::Fail, self.now).halting(),
+            _ => self.give_up(draft).halting(),
+        }
     }
 
     fn make_room(&self, tracked: &TrackedPod, decision: &Decision) -> Wanted<Intent> {
@@ -158,13 +171,17 @@ impl View<'_> {
     }
 
     fn replace(&self, tracked: &TrackedPod, decision: &Decision, counts: RestartCounts) -> Change {
-        let series = self.series(decision);
+        let mut series = self.series(decision);
+        series.retries = series.retries.saturating_add(1);
+        // While a pod is stuck, its kubelet does the trying.
+        series.is_conclusive =
+            self.last_try(decision).is_some_and(|last| decision.stopped || last <= decision.due);
         Change::Replace(Lineage {
             history: self.run.history_with(decision, &self.world.config),
             counts,
-            series: (counts == tracked.pod().annotations.counts())
-                .then_some(Series { retries: series.retries.saturating_add(1), ..series }),
+            series: (counts == tracked.pod().annotations.counts()).then_some(series),
             reported: self.run.reported.max(Stage::Assigned),
+            is_placeholder: false,
         })
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Draft, Intent};
-use crate::config::format_duration;
+use crate::config::{OnLostMember, format_duration};
 use crate::core::backoff::{doubled, jittered};
 use crate::core::io::Urgency;
 use crate::core::run::TrackedPod;
@@ -43,14 +43,20 @@ impl View<'_> {
         }
         let counts = self.run.restart_counts();
         if let Some(ask @ (Ask::Ignore | Ask::Restart)) = verdict.ask {
-            draft.decision.due = self.after_backoff(counts.generation());
+            draft.decision.due = self.after_backoff(counts.attempt());
             return draft.with_outcome(Outcome::Replace {
                 counts: counts.after_restart(ask == Ask::Restart),
             });
         }
+        if let Some(why) = self.why_lost(verdict.blame) {
+            return self.give_up(draft.adding(&format!("It was not retried in place: {why}.")));
+        }
         let series = self.series(&draft.decision);
         let budget = self.world.config.slipway.retry.in_place.budget;
         draft.decision.due = self.after_backoff(series.retries);
+        if let Some(last) = self.last_try(&draft.decision).and_then(|it| self.if_future(it)) {
+            draft.decision.due = draft.decision.due.min(last.max(self.now + options.min_interval));
+        }
         if !is_spared && draft.decision.due > series.since + budget {
             let (retries, budget) = (series.retries, format_duration(budget));
             return self.give_up(draft.adding(&format!(
@@ -78,7 +84,12 @@ impl View<'_> {
         let app_ran = failure.ran == Ran::App;
         let series =
             self.run.lineage().and_then(|lineage| lineage.series).filter(|s| s.app_ran || !app_ran);
-        let mut series = series.unwrap_or(Series { since: failure.at, retries: 0, app_ran });
+        let mut series = series.unwrap_or(Series {
+            since: failure.at,
+            retries: 0,
+            app_ran,
+            is_conclusive: false,
+        });
         if self.is_spared(failure.blame) {
             series.since = failure.at;
         }
@@ -93,8 +104,11 @@ impl View<'_> {
     }
 
     pub(super) fn hand_back(&self, mut draft: Draft, attempted: bool) -> Draft {
-        // No next attempt follows for a job that fails fast, so there is nothing to pace.
         let options = &self.run.options;
+        if options.on_lost_member != OnLostMember::Continue {
+            return self.lose(draft);
+        }
+        // No next attempt follows for a job that fails fast, so there is nothing to pace.
         let pause = if options.fail_fast { Default::default() } else { options.min_interval };
         draft.decision.due = draft.decision.at + pause;
         let latest = self.run.lineage().and_then(|lineage| lineage.history.attempts.last());
@@ -105,10 +119,10 @@ impl View<'_> {
         draft.with_outcome(Outcome::HandBack { attempted: attempted || !self.may_go_free() })
     }
 
-    /// Ends the retries in place. The scheduler would not requeue a gang member.
+    /// Ends the retries in place.
     pub(super) fn give_up(&self, draft: Draft) -> Draft {
         if self.run.options.gang.is_some() {
-            return draft.ending_now(Outcome::Fail, self.now);
+            return self.lose(draft);
         }
         let is_spared = self.is_spared(draft.decision.blame);
         self.hand_back(draft, self.run.node.is_some() && !is_spared)

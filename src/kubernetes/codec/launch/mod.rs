@@ -52,6 +52,8 @@ pub struct PodExtras {
     pub finalizer: bool,
     /// Sets `SLIPWAY_RESTART_ATTEMPT` in every container, whatever the job set it to.
     pub restart_attempt: Option<u32>,
+    /// Adds a scheduling gate, so that the pod never gets a node.
+    pub is_gated: bool,
 }
 
 /// A Service or an Ingress that belongs to one pod.
@@ -170,7 +172,9 @@ impl Launch {
             spec::with_env(&self.spec, &[(RESTART_ATTEMPT, &attempt.to_string())], Winner::Executor)
                 .ok()
         });
-        object::body("v1", "Pod", &metadata, numbered.as_ref().unwrap_or(&self.spec))
+        let spec = numbered.as_ref().unwrap_or(&self.spec);
+        let gated = extras.is_gated.then(|| spec::with_gate(spec, keys::PLACEHOLDER_GATE));
+        object::body("v1", "Pod", &metadata, gated.as_ref().unwrap_or(spec))
     }
 
     /// The Services, then the Ingresses, owned by the pod with this UID.

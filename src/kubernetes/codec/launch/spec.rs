@@ -10,9 +10,11 @@ const POD_RESTART_POLICY: u32 = 3;
 const POD_NODE_SELECTOR: u32 = 7;
 const POD_SCHEDULER_NAME: u32 = 19;
 const POD_INIT_CONTAINERS: u32 = 20;
+const POD_SCHEDULING_GATES: u32 = 38;
 const POD_ALL_CONTAINERS: &[u32] = &[POD_CONTAINERS, POD_INIT_CONTAINERS];
 const CONTAINER_NAME: u32 = 1;
 const CONTAINER_ENV: u32 = 7;
+const GATE_NAME: u32 = 1;
 const ENV_NAME: u32 = 1;
 const ENTRY_KEY: u32 = 1;
 const ENTRY_VALUE: u32 = 2;
@@ -68,6 +70,13 @@ pub fn with_env(
         }
         Ok(edited)
     })
+}
+
+pub fn with_gate(pod: &[u8], name: &str) -> Vec<u8> {
+    let (mut edited, mut gate) = (pod.to_vec(), Vec::new());
+    put(&mut gate, GATE_NAME, name);
+    put(&mut edited, POD_SCHEDULING_GATES, gate);
+    edited
 }
 
 /// The value that the pod's node selector asks of `label`; empty if it asks for none.

@@ -252,6 +252,7 @@ fn extras_add_marks_the_finalizer_and_an_attempt_number_that_the_job_cannot_over
         annotations: vec![(keys::LINEAGE, "{}".into())],
         finalizer: true,
         restart_attempt: Some(2),
+        is_gated: false,
     };
     let (metadata, spec): (_, k8s::PodSpec) = decode(&launch.pod(&extras), "v1", "Pod");
     assert_eq!(metadata.annotations[keys::LINEAGE], "{}");

@@ -1,0 +1,143 @@
+//! A gang's way back to the scheduler's queue. See `docs/gangs.md`.
+
+use super::Gang;
+use super::member::{Member, NodeState, Story, first_story};
+use super::plan::{Delivery, Plan};
+use super::restart::{SPLIT, departure};
+use crate::config::OnLostMember;
+use crate::model::annotations::{Requeue, RestartCounts};
+use crate::model::{Blame, Time};
+
+/// The start of 2024. A later one would make the numbers go back for jobs that are still queued.
+const SEQUENCE_EPOCH: Time = Time::from_micros(1_704_067_200_000_000);
+/// The scheduler goes on counting from the number, and must not overflow.
+const MAX_SEQUENCE: u64 = i32::MAX as u64 - 1_000_000;
+
+pub(super) struct Requeuer<'a> {
+    pub gang: &'a Gang,
+    pub members: &'a [Member<'a>],
+    pub max_requeues: u32,
+    pub now: Time,
+}
+
+impl Requeuer<'_> {
+    /// The plan, if a member is marked for a requeue.
+    pub fn under_way(&self) -> Option<Plan> {
+        let members = self.members;
+        let is_stopping = |it: &Member| it.next_counts.requeues > it.counts.requeues;
+        let cause = first_story(members, |it| is_stopping(it) || requeue_of(it).is_some())?;
+        Some(match members.iter().filter_map(requeue_of).min_by_key(|it| it.sequence) {
+            Some(requeue) => Plan::Requeueing { requeue, cause, delivery: self.delivery() },
+            None => self.stop(RestartCounts::default(), cause),
+        })
+    }
+
+    /// The plan, if the gang cannot follow this one on the nodes that it has.
+    pub fn instead_of(&self, plan: &Plan) -> Option<Plan> {
+        let members = self.members;
+        let may_move = |it: &Member| it.node != NodeState::Usable && self.obstacle().is_none();
+        let acts_as_one = members.iter().any(|it| it.on_lost != OnLostMember::Continue);
+        if let Some((counts, cause)) = plan.restart().filter(|_| acts_as_one) {
+            let stuck = members.iter().find(|it| it.needs_other_node());
+            let member = stuck.or_else(|| {
+                members.iter().find(|it| it.node != NodeState::Usable).filter(|it| may_move(it))
+            })?;
+            return Some(self.stop(counts, cause.clone().and(&bad_node(member))));
+        }
+        // Until some pod can carry the decision, a crash could forget it.
+        let stranded = members.iter().find(|it| it.is_stranded).filter(|it| may_move(it));
+        let member = members.iter().find(|it| it.is_placeholder).or(stranded)?;
+        let cause = Story { text: bad_node(member).into(), blame: Blame::Cluster };
+        (members.iter().any(|it| it.has_pod) && !plan.ends_runs())
+            .then(|| self.stop(RestartCounts::default(), cause))
+    }
+
+    pub fn obstacle(&self) -> Option<String> {
+        let (members, most) = (self.members, self.max_requeues);
+        let why = match () {
+            () if members.iter().any(|it| it.on_lost != OnLostMember::Requeue) => {
+                "that is not what the operator or its members have chosen"
+            }
+            () if let Some(why) = departure(self.gang, members) => why,
+            () if self.gang.missing > 0 => SPLIT,
+            () if members.iter().any(|it| it.has_failed() || it.is_reported) => {
+                "a member has failed, or did not confirm that it had stopped"
+            }
+            () if self.sequence(0).is_none() => "the executor's clock is far ahead",
+            () if members.iter().any(|it| it.counts.requeues >= most) => {
+                return Some(format!(
+                    "it has had the {most} requeues that gangs.maxRequeues allows"
+                ));
+            }
+            () => return None,
+        };
+        Some(why.into())
+    }
+
+    /// `floor` is what a restart that is not on any pod yet would count.
+    fn stop(&self, floor: RestartCounts, cause: Story) -> Plan {
+        let (gang, members) = (self.gang, self.members);
+        if gang.missing > 0 && !gang.split {
+            return Plan::Unsure;
+        }
+        if let Some(why) = self.obstacle() {
+            return Plan::failed(cause.and(&format!("the gang cannot be requeued: {why}")));
+        }
+        let counts =
+            members.iter().fold(RestartCounts { requeues: 0, ..floor }, |most, it| RestartCounts {
+                restarts: most.restarts.max(it.next_counts.restarts),
+                uncounted: most.uncounted.max(it.next_counts.uncounted),
+                requeues: most.requeues.max(it.counts.after_requeue().requeues),
+            });
+        let sequence = match gang.plan {
+            Plan::Requeueing { requeue, .. } => Some(requeue.sequence),
+            _ => self.sequence(counts.requeues),
+        };
+        match sequence
+            .filter(|_| members.iter().all(|it| !it.is_launched || it.stopped || it.is_given_up))
+        {
+            Some(sequence) => Plan::Requeueing {
+                requeue: Requeue { sequence, counts },
+                cause,
+                delivery: Delivery::NotYet,
+            },
+            None => Plan::Stopping { counts, cause },
+        }
+    }
+
+    /// It has to exceed the job's own number, which no lease carries: the last requeue's, perhaps on
+    /// another cluster, plus one for the lease.
+    fn sequence(&self, requeues: u32) -> Option<i32> {
+        let sequence = 2 * (self.now.since(SEQUENCE_EPOCH).as_secs() + u64::from(requeues));
+        i32::try_from(sequence).ok().filter(|_| sequence <= MAX_SEQUENCE)
+    }
+
+    fn delivery(&self) -> Delivery {
+        let (gang, members) = (self.gang, self.members);
+        let has_ended = |it: &Member| {
+            it.decision.is_some_and(|it| it.is_final()) || it.is_reported || it.success_reported
+        };
+        let is_requeued = |it: &Member| requeue_of(it).is_some() && !it.is_reported;
+        // The first to be cancelled would take its record along, so even hand-backs alone wait for all.
+        if (gang.missing > 0 && !gang.split)
+            || !members.iter().all(|it| has_ended(it) && !it.is_storing)
+        {
+            return Delivery::NotYet;
+        }
+        let is_whole = gang.missing == 0 && departure(gang, members).is_none();
+        match is_whole && members.iter().all(is_requeued) && members.iter().any(|it| it.is_recorded)
+        {
+            true => Delivery::Together,
+            false => Delivery::Alone,
+        }
+    }
+}
+
+fn requeue_of(member: &Member) -> Option<Requeue> {
+    member.decision?.requeue
+}
+
+fn bad_node(member: &Member) -> String {
+    let node = member.node_name.map(|it| format!(" {it}")).unwrap_or_default();
+    format!("the node{node} of job {} {}", member.id.job, member.node)
+}

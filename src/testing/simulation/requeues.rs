@@ -1,0 +1,86 @@
+//! The referee's checks on the requeue of a gang.
+
+use std::collections::BTreeSet;
+
+use super::describe;
+use super::pods::Life;
+use super::referee::Check;
+use super::world::World;
+use crate::armada::messages::proto::EventList;
+use crate::armada::messages::proto::event_sequence::event::Event;
+use crate::armada::scheduler::{JobRecord, JobStatus};
+use crate::config::OnLostMember;
+
+impl World {
+    /// How often its job had been placed before its run.
+    pub fn placement_of(&self, life: &Life) -> Option<usize> {
+        self.scheduler.run_ids.get(life.run.as_str()).map(|(_, run)| *run)
+    }
+
+    fn gang_of(&self, job: &str) -> Option<usize> {
+        self.scenario.plans[job.parse::<usize>().unwrap()].gang
+    }
+
+    pub fn judge_requeue(&mut self, list: &EventList) {
+        let events =
+            list.events.iter().flat_map(|it| &it.events).filter_map(|it| it.event.as_ref());
+        let (mut requeues, mut runs) = (Vec::new(), Vec::new());
+        for event in events {
+            match event {
+                Event::JobRequeued(it) if runs.is_empty() => requeues.push(it),
+                Event::JobRunErrors(it) => runs.push((&it.job_id, &it.run_id)),
+                _ => {}
+            }
+        }
+        let Some(first) = requeues.first() else { return };
+        let (gang, plans) = (self.gang_of(&first.job_id), &self.scenario.plans);
+        let members = plans.iter().filter(|it| it.gang == gang);
+        let size = members.map(|it| it.job.gang().unwrap().unwrap().cardinality).max();
+        let jobs = BTreeSet::from_iter(requeues.iter().map(|it| &it.job_id));
+        let is_allowed = self.scenario.config.slipway.gangs.on_lost_member == OnLostMember::Requeue;
+        if !is_allowed || Some(jobs.len()) != size || jobs != runs.iter().map(|it| it.0).collect() {
+            return self.referee.call(Check::WholeRequeue, format!("{jobs:?} were requeued"));
+        }
+        for (requeue, (_, run)) in requeues.into_iter().zip(runs) {
+            let sequence = requeue.update_sequence_number;
+            let earlier = self.referee.requeues.insert(run.clone(), sequence);
+            let was_podless = self.referee.podless.iter().any(|(it, _)| it == run.as_str());
+            if earlier.is_some_and(|it| it != sequence) && !was_podless {
+                let detail = format!("{} was requeued with two numbers", describe::run(run));
+                self.referee.call(Check::WholeRequeue, detail);
+            }
+            let runs_on = |it: &&mut Life| {
+                it.run == run.as_str() && it.worker.as_ref().is_some_and(|it| it.is_running())
+            };
+            for Life { uid, facts, .. } in self.lives.iter_mut().filter(runs_on) {
+                facts.requeued_unheard = facts.was_on_dead_node;
+                if !(facts.was_on_dead_node || facts.posthumous || was_podless) {
+                    self.referee.call(Check::WholeRequeue, format!("{uid} ran at its requeue"));
+                }
+            }
+        }
+    }
+
+    /// A gang that lacks a member is never placed. If its owner took that member, they cancel the rest.
+    pub fn judge_queued_gangs(&mut self) {
+        let jobs = self.scheduler.jobs();
+        let queued = jobs.iter().filter(|it| it.status == JobStatus::Queued);
+        let stranded = queued.filter_map(|job| {
+            let gang = self.gang_of(&job.id)?;
+            let has_ended =
+                |it: &&JobRecord| it.is_finished() && self.gang_of(&it.id) == Some(gang);
+            let ended = jobs.iter().find(has_ended)?;
+            Some((job.id.clone(), !job.runs.is_empty(), ended.status.clone()))
+        });
+        for (job, was_requeued, status) in stranded.collect::<Vec<_>>() {
+            if !matches!(status, JobStatus::Cancelled | JobStatus::Preempted) {
+                let detail = format!("job {job} is queued, and a member of its gang is {status:?}");
+                return self.referee.call(Check::WholeRequeue, detail);
+            }
+            if was_requeued {
+                self.referee.count("requeued members whose owner had cancelled another");
+            }
+            self.scheduler.cancel(&job);
+        }
+    }
+}
