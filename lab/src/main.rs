@@ -22,7 +22,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Action {
-    /// Show a job refused on a broken node, handed back and succeeding on another
+    /// Show a job, and then a gang, getting past a broken node
     Demo {
         /// Use simulated nodes even where real kubelets can run
         #[arg(long)]

@@ -25,6 +25,7 @@ mod own_actions;
 mod parity;
 mod release;
 mod released;
+mod requeues;
 mod retries;
 mod rollouts;
 mod run;

@@ -39,6 +39,8 @@ pub enum JobStatus {
 #[derive(Clone, Debug)]
 pub struct RunRecord {
     pub id: String,
+    /// Among its job's runs, from 1.
+    pub number: u32,
     pub node: Arc<str>,
     /// Every event, in order of receipt, repeats included.
     pub events: Vec<Received>,

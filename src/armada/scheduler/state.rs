@@ -211,6 +211,7 @@ impl Scheduler {
         self.unfinished_runs.insert(serial, key);
         self.jobs[job].runs.push(RunRecord {
             id,
+            number: key.1 as u32 + 1,
             node,
             events: Vec::new(),
             end: None,

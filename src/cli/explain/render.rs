@@ -86,7 +86,7 @@ impl fmt::Display for Recorded {
             Outcome::HandBack { attempted: true } => "hand the run back, spending an attempt",
             Outcome::HandBack { attempted: false } => "hand the run back, for free",
             Outcome::Replace { .. } => "replace the pod",
-            Outcome::Restart { .. } => "restart the gang",
+            Outcome::Restart { .. } => "stop the gang, to restart or requeue it",
         };
         write!(f, "at {}: {outcome}", self.at)?;
         match self {

@@ -32,15 +32,22 @@ impl Decisions {
 
     /// The pods of this run that gave way to another.
     pub fn retries(&self, run: &RunRecord) -> impl Iterator<Item = Step> {
-        self.on(run).iter().filter_map(|decision| match decision.outcome {
+        let number = run.number;
+        self.on(run).iter().filter_map(move |decision| match decision.outcome {
             Outcome::Replace { .. } => Some(Step::new(Verdict::RetriedInPlace, Some(decision))),
+            // The stop before a requeue is told with the requeue.
+            Outcome::Restart { counts } if counts.requeues >= number => None,
             Outcome::Restart { .. } => Some(Step::new(Verdict::GangRestarted, Some(decision))),
             _ => None,
         })
     }
 
     pub fn ending(&self, run: &RunRecord) -> Option<Step> {
+        let decision = self.on(run).iter().rfind(|decision| decision.outcome.ends_run());
         let verdict = match run.end? {
+            RunEnd::Returned { .. } if decision.is_some_and(|it| it.requeue.is_some()) => {
+                Verdict::GangRequeued
+            }
             RunEnd::Succeeded => return Some(Step::new(Verdict::Succeeded, None)),
             RunEnd::Cancelled => return Some(Step::new(Verdict::Cancelled, None)),
             RunEnd::Preempted => Verdict::Preempted,
@@ -48,7 +55,6 @@ impl Decisions {
             RunEnd::Returned { attempted: true } => Verdict::HandedBack,
             RunEnd::Returned { attempted: false } => Verdict::HandedBackForFree,
         };
-        let decision = self.on(run).iter().rfind(|decision| decision.outcome.ends_run());
         let mut step = Step::new(verdict, decision.map(Arc::as_ref));
         step.message = run.verdict().map(|received| received.message().to_owned());
         step.reason =
@@ -120,6 +126,7 @@ pub enum Verdict {
     HandedBackForFree,
     RetriedInPlace,
     GangRestarted,
+    GangRequeued,
 }
 
 impl Verdict {
@@ -134,6 +141,7 @@ impl Verdict {
             Self::HandedBackForFree => "handed back (free)",
             Self::RetriedInPlace => "retried in place",
             Self::GangRestarted => "gang restarted",
+            Self::GangRequeued => "gang requeued",
         }
     }
 }

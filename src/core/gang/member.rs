@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::config::OnLostMember;
 use crate::model::annotations::{Decision, Outcome, RestartCounts};
-use crate::model::{Blame, Identity, NodeName, Text, Time};
+use crate::model::{Blame, Identity, Text, Time};
 use crate::rules::Policy;
 
 // The rules of members that only follow their gang.
@@ -56,13 +56,16 @@ pub struct Member<'a> {
     pub id: &'a Identity,
     pub policy: Option<&'a Policy>,
     pub on_lost: OnLostMember,
-    pub node_name: Option<&'a NodeName>,
+    pub node_name: Option<&'a str>,
     pub node: NodeState,
+    pub quarantine_reason: Option<&'a str>,
     /// Its node is cordoned or gone.
     pub lost_node: bool,
     /// It has yet to start, on a node where it should not.
     pub is_stranded: bool,
     pub is_placeholder: bool,
+    /// Its pod has ended, and nothing is decided about that yet.
+    pub awaits_verdict: bool,
     /// Of its pod, or of the pod to come.
     pub counts: RestartCounts,
     /// Its pod exists, or is being created.

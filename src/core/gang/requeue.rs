@@ -45,9 +45,15 @@ impl Requeuer<'_> {
             return Some(self.stop(counts, cause.clone().and(&bad_node(member))));
         }
         // Until some pod can carry the decision, a crash could forget it.
-        let stranded = members.iter().find(|it| it.is_stranded).filter(|it| may_move(it));
+        let stranded = members
+            .iter()
+            .find(|it| it.is_stranded && !it.awaits_verdict)
+            .filter(|it| may_move(it));
         let member = members.iter().find(|it| it.is_placeholder).or(stranded)?;
-        let cause = Story { text: bad_node(member).into(), blame: Blame::Cluster };
+        let cause = match member.decision {
+            Some(_) => member.story_of_decision().and(&bad_node(member)),
+            None => Story { text: bad_node(member).into(), blame: Blame::Cluster },
+        };
         (members.iter().any(|it| it.has_pod) && !plan.ends_runs())
             .then(|| self.stop(RestartCounts::default(), cause))
     }
@@ -139,5 +145,6 @@ fn requeue_of(member: &Member) -> Option<Requeue> {
 
 fn bad_node(member: &Member) -> String {
     let node = member.node_name.map(|it| format!(" {it}")).unwrap_or_default();
-    format!("the node{node} of job {} {}", member.id.job, member.node)
+    let reason = member.quarantine_reason.map(|it| format!(" ({it})")).unwrap_or_default();
+    format!("the node{node} of job {} {}{reason}", member.id.job, member.node)
 }

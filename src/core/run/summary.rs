@@ -20,6 +20,11 @@ impl Run {
         self.node.as_ref().or_else(|| world.capacity.name_of(self.node_id.as_ref()?))
     }
 
+    /// The same for messages, which must name a node that has gone too.
+    pub(super) fn node_label<'a>(&'a self, world: &'a World) -> Option<&'a str> {
+        self.node_name(world).map(|it| it.as_str()).or(self.node_id.as_deref())
+    }
+
     pub(super) fn node_state(&self, world: &World) -> NodeState {
         match self.node_name(world).and_then(|name| world.capacity.node(name)) {
             None if self.node.is_some() || self.node_id.is_some() => NodeState::Gone,
@@ -149,11 +154,14 @@ impl Run {
         Member {
             id: &self.id,
             on_lost: self.options.on_lost_member,
-            node_name: self.node_name(world),
+            node_name: self.node_label(world),
             node,
             is_stranded: is_starting
                 && node != NodeState::Usable
                 && !(node == NodeState::Cordoned && is_bound),
+            quarantine_reason: (self.node_name(world))
+                .and_then(|node| Some(world.quarantine.closing(node)?.reason.as_str())),
+            awaits_verdict: self.decision.is_none() && tracked.is_some_and(|it| it.has_ended()),
             is_placeholder: self.lineage().is_some_and(|it| it.is_placeholder),
             policy: self.options.policy.as_deref(),
             counts: own,

@@ -1,3 +1,4 @@
+use super::lost_members::is_halting;
 use super::policies::{POLICY, SETTINGS};
 use super::rig::{Rig, lease};
 use super::statuses::*;
@@ -26,10 +27,6 @@ fn started(leases: impl IntoIterator<Item = JobRunLease>) -> Rig {
 
 fn gang() -> Rig {
     started(MEMBERS.map(|run| member(run, POLICY)))
-}
-
-fn is_halting(rig: &Rig, job: &str) -> bool {
-    rig.pod(job).active_deadline_seconds == Some(1)
 }
 
 /// Member `a` exits with `code`, and the kubelets do as they are told.

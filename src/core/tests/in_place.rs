@@ -45,16 +45,6 @@ fn pods_are_replaced_with_growing_pauses_until_the_budget_is_spent() {
 }
 
 #[test]
-fn a_gang_member_is_retried_in_place_and_then_fails_with_the_whole_story() {
-    let mut rig = Rig::new(1, "");
-    rig.launch("a", "n1", &MEMBER);
-    assert!(refuse_until_the_end(&mut rig, false).len() >= 6);
-    assert_eq!(rig.reported("a"), "assigned failed");
-    rig.assert_says("a", "GPU is lost");
-    rig.assert_says("a", "Earlier attempts");
-}
-
-#[test]
 fn a_stuck_gang_member_is_replaced_on_the_kubelets_last_word() {
     let mut rig = Rig::new(1, "");
     rig.launch("a", "n1", &MEMBER);

@@ -111,6 +111,9 @@ fn ended(run: &Identity, decision: Option<&Decision>, took: Duration) {
     let outcome = decision.map(|decision| decision.outcome);
     let (label, what) = match outcome {
         None => ("succeeded", "Run succeeded"),
+        _ if decision.is_some_and(|it| it.requeue.is_some()) => {
+            ("requeued", "Run requeued with its gang")
+        }
         Some(Outcome::HandBack { attempted: true }) => ("handed_back", "Run handed back"),
         Some(Outcome::HandBack { attempted: false }) => {
             ("handed_back_free", "Run handed back for free")

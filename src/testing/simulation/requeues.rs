@@ -12,9 +12,9 @@ use crate::armada::scheduler::{JobRecord, JobStatus};
 use crate::config::OnLostMember;
 
 impl World {
-    /// How often its job had been placed before its run.
-    pub fn placement_of(&self, life: &Life) -> Option<usize> {
-        self.scheduler.run_ids.get(life.run.as_str()).map(|(_, run)| *run)
+    /// Which of its job's runs it belongs to.
+    pub fn placement_of(&self, life: &Life) -> Option<u32> {
+        self.scheduler.run(&life.run).map(|run| run.number)
     }
 
     fn gang_of(&self, job: &str) -> Option<usize> {

@@ -48,7 +48,7 @@ impl View<'_> {
     /// Whether a requeue is possible is for the gang's plan to say.
     pub(super) fn lose(&self, mut draft: Draft) -> Draft {
         if draft.decision.node.is_empty() {
-            draft.decision.node = self.run.node_name(self.world).cloned().unwrap_or_default();
+            draft.decision.node = self.run.node_label(self.world).unwrap_or_default().into();
         }
         match self.run.options.on_lost_member {
             OnLostMember::Continue => draft.ending_now(Outcome::Fail, self.now),
