@@ -143,7 +143,8 @@ fn vetting(requeuer: &Requeuer, plan: &Plan) -> Option<Plan> {
     let is_untouched = |it: &Member| !it.is_launched && !it.is_decided;
     let is_due = matches!(plan, Plan::Independent | Plan::Running { .. } | Plan::Apart { .. })
         && members.iter().any(|it| it.is_stranded && it.on_lost != OnLostMember::Continue)
-        && members.iter().all(|it| it.node != NodeState::Usable || is_untouched(it));
+        && members.iter().all(|it| it.node != NodeState::Usable || is_untouched(it))
+        && members.iter().all(|it| it.restart_request.is_none());
     is_due.then(|| Plan::Vetting {
         counts: latest_counts(members.iter().map(|member| member.next_counts)),
         will_requeue: requeuer.obstacle().is_none(),

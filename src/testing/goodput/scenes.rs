@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::executors::{Executor, PROBES};
+use super::executors::{Executor, PROBES, REQUEUE};
 use super::faults::*;
 use super::ledger::Ledger;
 use super::workload::JobSet;
@@ -220,5 +220,40 @@ fn with_probes_a_long_fault_hurts_only_the_jobs_on_their_way_and_its_end_is_soon
         assert!(closed < secs(90), "{symptom:?}: {closed:?}");
         // Three jobs close it, and then each probation costs one.
         assert_eq!((without.jobs_hurt(), without.quarantines), (6.0, 4), "{symptom:?}");
+    }
+}
+
+fn gang(number: usize, submitted: u64) -> JobSet {
+    JobSet { is_gang: true, gpus: 8, claim: Some(number as u32), ..set(number, submitted, 3) }
+}
+
+#[test]
+fn a_requeued_gang_gets_past_every_kind_of_bad_node_and_its_neighbour_is_untouched() {
+    for symptom in [&KNOWN_WORDS[..], &UNKNOWN_WORDS, &[SILENCE]].concat() {
+        for settings in [REQUEUE, "slipway: {gangs: {onLostMember: Requeue}}"] {
+            let (sets, faults) = (vec![gang(0, 0), gang(1, 0)], broken(0..1, symptom));
+            let scene = Scene { pools: vec![8], sets, faults, length: HOUR, owners_patience: None };
+            let ledger = scene.play(&Executor::slipway(settings));
+            let case = format!("{symptom:?} with {settings}");
+            assert!(ledger.jobs.iter().all(|job| job.end == Some(RunEnd::Succeeded)), "{case}");
+            let (hurt, spared) = ledger.jobs.split_at(3);
+            assert!(hurt.iter().all(|job| job.started < Some(secs(180))), "{case}");
+            assert!(spared.iter().all(|job| job.started < Some(secs(40))), "{case}");
+            assert_eq!(ledger.most_healthy_nodes_closed, 0, "{case}");
+        }
+    }
+}
+
+#[test]
+fn a_gang_that_can_start_nowhere_is_not_requeued_again_and_again() {
+    for flaw in FLAWS {
+        let mut sets = trickle(60, 30, 1);
+        sets.insert(0, JobSet { flaw: Some(flaw), ..gang(0, 0) });
+        let scene =
+            Scene { pools: vec![8], sets, faults: Vec::new(), length: HOUR, owners_patience: None };
+        let ledger = scene.play(&Executor::slipway(REQUEUE));
+        assert!(ledger.jobs[..3].iter().all(|job| job.end == Some(RunEnd::Failed)), "{flaw:?}");
+        let lost = ledger.lost(|cause, _| cause == Cause::Job);
+        assert!(lost < 24.0 * 0.3, "{flaw:?} cost {lost} GPU-hours");
     }
 }

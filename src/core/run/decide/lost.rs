@@ -10,6 +10,7 @@ use crate::core::run::TrackedPod;
 use crate::core::run::view::{View, Wanted};
 use crate::model::annotations::{Decision, Outcome, Requeue};
 use crate::model::{Blame, Ran, Time};
+use crate::rules::Culprit;
 
 /// How long a node's fault is given to pass by itself.
 const PATIENCE: Duration = Duration::from_secs(12);
@@ -50,8 +51,15 @@ impl View<'_> {
         if draft.decision.node.is_empty() {
             draft.decision.node = self.run.node_label(self.world).unwrap_or_default().into();
         }
+        let is_jobs_fault =
+            self.run.failure(self.world).is_some_and(|it| it.culprit() == Culprit::Job);
         match self.run.options.on_lost_member {
             OnLostMember::Continue => draft.ending_now(Outcome::Fail, self.now),
+            OnLostMember::Requeue if is_jobs_fault => {
+                let why = "the gang is not requeued, since it fails on other nodes too";
+                draft.decision.summary = format!("{}; {why}", draft.decision.summary);
+                draft.ending_now(Outcome::FailGang, self.now).adding(&format!("So {why}."))
+            }
             OnLostMember::Stop => draft.ending_now(Outcome::FailGang, self.now),
             OnLostMember::Requeue => {
                 self.stop_for_restart(draft, self.run.restart_counts().after_requeue())
