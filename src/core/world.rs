@@ -183,11 +183,12 @@ impl World {
             || self.outbox.requeues.closes(node)
     }
 
-    /// Of the nodes that a requeued gang blames, those to close even if the quarantine has no room.
+    /// Of the nodes that a requeued gang blames, those that the quarantine has had no room for.
     pub fn nodes_to_avoid(&self, blamed: BTreeSet<&NodeName>) -> BTreeSet<NodeName> {
         let settings = &self.config.slipway.quarantine;
         let may_close = |node: &&&NodeName| {
             blamed.len() < self.capacity.place(node).many_nodes()
+                && self.quarantine.closing(node).is_none()
                 && self.capacity.node(node).is_some_and(|it| !it.is_exempt_from_quarantine())
         };
         let nodes = blamed.iter().filter(|_| settings.enabled && !settings.observe_only);
@@ -205,6 +206,7 @@ impl World {
         self.record.forget_node(node);
         self.apps.forget_node(node);
         self.probes.give_way(node);
+        self.outbox.requeues.stop_avoiding(node);
         let note = self.quarantine.clear(node, ending, now);
         self.apply_health_changes(note);
     }

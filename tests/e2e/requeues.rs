@@ -140,3 +140,24 @@ async fn a_large_gang_waits_for_room_and_is_placed_anew_whole() {
         Some(MEMBERS as f64)
     );
 }
+
+#[tokio::test]
+async fn on_real_kubelets_training_whose_node_is_drained_goes_on_elsewhere_with_its_restart_count()
+{
+    let Some(lab) = harness::real(3).await else { return };
+    let settings = json!({"gangs": {"onLostMember": "Requeue"}, "jobPolicies": {"queues": ["*"]}});
+    let stack = Stack::configured(lab, json!({"slipway": settings})).await;
+    let member = stack.gpu_job(8, "[ $SLIPWAY_RESTART_ATTEMPT = 1 ] || sleep 600").await;
+    let member = member.in_gang("pair", 2).annotated("slipway/failure-policy", "maxRestarts: 1");
+    let ids = stack.scheduler.submit_copies(&member, 2);
+    for id in &ids {
+        stack.running(id).await;
+    }
+
+    stack.lab.kubectl(&["drain", "node-1", "--force"]).unwrap();
+
+    for id in &ids {
+        running_again(&stack, id).await;
+        assert_eq!(stack.finished(id).await.status, JobStatus::Succeeded);
+    }
+}

@@ -69,8 +69,10 @@ impl Gangs {
         if gang.missing == 0 {
             self.gathering.remove(&gang.key);
         }
-        gang.is_planned |=
-            run.options.policy.is_some() || run.options.on_lost_member != OnLostMember::Continue;
+        gang.is_planned |= run.options.policy.is_some()
+            || run.options.on_lost_member != OnLostMember::Continue
+            // The configuration may have changed in the middle of a requeue.
+            || run.is_marked_for_requeue();
         if gang.is_planned && !matches!(gang.plan, Plan::Failed { .. }) {
             gang.plan = Plan::Unsure;
         }

@@ -40,6 +40,13 @@ impl Run {
         (self.node.is_some() || self.node_id.is_some()) && node.is_none_or(|node| node.cordoned)
     }
 
+    pub fn is_marked_for_requeue(&self) -> bool {
+        self.decision.as_ref().is_some_and(|it| match it.outcome {
+            Outcome::Restart { counts } => counts.requeues > self.restart_counts().requeues,
+            _ => it.requeue.is_some(),
+        })
+    }
+
     /// The node on which it could not start, if that was the node's fault.
     pub fn blamed_node(&self) -> Option<&NodeName> {
         let decision = self.ending().filter(|it| it.blame == Blame::Node && it.ran < Ran::App);

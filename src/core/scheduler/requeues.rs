@@ -59,6 +59,10 @@ impl Requeues {
         self.avoided.contains_key(node)
     }
 
+    pub fn stop_avoiding(&mut self, node: &NodeName) {
+        self.avoided.remove(node);
+    }
+
     /// A lease request is about to be made.
     pub(super) fn see_request(&mut self, now: Time) {
         self.avoided.retain(|_, until| (now..=now + AVOID_FOR).contains(until));

@@ -169,6 +169,14 @@ fn a_gang_that_is_split_or_has_a_reported_end_is_stopped_instead() {
 }
 
 #[test]
+fn a_requeue_that_is_turned_off_halfway_ends_as_a_stop() {
+    let mut rig = stopping(&[]);
+    rig.config = Default::default();
+    rig.restart();
+    assert_stopped(&rig, "b", "not what the operator or its members have chosen");
+}
+
+#[test]
 fn fail_job_wins_over_a_requeue() {
     let mut rig = stopping(&WITH_POLICY);
     rig.status("c", halted(137));
@@ -210,6 +218,8 @@ fn requeues_are_counted_across_runs_and_restarts_and_each_has_a_higher_number() 
         _ => None,
     });
     assert!(Vec::from_iter(numbers).is_sorted_by(|a, b| a + 1 < *b));
+    [true, false].into_iter().for_each(|it| rig.cordon("n5", it));
+    assert!(!rig.closed_nodes().contains(&"n5".into()));
     rig.pass(600);
     assert!(rig.closed_nodes().is_empty());
 }

@@ -25,7 +25,7 @@ type Fault<Request, Error> = Box<dyn FnMut(&Request) -> Option<Error>>;
 
 pub struct Rig {
     pub core: Core,
-    config: Arc<Config>,
+    pub config: Arc<Config>,
     pub now: Time,
     /// By job.
     pub pods: BTreeMap<String, Value>,

@@ -68,12 +68,9 @@ impl View<'_> {
     }
 
     pub fn is_being_requeued(&self) -> bool {
-        let asked = self.run.decision.as_ref().and_then(|it| match it.outcome {
-            Outcome::Restart { counts } => Some(counts),
-            _ => None,
-        });
-        let mut targets = asked.into_iter().chain(self.plan.restart().map(|(counts, _)| counts));
-        targets.any(|counts| counts.requeues > self.run.restart_counts().requeues)
+        let own = self.run.restart_counts().requeues;
+        self.run.is_marked_for_requeue()
+            || self.plan.restart().is_some_and(|(it, _)| it.requeues > own)
     }
 
     pub(super) fn draft_requeue_with_gang(&self, cause: &Story) -> Draft {
