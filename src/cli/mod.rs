@@ -9,6 +9,7 @@ mod remote;
 mod run;
 mod status;
 mod sweep;
+mod test;
 
 use std::io;
 use std::path::PathBuf;
@@ -45,6 +46,8 @@ enum Command {
     Release(release::Args),
     /// Print the verdict on a pod, and why; changes nothing
     Explain(explain::Args),
+    /// Check that pods and messages get the verdicts expected, or compare two configurations
+    Test(test::Args),
 }
 
 /// The options of every command.
@@ -97,9 +100,13 @@ pub fn main() -> ExitCode {
         if is_broken_pipe(&error) {
             return ExitCode::SUCCESS;
         }
-        eprintln!("slipway: {}", printable(&format!("{error:#}")));
+        complain(&error);
         ExitCode::FAILURE
     })
+}
+
+fn complain(error: &anyhow::Error) {
+    eprintln!("slipway: {}", printable(&format!("{error:#}")));
 }
 
 async fn dispatch(Cli { global, command }: Cli) -> anyhow::Result<ExitCode> {
@@ -111,6 +118,7 @@ async fn dispatch(Cli { global, command }: Cli) -> anyhow::Result<ExitCode> {
         Some(Command::Sweep(args)) => sweep::run(args, &global).await,
         Some(Command::Release(args)) => release::run(args, &global).await,
         Some(Command::Explain(args)) => explain::run(args, &global).await,
+        Some(Command::Test(args)) => Ok(test::run(&args, &global)),
         None => executor::run(&global).await,
     }
 }

@@ -23,7 +23,7 @@ mod validate;
 pub use duration::{format_duration, parse_duration};
 pub use load::{Loaded, parse_rules};
 pub use pattern::Pattern;
-pub use problem::{Errors, Problem};
+pub use problem::{Errors, Problem, closest_match};
 pub use secret::{Opaque, Secret};
 pub use settings::*;
 pub use validate::names::is_qualified_name;

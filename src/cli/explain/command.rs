@@ -10,7 +10,7 @@ use anyhow::{Context, anyhow, bail};
 use futures::StreamExt;
 
 use crate::cli::explain::{self, Explainer, Paste, Pasted, Report, Tracker};
-use crate::cli::{Global, Output};
+use crate::cli::{Global, Output, test};
 use crate::config::input;
 use crate::kubernetes::client::{Change, Cluster, Query};
 use crate::model::{Event, Node, Pod, Time};
@@ -38,6 +38,9 @@ pub struct Args {
     /// Judge as of this time, such as 2025-01-01T12:00:00Z
     #[arg(long, value_name = "TIME", conflicts_with = "watch", value_parser = time)]
     at: Option<Time>,
+    /// Also save each pod as a case for `slipway test`, in a new file
+    #[arg(long, value_name = "FILE", conflicts_with = "watch")]
+    save_test: Option<PathBuf>,
 }
 
 fn time(text: &str) -> Result<Time, &'static str> {
@@ -58,6 +61,9 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
         None if args.watch => return watch(&connect.await?, &args, explainer, printer).await,
         None => read(args.file.as_deref())?,
     };
+    if let Some(file) = &args.save_test {
+        test::save(file, &paste, &config, &global.config)?;
+    }
     for report in Explainer::explain_all(&config, paste, args.at.unwrap_or_else(now))? {
         printer.print(&report)?;
     }
@@ -89,7 +95,7 @@ async fn fetch(cluster: &Cluster, pod: &str, namespace: Option<&str>) -> anyhow:
         pod.with_context(|| format!("there is no pod {name} in the namespace {namespace}"))?;
     let query = Query::events().within(namespace).fields(format!("involvedObject.uid={}", pod.uid));
     let events = cluster.list(&query).await.context("cannot read the pod's events")?;
-    Ok(Paste { pods: vec![Pasted { pod, events }], nodes: Vec::new() })
+    Ok(Pasted { pod, events }.into())
 }
 
 async fn watch(

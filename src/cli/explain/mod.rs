@@ -9,6 +9,6 @@ mod tests;
 mod tracker;
 
 pub use command::*;
-pub use paste::{Paste, Pasted, read};
+pub use paste::{Paste, Pasted, decode, drop_nulls, read};
 pub use report::{Explainer, Report};
 pub use tracker::Tracker;

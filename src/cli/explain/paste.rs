@@ -15,10 +15,32 @@ pub struct Paste {
     pub nodes: Vec<Node>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Pasted {
     pub pod: Pod,
     pub events: Vec<Event>,
+}
+
+impl Pasted {
+    /// A pod that was cut down may have lost its time of creation.
+    pub fn new(mut pod: Pod, events: Vec<Event>) -> Self {
+        if pod.created == Time::EPOCH {
+            let first_event = events.iter().map(|event| event.first_seen).min();
+            pod.created = pod.start_time.or(first_event).unwrap_or_default();
+        }
+        Self { pod, events }
+    }
+
+    /// `namespace/name`, or the name alone.
+    pub fn name(&self) -> String {
+        format!("{}/{}", self.pod.namespace, self.pod.name).trim_start_matches('/').into()
+    }
+}
+
+impl From<Pasted> for Paste {
+    fn from(pod: Pasted) -> Self {
+        Self { pods: vec![pod], nodes: Vec::new() }
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -86,7 +108,7 @@ fn tidy(text: &str) -> String {
 }
 
 /// Some client libraries print every unset field as `null`.
-fn drop_nulls(value: &mut Value) {
+pub fn drop_nulls(value: &mut Value) {
     match value {
         Value::Object(fields) => {
             fields.retain(|_, value| !value.is_null());
@@ -149,14 +171,10 @@ impl Found {
         for event in &self.events {
             by_name.entry(&event.subject.name).or_default().push(event);
         }
-        let pair = |mut pod: Pod| {
+        let pair = |pod: Pod| {
             let named = by_name.get(pod.name.as_str()).into_iter().flatten().copied();
             let events: Vec<_> = named.filter(|event| is_about(event, &pod)).cloned().collect();
-            if pod.created == Time::EPOCH {
-                let first_event = events.iter().map(|event| event.first_seen).min();
-                pod.created = pod.start_time.or(first_event).unwrap_or_default();
-            }
-            Pasted { pod, events }
+            Pasted::new(pod, events)
         };
         Ok(Paste { pods: self.pods.into_iter().map(pair).collect(), nodes: self.nodes })
     }
@@ -174,7 +192,7 @@ fn is_about(event: &Event, pod: &Pod) -> bool {
         && (event.last_seen >= pod.created || event.last_seen == Time::EPOCH)
 }
 
-fn decode<T: DeserializeOwned>(kind: &'static str, value: &Value) -> Result<T, Error> {
+pub fn decode<T: DeserializeOwned>(kind: &'static str, value: &Value) -> Result<T, Error> {
     serde_path_to_error::deserialize(value).map_err(|error| Error::Invalid {
         kind,
         name: format!("{:?}", clip(value["metadata"]["name"].as_str().unwrap_or_default(), 253)),

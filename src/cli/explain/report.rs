@@ -87,21 +87,27 @@ impl Explainer {
         self.survey.see_pod(pod, events, self.rules.judge(&case), now);
     }
 
+    /// One that has taken every pod of the paste as evidence.
+    pub fn surveying(config: &Config, paste: &Paste, now: Time) -> Result<Self, config::Errors> {
+        // What was saved may be read long after.
+        let mut config = config.clone();
+        config.slipway.evidence.window = Duration::MAX;
+        let mut this = Self::new(&config)?;
+        paste.nodes.iter().for_each(|node| this.survey.see_node(node.clone()));
+        let mut oldest_first: Vec<_> = paste.pods.iter().collect();
+        oldest_first.sort_by_key(|it| it.pod.created);
+        oldest_first.iter().for_each(|it| this.observe(&it.pod, &it.events, Ran::Nothing, now));
+        this.survey.review(now);
+        Ok(this)
+    }
+
     /// A report on each pod, with the others as evidence.
     pub fn explain_all(
         config: &Config,
         paste: Paste,
         now: Time,
     ) -> Result<Vec<Report>, config::Errors> {
-        // What was saved may be read long after.
-        let mut config = config.clone();
-        config.slipway.evidence.window = Duration::MAX;
-        let mut this = Self::new(&config)?;
-        paste.nodes.into_iter().for_each(|node| this.survey.see_node(node));
-        let mut oldest_first: Vec<_> = paste.pods.iter().collect();
-        oldest_first.sort_by_key(|it| it.pod.created);
-        oldest_first.iter().for_each(|it| this.observe(&it.pod, &it.events, Ran::Nothing, now));
-        this.survey.review(now);
+        let this = Self::surveying(config, &paste, now)?;
         Ok(paste
             .pods
             .iter()

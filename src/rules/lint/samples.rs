@@ -4,16 +4,16 @@ use crate::model::{
     Container, ContainerState, ContainerStatus, Event, Phase, Pod, Termination, Text,
 };
 
-pub struct Sample {
+pub struct Sample<'a> {
     /// The built-in rule that it is meant for.
-    pub rule: &'static str,
+    pub rule: &'a str,
     /// Where it shows: `refused`, `ended`, `waiting` or `event`.
-    pub place: &'static str,
-    pub reason: &'static str,
-    pub message: &'static str,
+    pub place: &'a str,
+    pub reason: &'a str,
+    pub message: &'a str,
 }
 
-pub fn all() -> impl Iterator<Item = Sample> {
+pub fn all() -> impl Iterator<Item = Sample<'static>> {
     include_str!("samples.tsv").lines().filter_map(|line| {
         let [rule, place, reason, message] =
             line.split('\t').collect::<Vec<_>>().try_into().ok()?;
@@ -21,7 +21,7 @@ pub fn all() -> impl Iterator<Item = Sample> {
     })
 }
 
-impl Sample {
+impl Sample<'_> {
     /// A pod that shows the failure from its first moment, and the event that goes with it.
     pub fn scene(&self) -> (Pod, Event) {
         let (reason, message) = (Text::from(self.reason), Text::from(self.message));

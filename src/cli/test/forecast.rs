@@ -1,0 +1,97 @@
+//! What becomes of a pod if nothing about it changes. It needs no clock, so a test never ages.
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::{Serialize, Serializer};
+
+use crate::cli::explain::{Explainer, Paste, Pasted};
+use crate::config::{self, Config, format_duration};
+use crate::model::{Blame, Ran, Text, Time};
+use crate::rules::Action;
+
+/// One wait leads to the verdict. Another follows only if evidence or a deadline then takes over.
+const MAX_WAITS: usize = 8;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Forecast {
+    /// `Wait` only if nothing limits the wait.
+    pub verdict: Action,
+    pub blame: Option<Blame>,
+    /// Counted from the pod's latest change.
+    #[serde(serialize_with = "as_go_duration")]
+    pub after: Duration,
+    pub rule: Text,
+    /// `name/subcategory`, or the name alone.
+    pub category: Option<String>,
+    pub matched: String,
+}
+
+pub struct Forecaster(Explainer);
+
+impl Forecaster {
+    /// The pods of the paste are evidence on each other.
+    pub fn new(config: &Config, paste: &Paste) -> Result<Self, config::Errors> {
+        let events = paste.pods.iter().flat_map(|it| &it.events).map(|event| event.last_seen);
+        let saved_at = paste.pods.iter().map(latest_change).chain(events).max();
+        Explainer::surveying(config, paste, saved_at.unwrap_or_default()).map(Self)
+    }
+
+    pub fn forecast(&self, pasted: &Pasted) -> Forecast {
+        // A recorded verdict is that of another configuration.
+        let mut pod = pasted.pod.clone();
+        pod.annotations.decision = None;
+        let judge = |now| self.0.explain(&pod, &pasted.events, Ran::Nothing, now);
+        let start = latest_change(pasted);
+        let mut report = judge(start);
+        for _ in 0..MAX_WAITS {
+            let Some(until) = report.until else { break };
+            report = judge(until);
+        }
+        let category = report.category.map(|it| format!("{}/{}", it.name, it.subcategory));
+        Forecast {
+            verdict: report.verdict,
+            blame: report.blame.filter(|_| report.verdict != Action::Wait),
+            after: report.at.since(start),
+            rule: report.rule,
+            category: category.map(|both| both.trim_end_matches('/').into()),
+            matched: report.matched,
+        }
+    }
+}
+
+/// The repeat of an event is no change.
+fn latest_change(Pasted { pod, events }: &Pasted) -> Time {
+    events.iter().map(|event| event.first_seen).fold(pod.last_change(), Time::max)
+}
+
+impl Forecast {
+    /// The category without its subcategory.
+    pub fn category_name(&self) -> Option<&str> {
+        self.category.as_deref()?.split('/').next()
+    }
+
+    /// Whether the job and its node fare alike. The rule that says so may be another.
+    pub fn has_effect_of(&self, other: &Self) -> bool {
+        (self.verdict, self.blame, self.after, self.category_name())
+            == (other.verdict, other.blame, other.after, other.category_name())
+    }
+}
+
+impl fmt::Display for Forecast {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.verdict)?;
+        let Some(blame) = self.blame else {
+            return f.write_str(if self.verdict == Action::Wait { " with no limit" } else { "" });
+        };
+        if !self.after.is_zero() {
+            write!(f, " after {}", format_duration(self.after))?;
+        }
+        write!(f, ", blame {blame}, rule {}", self.rule)?;
+        self.category.iter().try_for_each(|category| write!(f, ", category {category}"))
+    }
+}
+
+fn as_go_duration<S: Serializer>(duration: &Duration, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&format_duration(*duration))
+}

@@ -1,0 +1,190 @@
+//! Writes pods as tests. Each is built anew from what the rules read, so that nothing else of it,
+//! such as its variables, commands and owner, can reach the file.
+
+use std::collections::HashMap;
+
+use anyhow::ensure;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::case::Subject;
+use super::forecast::{Forecast, Forecaster};
+use super::suite::{self, VERSION};
+use crate::cli::explain::Pasted;
+use crate::config::{Config, format_duration};
+use crate::model::annotations::{Lineage, encode};
+use crate::model::{Container, ContainerKind, ContainerState, Event, Pod, Ran, Scope, keys};
+
+/// Structs, so that the keys are written in this order.
+#[derive(Serialize)]
+struct File<'a> {
+    version: u64,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    config: &'a [String],
+    tests: Vec<Test>,
+}
+
+#[derive(Serialize)]
+struct Test {
+    name: String,
+    expect: Value,
+    pod: Value,
+    events: Vec<Value>,
+}
+
+/// A file of tests that passes under `config`, and what it expects of each pod.
+pub fn write(
+    pods: &[Pasted],
+    config: &Config,
+    config_files: &[String],
+) -> anyhow::Result<(String, Vec<Forecast>)> {
+    let alone = |pod: &Pasted| -> anyhow::Result<_> {
+        Ok(Forecaster::new(config, &pod.clone().into())?.forecast(pod))
+    };
+    let forecasts = pods.iter().map(alone).collect::<Result<Vec<_>, _>>()?;
+    let mut seen = HashMap::new();
+    let tests = pods.iter().zip(&forecasts).map(|(Pasted { pod, events }, forecast)| {
+        let name = if pod.name.trim().is_empty() { "pod" } else { &pod.name };
+        Test {
+            name: match *seen.entry(name).and_modify(|count| *count += 1).or_insert(1) {
+                1 => name.into(),
+                count => format!("{name} ({count})"),
+            },
+            expect: pruned(json!({
+                "verdict": forecast.verdict,
+                "blame": forecast.blame,
+                "after": forecast.blame.map(|_| format_duration(forecast.after)),
+                "rule": forecast.rule,
+            })),
+            pod: pruned(self::pod(pod, events)),
+            events: events.iter().map(event).map(pruned).collect(),
+        }
+    });
+    let file = File { version: VERSION, config: config_files, tests: tests.collect() };
+    let mut options = serde_saphyr::SerializerOptions::default();
+    // A message on one line can be searched for, and copied into a rule.
+    options.prefer_block_scalars = false;
+    let text = serde_saphyr::to_string_with_options(&file, options)?;
+
+    for (case, forecast) in suite::read(&text)?.iter().flat_map(|it| &it.tests).zip(&forecasts) {
+        let is_faithful =
+            matches!(case.subject()?, Subject::Alone(pod) if alone(&pod)? == *forecast);
+        ensure!(is_faithful, "{}: its verdict depends on what would be left out", case.name);
+    }
+    Ok((text, forecasts))
+}
+
+fn pod(pod: &Pod, events: &[Event]) -> Value {
+    let (app, init): (Vec<_>, Vec<_>) =
+        pod.containers.iter().partition(|it| it.kind == ContainerKind::App);
+    let specs = |list: &[&Container]| Value::from_iter(list.iter().copied().map(spec));
+    let statuses = |list: &[&Container]| Value::from_iter(list.iter().copied().filter_map(status));
+    let conditions = pod.conditions.iter().map(|it| {
+        json!({"type": it.kind, "status": it.status, "reason": it.reason, "lastTransitionTime": it.changed})
+    });
+    let status = json!({
+        "phase": pod.phase, "reason": pod.reason, "message": pod.message, "startTime": pod.start_time,
+        "conditions": Value::from_iter(conditions),
+        "initContainerStatuses": statuses(&init), "containerStatuses": statuses(&app),
+    });
+    // A host path counts only where a message names it, and there it is no secret.
+    let said = json!([status, Value::from_iter(events.iter().map(event))]).to_string();
+    let host_paths = pod.host_paths.iter().filter(|path| {
+        let parts = path.split('/').filter(|part| *part != ".");
+        parts.map(|part| json!(part).to_string()).all(|it| said.contains(it.trim_matches('"')))
+    });
+    json!({
+        "metadata": metadata(pod),
+        "spec": {
+            "nodeName": pod.node.as_ref().map(|_| "node"),
+            "initContainers": specs(&init), "containers": specs(&app),
+            "volumes": Value::from_iter(host_paths.map(|path| json!({"hostPath": {"path": path}}))),
+        },
+        "status": status,
+    })
+}
+
+fn metadata(pod: &Pod) -> Value {
+    let (policy, marks) = (&pod.declared.failure_policy, &pod.annotations);
+    // Whether a policy is allowed depends on the job's queue.
+    let labels = pod.identity.as_ref().filter(|_| policy.is_some()).map(|identity| {
+        let mut labels = json!({keys::RUN_ID: "run", keys::QUEUE: identity.queue});
+        let scope = match identity.scope {
+            Scope::Armada => Scope::Armada,
+            Scope::Trial(_) => Scope::Trial("trial".into()),
+        };
+        scope.identity_labels("job").into_iter().for_each(|(key, it)| labels[key] = it.into());
+        labels
+    });
+    let lineage = Lineage { counts: marks.counts(), ..Lineage::default() };
+    json!({
+        "creationTimestamp": pod.created,
+        "deletionTimestamp": pod.deletion,
+        "labels": labels,
+        "annotations": {
+            keys::FAILURE_POLICY: policy,
+            keys::RUNNING_REPORTED: marks.running_reported.then_some("reported"),
+            keys::RAN: (marks.ran > Ran::Nothing).then_some(marks.ran),
+            keys::LINEAGE: (lineage != Lineage::default()).then(|| encode(&lineage)),
+        },
+    })
+}
+
+fn spec(container: &Container) -> Value {
+    let gpus = json!([{"name": "NVIDIA_VISIBLE_DEVICES", "value": "left-out"}]);
+    json!({
+        "name": container.name,
+        "restartPolicy": (container.kind == ContainerKind::Sidecar).then_some("Always"),
+        "env": container.names_its_gpus.then_some(gpus),
+    })
+}
+
+fn status(container: &Container) -> Option<Value> {
+    let status = container.status.as_ref()?;
+    Some(json!({
+        "name": container.name,
+        "containerID": status.has_id.then_some("left-out"),
+        "restartCount": (status.restart_count > 0).then_some(status.restart_count),
+        "state": state(&status.state),
+        "lastState": status.last_state.as_deref().map(state),
+    }))
+}
+
+fn state(state: &ContainerState) -> Value {
+    match state {
+        ContainerState::Unset => Value::Null,
+        ContainerState::Waiting { reason, message } => {
+            json!({"waiting": {"reason": reason, "message": message}})
+        }
+        ContainerState::Running { started } => json!({"running": {"startedAt": started}}),
+        ContainerState::Terminated(end) => json!({"terminated": {
+            "exitCode": end.exit_code, "reason": end.reason, "message": end.message,
+            "startedAt": end.started, "finishedAt": end.finished,
+        }}),
+    }
+}
+
+fn event(event: &Event) -> Value {
+    json!({
+        "type": if event.warning { "Warning" } else { "Normal" },
+        "reason": event.reason, "message": event.message,
+        "count": (event.count > 1).then_some(event.count),
+        "firstTimestamp": event.first_seen, "lastTimestamp": event.last_seen,
+        "involvedObject": {"fieldPath": event.subject.field_path},
+    })
+}
+
+/// Without the keys that say nothing. A container's state counts even when it is empty.
+fn pruned(value: Value) -> Value {
+    let says_something = |(key, value): &(String, Value)| {
+        matches!(key.as_str(), "waiting" | "running")
+            || ![json!(null), json!(""), json!([]), json!({})].contains(value)
+    };
+    match value {
+        Value::Array(items) => items.into_iter().map(pruned).collect(),
+        Value::Object(fields) => {
+            fields.into_iter().map(|(key, it)| (key, pruned(it))).filter(says_something).collect()
+        }
+        other => other,
+    }
+}
