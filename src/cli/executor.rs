@@ -3,7 +3,6 @@
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use tokio::signal::unix::SignalKind;
 use tokio::sync::watch;
 use tracing::{Level, error, info, warn};
 
@@ -19,7 +18,7 @@ use crate::telemetry;
 
 pub async fn run(global: &Global) -> anyhow::Result<ExitCode> {
     // First of all: as a container's first process, it would otherwise ignore these signals.
-    let mut signals = Signals::listen(&[SignalKind::terminate(), SignalKind::interrupt()])?;
+    let mut signals = Signals::listen()?;
     let Loaded { config, warnings, tolerated, .. } = global.load_config()?;
     let _logging = telemetry::start_logging(Level::INFO, Some(&config.observability))?;
     for warning in tolerated.iter().chain(&warnings) {

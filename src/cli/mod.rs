@@ -1,15 +1,19 @@
 //! The command line. Each command has a file of its own.
 
 mod check_config;
+mod converted;
+mod editing;
 mod executor;
 mod explain;
 mod nodes;
 mod release;
 mod remote;
 mod run;
+mod signals;
 mod status;
 mod sweep;
 mod test;
+mod yaml;
 
 use std::io;
 use std::path::PathBuf;
@@ -18,7 +22,7 @@ use std::process::ExitCode;
 use crate::config::{Config, Loaded};
 use crate::model::text::printable;
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use tokio::signal::unix::{Signal, SignalKind, signal};
+use signals::Signals;
 
 /// An executor for the Armada batch scheduler. With no command, runs the executor.
 #[derive(Parser)]
@@ -35,7 +39,7 @@ enum Command {
     /// Run Armada job files on the current kube context, with no Armada installed
     Run(run::Args),
     /// Validate the configuration and print the merged result, with secrets hidden
-    CheckConfig,
+    CheckConfig(check_config::Args),
     /// Show the runs, quarantined nodes, breaker and recent verdicts of a running executor
     Status(remote::Args),
     /// List a running executor's suspect, quarantined and recently failing nodes, with their history
@@ -48,6 +52,10 @@ enum Command {
     Explain(explain::Args),
     /// Check that pods and messages get the verdicts expected, or compare two configurations
     Test(test::Args),
+    /// Print the JSON Schema of the configuration, for editors
+    Schema,
+    /// Print the script that completes commands and flags in a shell
+    Completion { shell: clap_complete::Shell },
 }
 
 /// The options of every command.
@@ -71,19 +79,6 @@ impl Global {
 enum Output {
     Text,
     Json,
-}
-
-/// The signals that stop a command.
-struct Signals(Vec<Signal>);
-
-impl Signals {
-    fn listen(kinds: &[SignalKind]) -> io::Result<Self> {
-        kinds.iter().copied().map(signal).collect::<Result<_, _>>().map(Self)
-    }
-
-    async fn next(&mut self) {
-        futures::future::select_all(self.0.iter_mut().map(|signal| Box::pin(signal.recv()))).await;
-    }
 }
 
 /// Runs the command that the process's arguments name.
@@ -112,13 +107,15 @@ fn complain(error: &anyhow::Error) {
 async fn dispatch(Cli { global, command }: Cli) -> anyhow::Result<ExitCode> {
     match command {
         Some(Command::Run(args)) => run::run(args, &global).await,
-        Some(Command::CheckConfig) => check_config::run(&global),
+        Some(Command::CheckConfig(args)) => check_config::run(&args, &global),
         Some(Command::Status(args)) => status::run(args, &global).await,
         Some(Command::Nodes(args)) => nodes::run(args, &global).await,
         Some(Command::Sweep(args)) => sweep::run(args, &global).await,
         Some(Command::Release(args)) => release::run(args, &global).await,
         Some(Command::Explain(args)) => explain::run(args, &global).await,
         Some(Command::Test(args)) => Ok(test::run(&args, &global)),
+        Some(Command::Schema) => editing::schema(),
+        Some(Command::Completion { shell }) => editing::completion(shell),
         None => executor::run(&global).await,
     }
 }

@@ -60,7 +60,7 @@ fn targets(schema: &Shape, files: &Value) -> BTreeMap<String, Target> {
         let keys: Vec<String> = path.split('.').map(str::to_owned).collect();
         let leaves = match field.shape {
             Shape::Section(_) | Shape::Anything => Vec::new(),
-            Shape::Map => {
+            Shape::Map(_) => {
                 let map = keys.iter().try_fold(files, |value, key| table(value)?.get(key));
                 let entries = map.and_then(table).into_iter().flat_map(Table::keys);
                 entries.map(|entry| keys.iter().chain([entry]).cloned().collect()).collect()

@@ -27,7 +27,7 @@ impl<'a> Normalizer<'a> {
             (Json::Array(items), Shape::List(item)) => self.list(items, item, at),
             (Json::Object(map), Shape::List(_)) if map.is_empty() => ValueKind::Array(Vec::new()),
             (Json::Object(_), Shape::List(item)) => self.list(std::slice::from_ref(json), item, at),
-            (Json::Array(items), Shape::Section(_) | Shape::Map) if items.is_empty() => {
+            (Json::Array(items), Shape::Section(_) | Shape::Map(_)) if items.is_empty() => {
                 Table::new().into()
             }
             (Json::Array(items), _) => self.list(items, &Shape::Anything, at),
@@ -139,9 +139,9 @@ impl<'a> Normalizer<'a> {
 /// their defaults, so that a blank `enabled:` turns no safeguard off.
 fn ignores_null(field: &Field, at: &Location) -> bool {
     match field.shape {
-        Shape::Section(_) | Shape::Map | Shape::Anything => true,
+        Shape::Section(_) | Shape::Map(_) | Shape::Anything => true,
         Shape::List(_) => false,
-        Shape::Scalar(_) | Shape::Choice(_) => at.is_under_slipway(),
+        Shape::Scalar(_) | Shape::Integer { .. } | Shape::Choice(_) => at.is_under_slipway(),
     }
 }
 
@@ -159,6 +159,7 @@ fn missing(field: &Field) -> String {
         Shape::Choice(names) => format!("is required: {}", names.join(" or ")),
         Shape::List(_) => "needs at least one entry".into(),
         Shape::Scalar(kind) => format!("is required ({kind})"),
+        Shape::Integer { .. } => "is required (integer)".into(),
         _ => "is required".into(),
     }
 }

@@ -26,4 +26,4 @@ pub use pattern::Pattern;
 pub use problem::{Errors, Problem, closest_match};
 pub use secret::{Opaque, Secret};
 pub use settings::*;
-pub use validate::names::is_qualified_name;
+pub use validate::names::{is_name, is_qualified_name};

@@ -44,7 +44,6 @@ pub struct Budget {
 }
 
 impl Pattern {
-    #[cfg(test)]
     pub fn new(source: &str) -> Result<Self, Error> {
         Self::within(source, &mut Budget::default())
     }

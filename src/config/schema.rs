@@ -18,13 +18,18 @@ pub trait Setting: Default {
     fn show(&self) -> serde_json::Value;
 }
 
+#[cfg_attr(not(test), expect(dead_code, reason = "only the JSON Schema reads some fields"))]
 pub enum Shape {
     /// With its name in messages and in the reference.
     Scalar(&'static str),
+    Integer {
+        min: i64,
+        max: i64,
+    },
     Choice(&'static [&'static str]),
     List(Box<Shape>),
     /// A map whose keys are data.
-    Map,
+    Map(Box<Shape>),
     Section(Vec<Field>),
     /// Accepted without being read.
     Anything,

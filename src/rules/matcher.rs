@@ -1,7 +1,6 @@
 //! The one matcher that every dialect of rule compiles to.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
 
 use super::facts::{Facts, uncombined};
 use super::progress::{has_run, start_was_interrupted};
@@ -256,8 +255,10 @@ fn names_a_host_path(pod: &Pod, message: &str) -> bool {
         message.contains(&format!(" {path}: ")) || message.contains(&format!(" `{path}`: "))
     };
     pod.host_paths.iter().any(|path| {
-        let tidied: PathBuf = Path::new(path.as_str()).components().collect();
-        is_named(path) || is_named(&tidied.to_string_lossy())
+        // Not `std::path`, which would use backslashes on Windows.
+        let parts: Vec<_> = path.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
+        let root = if path.starts_with('/') { "/" } else { "" };
+        is_named(path) || is_named(&format!("{root}{}", parts.join("/")))
     })
 }
 

@@ -3,6 +3,7 @@
 mod categories;
 mod check;
 mod confirmation;
+mod convert;
 mod facts;
 mod failed;
 mod lint;
@@ -21,6 +22,7 @@ mod verdict;
 
 pub use categories::Stopwatch;
 pub use confirmation::{Confirmation, FinalStatus};
+pub use convert::{Conversion, convert_checks};
 pub use lint::lint;
 pub use lint::samples::Sample;
 pub use obstacle::{Culprit, Evidence, Obstacle, Sign, Step, passed_steps};

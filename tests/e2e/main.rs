@@ -28,6 +28,7 @@ mod released;
 mod requeues;
 mod retries;
 mod rollouts;
+mod rule_tests;
 mod run;
 mod soak;
 mod sweep;

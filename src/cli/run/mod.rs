@@ -15,7 +15,6 @@ use std::time::Duration;
 
 use anyhow::Context;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use tokio::signal::unix::SignalKind;
 use tokio::sync::mpsc;
 
 use super::{Global, Output, Signals};
@@ -63,8 +62,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     let server = start_scheduler(&mut config, &jobs).await?;
     adapt(&mut config, &jobs);
 
-    let mut interrupts =
-        Signals::listen(&[SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()])?;
+    let mut interrupts = Signals::listen().and_then(Signals::with_hangup)?;
     let invocation = ulid::Ulid::generate().to_string().to_lowercase();
     let (notes, inbox) = mpsc::channel(NOTES_IN_FLIGHT);
     let mut watcher =

@@ -4,33 +4,21 @@
 use std::collections::HashMap;
 
 use anyhow::ensure;
-use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::case::Subject;
 use super::forecast::{Forecast, Forecaster};
 use super::suite::{self, VERSION};
 use crate::cli::explain::Pasted;
+use crate::cli::yaml;
 use crate::config::{Config, format_duration};
 use crate::model::annotations::{Lineage, encode};
 use crate::model::{Container, ContainerKind, ContainerState, Event, Pod, Ran, Scope, keys};
 
-/// Structs, so that the keys are written in this order.
-#[derive(Serialize)]
-struct File<'a> {
-    version: u64,
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    config: &'a [String],
-    tests: Vec<Test>,
-}
-
-#[derive(Serialize)]
-struct Test {
-    name: String,
-    expect: Value,
-    pod: Value,
-    events: Vec<Value>,
-}
+const KEY_ORDER: [&str; 12] = [
+    "version", "config", "name", "verdict", "blame", "expect", "pod", "type", "phase", "reason",
+    "message", "*",
+];
 
 /// A file of tests that passes under `config`, and what it expects of each pod.
 pub fn write(
@@ -45,27 +33,24 @@ pub fn write(
     let mut seen = HashMap::new();
     let tests = pods.iter().zip(&forecasts).map(|(Pasted { pod, events }, forecast)| {
         let name = if pod.name.trim().is_empty() { "pod" } else { &pod.name };
-        Test {
-            name: match *seen.entry(name).and_modify(|count| *count += 1).or_insert(1) {
-                1 => name.into(),
-                count => format!("{name} ({count})"),
-            },
-            expect: pruned(json!({
-                "verdict": forecast.verdict,
-                "blame": forecast.blame,
-                "after": forecast.blame.map(|_| format_duration(forecast.after)),
-                "rule": forecast.rule,
-            })),
-            pod: pruned(self::pod(pod, events)),
-            events: events.iter().map(event).map(pruned).collect(),
-        }
+        let name = match *seen.entry(name).and_modify(|count| *count += 1).or_insert(1) {
+            1 => name.into(),
+            count => format!("{name} ({count})"),
+        };
+        let Forecast { verdict, blame, after, rule, .. } = forecast;
+        let after = blame.map(|_| format_duration(*after));
+        json!({
+            "name": name,
+            "expect": {"verdict": verdict, "blame": blame, "after": after, "rule": rule},
+            "pod": self::pod(pod, events),
+            "events": Value::from_iter(events.iter().map(event)),
+        })
     });
-    let file = File { version: VERSION, config: config_files, tests: tests.collect() };
-    let mut options = serde_saphyr::SerializerOptions::default();
-    // A message on one line can be searched for, and copied into a rule.
-    options.prefer_block_scalars = false;
-    let text = serde_saphyr::to_string_with_options(&file, options)?;
+    let file =
+        json!({"version": VERSION, "config": config_files, "tests": Value::from_iter(tests)});
+    let text = yaml::write(&pruned(file), &KEY_ORDER)?;
 
+    // Should the rules come to read more of a pod than is saved, it shows here.
     for (case, forecast) in suite::read(&text)?.iter().flat_map(|it| &it.tests).zip(&forecasts) {
         let is_faithful =
             matches!(case.subject()?, Subject::Alone(pod) if alone(&pod)? == *forecast);
@@ -80,7 +65,10 @@ fn pod(pod: &Pod, events: &[Event]) -> Value {
     let specs = |list: &[&Container]| Value::from_iter(list.iter().copied().map(spec));
     let statuses = |list: &[&Container]| Value::from_iter(list.iter().copied().filter_map(status));
     let conditions = pod.conditions.iter().map(|it| {
-        json!({"type": it.kind, "status": it.status, "reason": it.reason, "lastTransitionTime": it.changed})
+        json!({
+            "type": it.kind, "status": it.status, "reason": it.reason, "message": it.message,
+            "lastTransitionTime": it.changed,
+        })
     });
     let status = json!({
         "phase": pod.phase, "reason": pod.reason, "message": pod.message, "startTime": pod.start_time,

@@ -107,9 +107,10 @@ pub fn read(text: &str) -> anyhow::Result<Vec<Suite>> {
 
 fn suite(document: &Value) -> anyhow::Result<Suite> {
     match document.get("version") {
-        Some(version) if version.as_u64().is_some_and(|version| version != VERSION) => {
+        Some(Value::Number(version)) if version.as_u64() != Some(VERSION) => {
             bail!("is of version {version}, and this Slipway reads version {VERSION}")
         }
+        Some(version) if !version.is_number() => bail!("version: must be the number {VERSION}"),
         None if document.get("kind").is_some() => bail!(
             "is a Kubernetes object, not a file of tests. Make one with \
              `slipway explain FILE --save-test NEW-FILE`, or compare with --baseline"

@@ -67,7 +67,7 @@ impl<T: Setting> Setting for Vec<T> {
 
 impl<T: Setting> Setting for BTreeMap<String, T> {
     fn shape() -> Shape {
-        Shape::Map
+        Shape::Map(Box::new(T::shape()))
     }
 
     /// A null entry removes the one that an earlier layer gave.

@@ -115,7 +115,7 @@ macro_rules! integers {
     ($($type:ty: $min:expr, $max:expr;)*) => {$(
         impl Setting for $type {
             fn shape() -> Shape {
-                Shape::Scalar("integer")
+                Shape::Integer { min: $min.into(), max: $max.into() }
             }
 
             fn read(value: &Value, at: &Location, reader: &mut Reader) -> Option<Self> {

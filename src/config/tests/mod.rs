@@ -1,3 +1,4 @@
+mod json_schema;
 mod reference;
 
 use std::time::Duration;

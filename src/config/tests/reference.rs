@@ -11,10 +11,11 @@ const MARKER: &str = " -->\n";
 fn kind(shape: &Shape) -> String {
     match shape {
         Shape::Scalar(name) => (*name).into(),
+        Shape::Integer { .. } => "integer".into(),
         Shape::Choice(names) => format!("`{}`", names.join("`, `")),
         Shape::List(item) if matches!(**item, Shape::Section(_)) => "list".into(),
         Shape::List(item) => format!("list of {}", kind(item)),
-        Shape::Map | Shape::Section(_) | Shape::Anything => "map".into(),
+        Shape::Map(_) | Shape::Section(_) | Shape::Anything => "map".into(),
     }
 }
 

@@ -1,0 +1,15 @@
+# yaml-language-server: $schema=../../config/schema.json
+slipway:
+  rules:
+    - name: lustre-down
+      phase: Pending
+      event: {reason: ^FailedMount$, message: mount\.lustre}
+      after: 2m
+      action: Retry
+      blame: Node
+    - name: gpu-preflight
+      phase: Failed
+      ranAtMost: InitOnly
+      container: {name: ^preflight$, exitCodes: [42]}
+      action: Retry
+      blame: Node
