@@ -1,4 +1,4 @@
-//! The signals that stop a command. No other code depends on the operating system.
+//! The signals that stop a command.
 
 use std::io;
 

@@ -5,7 +5,7 @@ mod paste;
 mod render;
 mod report;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod tracker;
 
 pub use command::*;

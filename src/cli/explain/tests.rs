@@ -263,7 +263,7 @@ fn a_running_pod_whose_container_cannot_start_is_reported_when_its_time_is_up() 
 }
 
 /// A pod that is denied its image on `node-0`, and three like it that pulled it elsewhere.
-fn denied_beside_peers(pulled: &str) -> Vec<Scene> {
+pub fn denied_beside_peers(pulled: &str) -> Vec<Scene> {
     let denial = "failed to pull and unpack image \"app\": unexpected status: 403 Forbidden";
     let denied = Scene::silent().waits("main", "ErrImagePull", denial);
     let peer = Scene::silent().phase("Running").runs("main", 3);

@@ -174,6 +174,16 @@ fn the_wait_is_counted_from_the_latest_change_and_a_repeat_is_none() {
 }
 
 #[test]
+fn the_other_pods_of_a_file_are_evidence() {
+    let scenes = explain::tests::denied_beside_peers("Successfully pulled image");
+    let paste = explain::Paste { pods: scenes.iter().map(pasted).collect(), nodes: Vec::new() };
+    let denied = &paste.pods[0];
+    let beside_peers = Forecaster::new(&config(), &paste).unwrap().forecast(denied);
+    assert_eq!((beside_peers.verdict, beside_peers.after.as_secs()), (Action::Retry, 20));
+    assert_eq!(forecast(&config(), denied).verdict, Action::Fail);
+}
+
+#[test]
 fn a_recorded_verdict_does_not_hide_that_of_the_rules() {
     let decision = Decision { rule: "old".into(), ..Decision::default() };
     let scene = Scene::refused("UnexpectedAdmissionError", GPU_LOST)
