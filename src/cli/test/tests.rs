@@ -229,8 +229,10 @@ fn a_saved_pod_holds_no_personal_value() {
 #[test]
 fn a_saved_pod_keeps_what_its_policy_and_its_host_paths_decide() {
     let with_policy = |queue: &str, restarts| {
-        let lineage =
-            Lineage { counts: RestartCounts { restarts, uncounted: 0 }, ..Lineage::default() };
+        let lineage = Lineage {
+            counts: RestartCounts { restarts, ..RestartCounts::default() },
+            ..Lineage::default()
+        };
         let mut scene = (Scene::failed().exits("main", 1))
             .annotated("slipway/failure-policy", "{maxRestarts: 2}")
             .annotated("slipway/lineage", &encode(&lineage));
