@@ -159,7 +159,7 @@ impl Member<'_> {
 pub(super) fn first_story(members: &[Member], test: impl Fn(&Member) -> bool) -> Option<Story> {
     let marked = members.iter().filter(|it| test(it)).filter_map(|it| Some((it, it.decision?)));
     let (first, _) =
-        marked.min_by_key(|(it, decision)| (it.follows(), decision.stopped, decision.at))?;
+        marked.min_by_key(|(it, decision)| (decision.at, it.follows(), decision.stopped))?;
     Some(first.story_of_decision())
 }
 

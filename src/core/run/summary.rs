@@ -40,6 +40,14 @@ impl Run {
         (self.node.is_some() || self.node_id.is_some()) && node.is_none_or(|node| node.cordoned)
     }
 
+    /// It is taken to have stopped. A node that comes back can still confirm that, if the pod is there.
+    pub(super) fn is_given_up(&self, node: NodeState) -> bool {
+        self.tracked().is_some_and(|it| {
+            matches!(it.gang_status(), GangStatus::GivenUp)
+                && (node.is_dead() || it.gone().is_some())
+        })
+    }
+
     pub fn is_marked_for_requeue(&self) -> bool {
         self.decision.as_ref().is_some_and(|it| match it.outcome {
             Outcome::Restart { counts } => counts.requeues > self.restart_counts().requeues,
@@ -192,7 +200,7 @@ impl Run {
                     .map(|it| it.summary.as_str()),
             },
             stopped: restart.is_some() && matches!(status, Some(GangStatus::StoppedCleanly)),
-            is_given_up: node.is_dead() && matches!(status, Some(GangStatus::GivenUp)),
+            is_given_up: self.is_given_up(node),
             succeeded: self.has_succeeded(),
             success_reported: self.has_succeeded()
                 && (self.reported == Stage::Ended

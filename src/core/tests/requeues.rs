@@ -276,8 +276,10 @@ fn training_that_loses_a_node_is_requeued_with_its_restart_count() {
         strike(&mut rig);
         rig.pass(15);
         stop_peers(&mut rig);
-        rig.pass(80);
+        rig.pass(75);
         assert_eq!(ends(&rig, ""), [REQUEUED; 3], "case {case}");
+        let is_left = rig.pods.contains_key("a") && rig.pod("a").deletion.is_none();
+        assert!(case == 0 || !is_left, "its kubelet may come back");
         rig.pass(7200);
         rig.offer(gang(".1", &["n4", "n2", "n3"], &WITH_POLICY));
         let attempts = JOBS.map(|job| rig.creates(job).last().unwrap().1.restart_attempt);

@@ -411,8 +411,7 @@ impl World {
             }
             let is_peer = gang.is_some()
                 && plans[other.job].gang == gang
-                && (other.generation, self.placement_of(other))
-                    != (life.generation, self.placement_of(life));
+                && self.generation_of(other) != self.generation_of(life);
             if is_peer && other.worker.as_ref().is_some_and(|worker| worker.is_running()) {
                 let detail =
                     format!("{} started while {}, of another generation, ran", life.uid, other.uid);
@@ -442,7 +441,8 @@ impl World {
         let plan = &plans[earlier.job];
         let is_with_it = |life: &&Life| {
             let is_peer = plan.gang.is_some() && plans[life.job].gang == plan.gang;
-            life.uid == earlier.uid || (is_peer && life.generation == earlier.generation)
+            life.uid == earlier.uid
+                || (is_peer && self.generation_of(life) == self.generation_of(earlier))
         };
         let together = || self.lives.iter().filter(is_with_it).map(|life| &life.facts);
         let is_hopeless =

@@ -12,9 +12,9 @@ use crate::armada::scheduler::{JobRecord, JobStatus};
 use crate::config::OnLostMember;
 
 impl World {
-    /// Which of its job's runs it belongs to.
-    pub fn placement_of(&self, life: &Life) -> Option<u32> {
-        self.scheduler.run(&life.run).map(|run| run.number)
+    /// Its restart count, and which of its job's runs it belongs to.
+    pub fn generation_of(&self, life: &Life) -> (Option<u32>, Option<u32>) {
+        (life.generation, self.scheduler.run(&life.run).map(|run| run.number))
     }
 
     fn gang_of(&self, job: &str) -> Option<usize> {

@@ -2,7 +2,7 @@
 //! so that it behaves as if it lacked one safeguard, and the shipped code needs no switch.
 
 use super::kubelet::Worker;
-use super::scenario::Weather;
+use super::scenario::Scenario;
 use super::world::World;
 use crate::armada::messages::proto::EventList;
 use crate::armada::messages::proto::event_sequence::event::Event;
@@ -49,7 +49,8 @@ impl Sabotage {
     }
 
     /// Spares the search for a failing seed those whose faults cannot bring it out.
-    pub fn can_show_in(self, weather: &Weather) -> bool {
+    pub fn can_show_in(self, scenario: &Scenario) -> bool {
+        let weather = scenario.weather;
         match self {
             Self::SkipUidGuard | Self::SkipVersionGuard => {
                 weather.crash > 0 && weather.late_call > 5 && weather.failed_start > 0
@@ -58,8 +59,11 @@ impl Sabotage {
                 weather.crash > 0 && weather.failed_start > 0
             }
             Self::SkipLastWord => weather.failed_start > 0,
-            Self::SkipFence | Self::SkipBarrier => weather.disaster > 0,
-            Self::SkipStore => weather.crash > 0 && weather.admission > 0,
+            Self::SkipFence => weather.disaster > 0,
+            Self::SkipBarrier => {
+                scenario.replicas > 1 && weather.disaster > 0 && weather.stale_watch > 5
+            }
+            Self::SkipStore => scenario.has_store() && weather.crash > 0 && weather.admission > 0,
             Self::TrustPhase | Self::SkipFinalizer | Self::DropVerdicts => true,
         }
     }

@@ -147,11 +147,11 @@ fn each_missing_safeguard_is_caught_by_the_check_that_it_serves() {
         (Sabotage::RenumberRequeues, Check::WholeRequeue),
     ] {
         let is_promising =
-            |&seed: &u64| sabotage.can_show_in(&World::new(seed, None, false).weather);
+            |&seed: &u64| sabotage.can_show_in(&World::new(seed, None, false).scenario);
         let is_caught = |&seed: &u64| {
             play(seed, Some(sabotage), false).1.is_err_and(|broken| broken.check == check)
         };
-        let seed = (sabotage.first_seed()..100_000)
+        let seed = (sabotage.first_seed()..1_000_000)
             .filter(is_promising)
             .find(is_caught)
             .unwrap_or_else(|| panic!("{sabotage:?} went unnoticed"));

@@ -100,8 +100,7 @@ impl View<'_> {
         decision: &Decision,
     ) -> Wanted<Intent> {
         let node = self.run.node_state(self.world);
-        let is_given_up = node.is_dead() && matches!(tracked.gang_status(), GangStatus::GivenUp);
-        if !tracked.has_stopped() && !is_given_up {
+        if !tracked.has_stopped() && !self.run.is_given_up(node) {
             let is_hopeless = node == NodeState::Gone && tracked.gone().is_some();
             let deadline =
                 if is_hopeless { self.now } else { decision.at + self.stop_timeout(tracked) };
@@ -112,9 +111,10 @@ impl View<'_> {
         }
         let Plan::Requeueing { requeue, .. } = self.plan else { return Wanted::NOTHING };
         self.once(decision.due, || {
-            let mut draft = Draft::revising(decision).halting();
+            // A pod that is only told to stop could still start when its kubelet is back, so it is deleted.
+            let mut draft = Draft::revising(decision);
             if !tracked.has_stopped() {
-                draft = draft.adding(&format!("Its node {node}, so it is taken to have stopped."));
+                draft = draft.adding("Its node could not confirm that it had stopped.");
             }
             Wanted::now(self.requeue(draft, *requeue))
         })
