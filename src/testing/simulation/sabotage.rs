@@ -42,8 +42,10 @@ impl Sabotage {
     /// Where the search for a failing seed begins. Some are too rare to look for from 0 each time.
     pub fn first_seed(self) -> u64 {
         match self {
+            Self::SkipUidGuard => 1_353,
+            Self::RenumberRequeues => 7_179,
             Self::SkipStore => 15_928,
-            Self::SkipBarrier => 52_858,
+            Self::SkipBarrier => 110_753,
             _ => 0,
         }
     }
