@@ -47,6 +47,7 @@ kubernetes:
 
 slipway:
   builtinRules: true
+  defaultCategories: true
   retry:
     minInterval: 0s
     maxInterval: 5m

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Text, Time, Uid, json};
+use super::{Text, Time, Uid, json, keys};
 
 /// Reads both `v1` and `events.k8s.io/v1`.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -19,6 +19,13 @@ pub struct Event {
     pub count: u32,
     pub first_seen: Time,
     pub last_seen: Time,
+}
+
+impl Event {
+    /// Such an event follows from a verdict, and must never be evidence for one.
+    pub fn is_slipways(&self) -> bool {
+        self.source == keys::EVENT_SOURCE
+    }
 }
 
 /// The object that an event is about.

@@ -59,3 +59,6 @@ pub const QUARANTINE_EXEMPT: &str = "slipway/quarantine-exempt";
 /// The Lease that the pod's executor obeys, as `namespace/name`.
 pub const LEASE: &str = "slipway/lease";
 pub const ACTIVE_SINCE: &str = "slipway/active-since";
+
+/// The component that Slipway's Kubernetes Events name as their source.
+pub const EVENT_SOURCE: &str = "slipway";

@@ -15,12 +15,13 @@ mod quantity;
 mod resources;
 mod scope;
 pub mod state;
+mod symptom;
 pub mod text;
 mod time;
 
 pub use annotations::{Annotations, Blame, Ran};
 pub use api_error::{ApiError, ErrorKind};
-pub use event::Event;
+pub use event::{Event, Subject};
 pub use ids::{JobId, NodeName, RunId, Uid};
 pub use lease::Lease;
 pub use node::{Node, Taint};
@@ -31,5 +32,6 @@ pub use pod::{
 pub use quantity::Quantity;
 pub use resources::Resources;
 pub use scope::{Identity, Scope, job_of};
+pub use symptom::{Origin, Symptom};
 pub use text::Text;
 pub use time::Time;

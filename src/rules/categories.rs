@@ -1,12 +1,12 @@
-//! `application.errorCategories`: the label on a failure, for the scheduler's retry policies.
+//! The label on a failure, for the scheduler's retry policies: by `application.errorCategories`, or
+//! else by its blame.
 
+use super::Rules;
 use super::facts::Facts;
 use super::matcher::{Codes, ContainerTest, EventTest, Finding, Matcher, PodTest, Test};
 use super::verdict::Category;
-use crate::config::{
-    CategoryAction, CategoryRule, ErrorCategories, ExitCodeOperator, FailureCondition,
-};
-use crate::model::Text;
+use crate::config::{CategoryAction, CategoryRule, Config, ExitCodeOperator, FailureCondition};
+use crate::model::{Blame, Pod, Text};
 
 /// Runs and times the test of one rule. The caller supplies it, since the rules have no clock.
 pub type Stopwatch = fn(&Category, test: &dyn Fn() -> bool) -> bool;
@@ -16,6 +16,7 @@ pub struct Categories {
     /// The rules of all categories, in their order.
     rules: Vec<Label>,
     default: Option<Label>,
+    by_blame: bool,
     pub stopwatch: Option<Stopwatch>,
 }
 
@@ -30,10 +31,26 @@ pub struct Label {
     matchers: Vec<Matcher>,
 }
 
+impl Rules {
+    /// For a failure or a hand-back that has no other category.
+    pub fn default_category(&self, pod: &Pod, rule: &str, blame: Blame) -> Option<Category> {
+        let mut ends = pod.containers.iter().filter_map(|container| container.termination());
+        let name = match blame {
+            Blame::Node => "node-fault",
+            Blame::Cluster => "cluster-fault",
+            Blame::Job if ends.any(|end| end.reason == "OOMKilled") => "oom",
+            Blame::Job => "user-error",
+        };
+        self.categories.by_blame.then(|| Category::new(name, rule))
+    }
+}
+
 impl Categories {
-    pub fn new(config: &ErrorCategories) -> Self {
+    pub fn new(config: &Config) -> Self {
+        let by_blame = config.slipway.default_categories;
+        let config = &config.application.error_categories;
         if !config.enabled {
-            return Self::default();
+            return Self { by_blame, ..Self::default() };
         }
         let rules = config.categories.iter().flat_map(|category| {
             category.rules.iter().map(|rule| Label {
@@ -52,7 +69,7 @@ impl Categories {
             error: Test::Any,
             matchers: Vec::new(),
         });
-        Self { rules: rules.collect(), default, stopwatch: None }
+        Self { rules: rules.collect(), default, by_blame, stopwatch: None }
     }
 
     pub fn label(&self, facts: &Facts, error: &str) -> Option<&Label> {

@@ -1,5 +1,6 @@
 //! Pure: a pod, its events and the time go in, and a verdict comes out. See `docs/rules.md`.
 
+mod catch_all;
 mod categories;
 mod check;
 mod confirmation;
@@ -16,6 +17,7 @@ mod probe;
 mod progress;
 mod running;
 mod signals;
+mod suggestion;
 #[cfg(test)]
 pub mod tests;
 mod verdict;
@@ -31,6 +33,7 @@ pub use probe::{ProbeResult, Probing};
 pub use progress::{failed_to_start, progress};
 pub use running::has_failed_start;
 pub use signals::{Signal, Signals};
+pub use suggestion::Shape;
 pub use verdict::{Action, Ask, Category, Layer, Verdict, restate_retry};
 
 use std::sync::OnceLock;
@@ -73,7 +76,7 @@ impl Rules {
             own: Check::from_rules(&config.slipway.rules, Layer::Operator),
             failed_checks: Check::from_failed_pod_checks(&config.kubernetes.failed_pod_checks),
             pending_checks: PendingChecks::new(&config.kubernetes.pending_pod_checks),
-            categories: Categories::new(&config.application.error_categories),
+            categories: Categories::new(config),
             builtin: if config.slipway.builtin_rules { builtin_rules()? } else { &[] },
         })
     }

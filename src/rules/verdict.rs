@@ -1,6 +1,7 @@
 //! A verdict, and the words in which it explains itself.
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -11,7 +12,7 @@ use super::obstacle::Obstacle;
 use super::progress::Progress;
 use crate::model::annotations::Outcome;
 use crate::model::text::{clip, one_line, printable};
-use crate::model::{Blame, Ran, Text, Time};
+use crate::model::{Blame, Ran, Symptom, Text, Time};
 
 // Limits in bytes. Verdicts are written on pods, and a job chooses how long its messages are.
 const ERROR_LIMIT: usize = 4096;
@@ -87,6 +88,8 @@ pub struct Verdict {
     pub category: Option<Category>,
     /// What the rule matched.
     pub matched: String,
+    /// The same, if the rule is a catch-all and the pod is done with.
+    pub symptom: Option<Arc<Symptom>>,
     /// What stops its start, if the pod has not got past that.
     pub obstacle: Option<Obstacle>,
     /// What the starts of other pods say of the obstacle, in a sentence.
@@ -139,7 +142,9 @@ impl Ruling<'_> {
             true => self.error.lines().next_back().unwrap_or_default(),
             false => &matched,
         };
+        let is_done = !matches!(self.action, Action::Wait | Action::None);
         let mut verdict = Verdict {
+            symptom: is_done.then(|| self.symptom(facts.progress.worst())).flatten(),
             action: self.action,
             layer: self.layer,
             rule: self.rule,
@@ -157,7 +162,7 @@ impl Ruling<'_> {
             silent_node: self.silent_node,
             ..Verdict::default()
         };
-        if !matches!(self.action, Action::Wait | Action::None) {
+        if is_done {
             let reported = |finding: Finding| {
                 let message = finding.message.trim_end();
                 self.error.contains(if message.is_empty() { finding.reason } else { message })

@@ -26,6 +26,10 @@ section! {
         pub wait_for_predecessor: bool,
         pub leader_election: LeaderElection,
         pub state: State,
+        /// Writes [Kubernetes Events](events.md) on pods and nodes.
+        pub kubernetes_events: bool,
+        /// Gives a [category](categories.md) to each failure and hand-back that has none.
+        pub default_categories: bool,
         /// The IP address on which `httpPort` and `metric.port` are served; empty means all.
         pub listen_address: String,
     }

@@ -1,6 +1,7 @@
 //! `application.errorCategories`.
 
-use super::scene::{GPU_LOST, HOUR, REFUSED, Scene, outcome, rules};
+use super::scene::{GPU_LOST, HOUR, REFUSED, Scene, outcome, project, rules};
+use crate::model::Blame;
 use crate::rules::{Category, Layer, Rules};
 
 const CATEGORIES: &str = "
@@ -101,4 +102,17 @@ fn a_checks_hand_back_is_labelled_by_the_text_that_the_check_matched() {
     let check = "kubernetes: {failedPodChecks: {events: [{type: Warning, regexp: refused}]}}";
     let scene = Scene::failed().never_created("main").warns("Failed", REFUSED, 0, 0);
     assert_eq!(label(&scene, &rules(&format!("{CATEGORIES}{check}"))), "infra/error");
+}
+
+#[test]
+fn the_manuals_retry_policy_is_the_example_and_names_default_categories() {
+    let read = |path| std::fs::read_to_string(project(path)).unwrap();
+    let example = read("examples/retry-policy.yaml");
+    let policy = example.split_once('\n').unwrap().1;
+    assert!(read("docs/categories.md").contains(&format!("```yaml\n{policy}```")));
+    let (pod, _) = Scene::failed().ends("main", 137, "OOMKilled", "").views();
+    let given = [Blame::Node, Blame::Cluster, Blame::Job]
+        .map(|blame| rules("").default_category(&pod, "rule", blame).unwrap().name);
+    let named = policy.lines().filter_map(|line| line.trim().strip_prefix("onCategory: "));
+    assert_eq!(named.collect::<Vec<_>>(), given);
 }

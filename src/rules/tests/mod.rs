@@ -10,3 +10,4 @@ mod progress;
 mod properties;
 mod running;
 pub mod scene;
+mod suggestions;
