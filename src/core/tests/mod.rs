@@ -3,6 +3,7 @@
 mod apps;
 mod breaker;
 mod capacity;
+mod categories;
 mod evidence;
 mod gangs;
 mod in_place;

@@ -1,9 +1,11 @@
 //! The verdict as it is written on a pod: enough to send the very same event again after a crash.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Blame, Ran, RestartCounts, is_default};
-use crate::model::{NodeName, Text, Time, Uid};
+use crate::model::{NodeName, Symptom, Text, Time, Uid};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -37,6 +39,8 @@ pub struct Decision {
     pub containers: Vec<ContainerExit>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub debug: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub symptom: Option<Arc<Symptom>>,
     /// The pod was still live, and Slipway stops it: how it exits says nothing about the job.
     #[serde(default, skip_serializing_if = "is_default")]
     pub stopped: bool,

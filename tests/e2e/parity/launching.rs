@@ -81,7 +81,9 @@ async fn an_ingress_that_the_api_server_refuses_fails_the_job_and_removes_its_po
     let stack = Stack::configured(harness::simulated(1).await, settings).await;
     let id = stack.scheduler.submit(&exposed_job(&stack).await);
 
-    Failure::of(&stack, &id).await.assert_is("/", "Ingress.networking.k8s.io ");
+    Failure::of(&stack, &id)
+        .await
+        .assert_is("user-error/create-refused", "Ingress.networking.k8s.io ");
     stack.lab.pod_gone(&pod_of(&id)).await;
 }
 
@@ -135,7 +137,7 @@ async fn pods_are_created_as_their_user_and_groups_but_services_as_the_executor(
         .await;
     Failure::of(&stack, &outsider)
         .await
-        .assert_is("/", r#"pods is forbidden: User "bob" cannot create"#);
+        .assert_is("user-error/create-refused", r#"pods is forbidden: User "bob" cannot create"#);
 }
 
 #[tokio::test]
@@ -150,10 +152,13 @@ async fn a_refused_create_fails_the_job_if_it_is_fatal_and_is_otherwise_handed_b
         stack.scheduler.submit(&job)
     });
 
-    Failure::of(&stack, &invalid)
+    Failure::of(&stack, &invalid).await.assert_is(
+        "user-error/create-refused",
+        &format!("Pod \"{}\" is invalid", pod_of(&invalid)),
+    );
+    Failure::of(&stack, &fatal)
         .await
-        .assert_is("/", &format!("Pod \"{}\" is invalid", pod_of(&invalid)));
-    Failure::of(&stack, &fatal).await.assert_is("/", "namespaces \"fatal\" not found");
+        .assert_is("user-error/create-refused", "namespaces \"fatal\" not found");
     assert_eq!(stack.record(&fatal).runs[0].phases(), [Failed]);
     let run = stack.finished(&other).await.runs.remove(0);
     assert_eq!(run.phases(), [Returned { attempted: true }]);

@@ -123,6 +123,7 @@ impl View<'_> {
             "" => "the pod ended, and its status does not say why".into(),
             summary => summarise(summary),
         };
+        draft.decision.symptom.clone_from(&verdict.symptom);
         draft.in_category(verdict.category.clone())
     }
 
@@ -152,9 +153,8 @@ impl View<'_> {
         if let Some(trigger) = trigger {
             decision.debug = self.render_debug(trigger);
         }
-        if decision.category.is_empty()
-            && decision.outcome != Outcome::Preempted
-            && let Some(category) = self.categorize(&decision.message)
+        if decision.outcome != Outcome::Preempted
+            && let Some(category) = self.categorize(&decision)
         {
             (decision.category, decision.subcategory) = (category.name, category.subcategory);
         }
@@ -183,10 +183,19 @@ impl View<'_> {
         }
     }
 
-    fn categorize(&self, message: &str) -> Option<Category> {
+    fn categorize(&self, decision: &Decision) -> Option<Category> {
         let no_pod = Pod::default();
         let pod = self.tracked().map_or(&no_pod, TrackedPod::pod);
-        self.world.rules.categorize(pod, self.world.events.of_pod(&pod.uid), message)
+        let (rules, Decision { message, rule, blame, .. }) = (&self.world.rules, decision);
+        // A verdict that was written without a default category is also revised without one.
+        let is_labelled = self.run.decision.as_ref().is_none_or(|it| !it.category.is_empty());
+        let default = rules.default_category(pod, rule, *blame).filter(|_| is_labelled);
+        // A revised message may match one of the operator's categories, which then takes its place.
+        let given = Category::new(&decision.category, &decision.subcategory);
+        if !given.name.is_empty() && Some(given) != default {
+            return None;
+        }
+        rules.categorize(pod, self.world.events.of_pod(&pod.uid), message).or(default)
     }
 
     pub fn render_debug(&self, trigger: Trigger) -> String {
