@@ -15,7 +15,7 @@ use crate::model::state::StateObject;
 use crate::model::{
     ApiError, Event, Identity, Node, NodeName, Phase, Pod, Resources, RunId, Text, Uid,
 };
-use crate::rules::ProbeResult;
+use crate::rules::{ProbeResult, Verdict};
 
 #[derive(Debug)]
 pub enum Input {
@@ -113,6 +113,12 @@ pub enum Note {
         run: Identity,
         decision: Arc<Decision>,
         took: Duration,
+        pod: Option<Box<Pod>>,
+    },
+    /// A pod is in trouble, and its verdict is not due yet. Only with `kubernetesEvents`.
+    Waiting {
+        pod: Box<Pod>,
+        verdict: Box<Verdict>,
     },
     /// The scheduler acknowledged a run's end, `took` after the core saw what led to it.
     /// A success has no decision.

@@ -15,7 +15,7 @@ use crate::armada::messages::proto::MAX_REQUEST_BYTES;
 use crate::config::Config;
 use crate::model::annotations::Decision;
 use crate::model::episode::Ending;
-use crate::model::{Identity, NodeName, Phase, Ran, RunId, Time, Uid};
+use crate::model::{NodeName, Phase, Ran, RunId, Time, Uid};
 use crate::rules::{self, Rules, Signal};
 
 const RECENT_VERDICTS: usize = 50;
@@ -128,7 +128,8 @@ impl World {
         }
     }
 
-    pub fn record_decision(&mut self, id: Identity, decision: Arc<Decision>, took: Duration) {
+    pub fn record_decision(&mut self, run: &Run, decision: Arc<Decision>, took: Duration) {
+        let (id, pod) = (run.id.clone(), run.tracked().map(|it| Box::new(it.pod().clone())));
         if self.recent_verdicts.len() == RECENT_VERDICTS {
             self.recent_verdicts.pop_front();
         }
@@ -142,7 +143,7 @@ impl World {
             blame: decision.blame,
             ran: decision.ran,
         });
-        self.note(Note::Decided { run: id, decision, took });
+        self.note(Note::Decided { run: id, decision, took, pod });
     }
 
     pub fn health_deadline(&self) -> Option<Time> {

@@ -52,6 +52,7 @@ pub struct Run {
     acknowledged: Stage,
     /// When the core last saw a change that could end the run.
     noticed: Time,
+    noted_wait: u64,
     in_flight: InFlight,
 }
 
@@ -113,6 +114,7 @@ impl Run {
             reported: Stage::Leased,
             acknowledged: Stage::Leased,
             noticed: now,
+            noted_wait: 0,
             in_flight: InFlight::default(),
         }
     }

@@ -10,7 +10,7 @@ use super::view::{Surroundings, View, Wanted};
 use super::writes::Attachments;
 use super::{Body, LeaseState, NotCreated, Removal, Run, TrackedPod};
 use crate::core::gang::GangStatus;
-use crate::core::io::Action;
+use crate::core::io::{Action, Note};
 use crate::core::scheduler::Receipt;
 use crate::core::world::World;
 use crate::model::annotations::{Decision, Outcome, Stage};
@@ -132,6 +132,10 @@ impl Reconciler<'_> {
                 self.run.see_obstacle(obstacle, self.world, self.surroundings.now);
                 self.world.awaiting_review.extend(is_decisive.then(|| self.run.id.run.clone()));
             }
+            (Change::Wait(gist, verdict), Body::Pod(tracked)) => {
+                self.run.noted_wait = gist;
+                self.world.note(Note::Waiting { pod: Box::new(tracked.pod().clone()), verdict });
+            }
             (Change::GangStatus(status), Body::Pod(tracked)) => tracked.set_gang_status(status),
             (Change::Replace(lineage), Body::Pod(tracked)) => {
                 let next = NotCreated::replacing(
@@ -216,7 +220,7 @@ impl Reconciler<'_> {
         self.run.count_decision(&decision, obstacle, self.world, now);
         self.world.requeue(&id.run);
         if decision.confirmation.is_none() && self.run.lease == LeaseState::Active {
-            self.world.record_decision(id, decision.clone(), now.since(self.run.noticed));
+            self.world.record_decision(self.run, decision.clone(), now.since(self.run.noticed));
         }
         self.run.decision = Some(decision);
     }

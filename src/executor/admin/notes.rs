@@ -18,7 +18,10 @@ use crate::telemetry::traces;
 
 pub fn note(note: &Note) {
     match note {
-        Note::Decided { run, decision, took } => decided(run, decision, *took),
+        Note::Decided { run, decision, took, .. } => decided(run, decision, *took),
+        Note::Waiting { pod, verdict } => {
+            debug!(pod = %pod.name, rule = %verdict.rule, "A pod waits")
+        }
         Note::Ended { run, decision, took } => ended(run, decision.as_deref(), *took),
         Note::Cancelled { run } => {
             RUNS_ENDED.with_label_values(&["cancelled"]).inc();

@@ -238,7 +238,8 @@ impl View<'_> {
         if matches!(verdict.action, Action::None | Action::Wait) {
             // Never at once: a deadline that has passed would wake the run without end.
             let soonest = self.now + Duration::from_millis(1);
-            return Wanted::NOTHING.recheck_at(verdict.until.map(|until| until.max(soonest)));
+            let until = verdict.until.map(|until| until.max(soonest));
+            return self.new_wait(tracked.pod(), verdict).recheck_at(until);
         }
         let draft = self.draft_verdict(verdict).debugged(Trigger::PodFailed);
         if verdict.action == Action::Fail {

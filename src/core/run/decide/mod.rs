@@ -7,6 +7,7 @@ mod judge;
 mod lost;
 mod replace;
 mod retry;
+mod wait;
 
 pub use create::is_fatal;
 pub use draft::Draft;
@@ -17,7 +18,7 @@ use super::view::{View, Wanted};
 use crate::core::gang::{GangStatus, RestartRequest};
 use crate::model::annotations::{Lineage, RestartCounts};
 use crate::model::{Phase, Time};
-use crate::rules::Obstacle;
+use crate::rules::{Obstacle, Verdict};
 
 pub enum Intent {
     /// Changes what is remembered, after which the run is decided afresh.
@@ -42,6 +43,8 @@ pub enum Change {
         obstacle: Option<Obstacle>,
         is_decisive: bool,
     },
+    /// The pod waits for another verdict than was last noted. The digest tells waits apart.
+    Wait(u64, Box<Verdict>),
     GangStatus(GangStatus),
     /// The pod is gone, and the next will carry this.
     Replace(Lineage),
