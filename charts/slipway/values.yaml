@@ -10,7 +10,7 @@ imagePullSecrets: []
 
 # The executor's configuration; see docs/configuration.md. It is stored in a Secret.
 # Unless it says otherwise, these are on: slipway.leaderElection, slipway.state.configMap,
-# slipway.quarantine.probe and slipway.quarantine.nodeCondition.
+# slipway.quarantine.probe, slipway.quarantine.nodeCondition and slipway.kubernetesEvents.
 # The role gets the permissions that these settings need, and no more.
 applicationConfig:
   httpPort: 8080
@@ -55,6 +55,14 @@ prometheus:
   labels: {}
   scrapeInterval: 10s
   scrapeTimeout: 10s
+
+# A ConfigMap with the dashboard, for Grafana's sidecar to find by its labels.
+dashboard:
+  enabled: false
+  # Empty means the release's.
+  namespace: ""
+  labels: {grafana_dashboard: "1"}
+  annotations: {}
 
 # The classes that Armada's scheduler gives to jobs by default.
 priorityClasses:

@@ -151,6 +151,7 @@ impl Cluster {
             command.env_remove(variable);
         }
         command.env("ARMADA_SLIPWAY_LISTENADDRESS", "127.0.0.1");
+        command.env("XDG_RUNTIME_DIR", self.dir());
         command.env("KUBECONFIG", self.kubeconfig()).env("KUBECACHEDIR", self.dir().join("kubectl"))
     }
 

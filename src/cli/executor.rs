@@ -52,8 +52,8 @@ async fn serve(config: Arc<Config>, stop: impl Future<Output = ()>) -> anyhow::R
         Executor::new(config.clone(), Scope::Armada, cluster.clone(), None)?.standing_by();
     let mut leadership = Leadership::new(config.clone(), cluster.clone(), &executor);
     let (latest_usage, usage_reader) = watch::channel(usage::Latest::new());
-    executor
-        .spawn("HTTP server", server.serve(executor.handle(), usage_reader, leadership.standing()));
+    let (core, ledger) = (executor.handle(), executor.ledger());
+    executor.spawn("HTTP server", server.serve(core, ledger, usage_reader, leadership.standing()));
     usage::start(&mut executor, &config, &cluster, latest_usage)?;
     if let Some(filters) = config.slipway.remove_failed_pods.clone() {
         let sweep = Sweep {

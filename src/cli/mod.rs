@@ -8,6 +8,7 @@ mod explain;
 mod nodes;
 mod release;
 mod remote;
+mod report;
 mod run;
 mod signals;
 mod status;
@@ -44,6 +45,8 @@ enum Command {
     Status(remote::Args),
     /// List a running executor's suspect, quarantined and recently failing nodes, with their history
     Nodes(remote::Args),
+    /// Sum up what failures cost, by node, queue and rule, and suggest rules for unknown ones
+    Report(report::Args),
     /// Delete the failed pods that `slipway.removeFailedPods` selects, once
     Sweep(sweep::Args),
     /// With the executor stopped, ready its pods for a swap back to Armada's executor
@@ -110,6 +113,7 @@ async fn dispatch(Cli { global, command }: Cli) -> anyhow::Result<ExitCode> {
         Some(Command::CheckConfig(args)) => check_config::run(&args, &global),
         Some(Command::Status(args)) => status::run(args, &global).await,
         Some(Command::Nodes(args)) => nodes::run(args, &global).await,
+        Some(Command::Report(args)) => report::run(args, &global).await,
         Some(Command::Sweep(args)) => sweep::run(args, &global).await,
         Some(Command::Release(args)) => release::run(args, &global).await,
         Some(Command::Explain(args)) => explain::run(args, &global).await,

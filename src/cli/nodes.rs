@@ -3,18 +3,13 @@
 use std::process::ExitCode;
 use std::time::SystemTime;
 
-use anyhow::ensure;
-
 use super::Global;
 use super::remote::{Args, print, span};
 use crate::core::status::NodeReport;
-use crate::executor::admin::Report;
 use crate::model::Time;
 
 pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
-    let Report { core, name, leader, .. } = args.get("status", global).await?;
-    let leader = leader.as_deref().unwrap_or("the active executor");
-    ensure!(!core.standby, "{name} is a standby; ask {leader}");
+    args.ensure_active(global).await?;
     let reports: Vec<NodeReport> = args.get("nodes", global).await?;
     print(&reports, &lines(&reports, SystemTime::now().into()), global)?;
     Ok(ExitCode::SUCCESS)

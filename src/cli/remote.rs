@@ -3,12 +3,13 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Global, Output};
 use crate::config::format_duration;
+use crate::executor::admin;
 use crate::model::Time;
 use crate::model::text::one_line;
 use crate::web;
@@ -17,6 +18,7 @@ const DEADLINE: Duration = Duration::from_secs(15);
 const MAX_REPLY_BYTES: usize = 16 << 20;
 
 #[derive(clap::Args)]
+#[group(skip)]
 pub struct Args {
     /// The executor's HTTP address [default: the configured httpPort on this host]
     #[arg(long)]
@@ -40,12 +42,48 @@ impl Args {
         };
         let base =
             base.trim_end_matches('/').trim_end_matches("/status").trim_end_matches("/nodes");
-        let url = format!("{base}/{route}");
-        let reply = web::get(&web::client(DEADLINE)?, &url, MAX_REPLY_BYTES).await;
-        let reply = reply.map_err(|error| anyhow::anyhow!("{}", error.root_cause()));
-        let reply = reply.with_context(|| format!("no executor answers at {url} (see --url)"))?;
-        serde_json::from_slice(&reply).with_context(|| format!("{url} is not Slipway's {route}"))
+        fetch(&web::client(DEADLINE)?, base, base, route).await
     }
+
+    /// Asks over the executor's socket, if it has one here: only that serves text which jobs wrote.
+    pub async fn get_privately<T: DeserializeOwned>(
+        &self,
+        route: &str,
+        global: &Global,
+    ) -> anyhow::Result<T> {
+        #[cfg(unix)]
+        if self.url.is_none()
+            && let path = admin::socket_path(global.load_config()?.config.http_port)
+            && path.exists()
+        {
+            let client = web::builder(DEADLINE).tls_certs_only([]).unix_socket(&*path).build()?;
+            return fetch(&client, "http://localhost", &path.to_string_lossy(), route).await;
+        }
+        self.get(route, global).await
+    }
+
+    pub async fn ensure_active(&self, global: &Global) -> anyhow::Result<()> {
+        let admin::Report { core, name, leader, .. } = self.get("status", global).await?;
+        let leader = leader.as_deref().unwrap_or("the active executor");
+        ensure!(!core.standby, "{name} is a standby; ask {leader}");
+        Ok(())
+    }
+}
+
+/// `place` is what errors call `base`.
+async fn fetch<T: DeserializeOwned>(
+    client: &reqwest::Client,
+    base: &str,
+    place: &str,
+    route: &str,
+) -> anyhow::Result<T> {
+    let reply = web::get(client, &format!("{base}/{route}"), MAX_REPLY_BYTES).await;
+    let route = route.split('?').next().unwrap_or(route);
+    let reply = reply.map_err(|error| anyhow::anyhow!("{}", error.root_cause()));
+    let reply =
+        reply.with_context(|| format!("no executor answers at {place}/{route} (see --url)"))?;
+    serde_json::from_slice(&reply)
+        .with_context(|| format!("{place}/{route} is not Slipway's {route}"))
 }
 
 pub fn print(answer: &impl Serialize, lines: &[String], global: &Global) -> anyhow::Result<()> {

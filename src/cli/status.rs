@@ -75,7 +75,10 @@ fn lines(report: &Report, now: Time) -> Vec<String> {
 }
 
 /// After a blank line; nothing at all without rows.
-fn table<const N: usize>(head: [&str; N], rows: impl Iterator<Item = [String; N]>) -> Vec<String> {
+pub fn table<const N: usize>(
+    head: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> Vec<String> {
     let rows: Vec<_> = [head.map(String::from)].into_iter().chain(rows).collect();
     if rows.len() == 1 {
         return Vec::new();

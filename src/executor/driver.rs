@@ -11,9 +11,11 @@ use tokio::time::{Instant, sleep_until};
 use tracing::{info, warn};
 
 use super::Stopped;
+use super::admin::Costs;
 use super::handle::Message;
 use super::leadership::Fence;
 use super::queue::{LaneKey, Queue, Slot};
+use super::tasks::events::Recorder;
 use crate::armada::client::Client;
 use crate::config::Config;
 use crate::core::Core;
@@ -45,6 +47,8 @@ pub struct Driver {
     scope: Scope,
     cluster: Cluster,
     notes: Option<mpsc::Sender<Note>>,
+    pub costs: Costs,
+    pub recorder: Option<Recorder>,
     pub scheduler: Client,
     inbox: mpsc::Receiver<Message>,
     calls: Queue<(RunId, Call)>,
@@ -83,6 +87,8 @@ impl Driver {
             scope,
             cluster,
             notes,
+            costs: Costs::default(),
+            recorder: None,
             inbox,
             in_flight: JoinSet::new(),
             slow_namespaces: BTreeSet::new(),
@@ -162,6 +168,7 @@ impl Driver {
     fn act(&mut self) {
         if !self.was_active && self.core.is_active() {
             self.was_active = true;
+            self.costs.begin(now());
             let (nodes, runs) = (self.core.nodes().count(), self.core.runs().size_hint().0);
             info!(nodes, runs, "Listed the cluster; asking for work");
         }
@@ -210,7 +217,7 @@ impl Driver {
                         (Input::NodeAnswer { call, result }, None)
                     });
                 }
-                Action::Note(note) => self.note(note),
+                Action::Note(note) => self.note(note, time),
             }
         }
         while let Some((slot, (run, call))) = self.calls.pop(Instant::now()) {
@@ -245,10 +252,14 @@ impl Driver {
         self.in_flight.spawn(self.fence.guard(call));
     }
 
-    fn note(&self, note: Note) {
-        match &self.notes {
-            Some(notes) => drop(notes.try_send(note)),
-            None => super::admin::note(&note),
+    fn note(&mut self, note: Note, now: Time) {
+        if let Some(notes) = &self.notes {
+            return drop(notes.try_send(note));
+        }
+        super::admin::note(&note);
+        self.costs.note(&note, &self.core, now);
+        if let Some(recorder) = &mut self.recorder {
+            recorder.note(&note, now);
         }
     }
 }

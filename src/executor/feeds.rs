@@ -85,6 +85,7 @@ pub async fn pod_events(cluster: Cluster, core: Handle) {
         let change = watcher.next().await;
         watch_heard(Watch::Events);
         let input = match change {
+            Change::Applied(event) if event.is_slipways() => continue,
             Change::Applied(event) if is_ours(&event.subject.name) => Input::Event(Box::new(event)),
             Change::Listed { .. } => Input::EventsListed,
             _ => continue,
@@ -97,7 +98,9 @@ pub async fn pod_events(cluster: Cluster, core: Handle) {
 pub async fn node_events(cluster: Cluster, core: Handle) {
     let mut watcher = cluster.watch::<Event>(Query::events().fields("involvedObject.kind=Node"));
     loop {
-        if let Change::Applied(event) = watcher.next().await {
+        if let Change::Applied(event) = watcher.next().await
+            && !event.is_slipways()
+        {
             core.send(Input::Event(Box::new(event))).await;
         }
     }

@@ -5,6 +5,7 @@ mod driver;
 mod feeds;
 mod handle;
 pub mod leadership;
+pub mod ledger;
 mod queue;
 pub mod tasks;
 
@@ -22,6 +23,7 @@ use crate::kubernetes::client::Cluster;
 use crate::model::Scope;
 use driver::Driver;
 use leadership::Fence;
+use tasks::events::Recorder;
 
 /// Inputs that may wait for the core. Beyond that, the watches wait.
 const INBOX: usize = 256;
@@ -42,7 +44,8 @@ pub struct Executor {
 }
 
 impl Executor {
-    /// `notes` gets the notes in place of the log and the metrics, and misses those that find it full.
+    /// `notes` gets the notes in place of the log, the metrics and Kubernetes Events, and misses
+    /// those that find it full.
     pub fn new(
         config: Arc<Config>,
         scope: Scope,
@@ -51,6 +54,7 @@ impl Executor {
     ) -> anyhow::Result<Self> {
         let (sender, inbox) = mpsc::channel(INBOX);
         let core = Handle(sender);
+        let writes_events = config.slipway.kubernetes_events && notes.is_none();
         let driver = Driver::new(config.clone(), scope, cluster.clone(), notes, inbox)?;
         let ((barriers, awaited), fence) = (mpsc::channel(2), driver.fence.clone());
         let mut executor =
@@ -58,6 +62,11 @@ impl Executor {
         executor.spawn("pod watch", feeds::pods(cluster.clone(), core.clone(), awaited));
         executor.spawn("node watch", feeds::nodes(cluster.clone(), core.clone()));
         executor.spawn("event watch", feeds::pod_events(cluster.clone(), core.clone()));
+        if writes_events {
+            let (recorder, writer) = Recorder::new(cluster.clone());
+            executor.driver.recorder = Some(recorder);
+            executor.spawn("writer of Events", writer);
+        }
         let has_signals = config.slipway.node_signals.iter().any(|it| it.event.is_some());
         if config.application.debug_events.enabled || has_signals {
             executor.spawn("node event watch", feeds::node_events(cluster, core));
@@ -73,6 +82,10 @@ impl Executor {
 
     pub fn handle(&self) -> Handle {
         self.handle.clone()
+    }
+
+    pub fn ledger(&self) -> admin::SharedLedger {
+        self.driver.costs.ledger.clone()
     }
 
     pub fn scheduler(&self) -> crate::armada::client::Client {
@@ -100,14 +113,17 @@ impl Executor {
             let _ = stop.send(());
             std::future::pending().await
         };
-        tokio::select! {
+        let stopped = tokio::select! {
             biased;
             Some(ended) = driver.join_next() => ended.context("the core's task died")?,
             Some(ended) = self.tasks.join_next() => {
                 bail!("the {} ended", ended.context("a task died")?)
             }
             never = ask_to_stop => never,
-        }
+        };
+        // The process may exit before an aborted task is dropped, and one of them removes a socket.
+        self.tasks.shutdown().await;
+        stopped
     }
 }
 

@@ -72,6 +72,12 @@ declare! {
         "Pods whose deletion was forced.";
     TERMINATED_IN_TIME: "armada_executor_pod_terminated_within_grace_period_total" ["pool"]
         "Deleted pods that went within their grace period.";
+    LOST_DEVICE_SECONDS: "slipway_lost_device_seconds_total" ["queue", "rule", "blame", "resource"]
+        "Devices of pods that failed, times the seconds from their creation to their end.";
+    NODE_FAULTS: "slipway_node_faults_total" ["node"] "Failures that blame a node.";
+    JOBS_SAVED: "slipway_jobs_saved_total" [] "Jobs that succeeded after a retry.";
+    KUBERNETES_EVENTS: "slipway_kubernetes_events_total" ["result"]
+        "Kubernetes Events that were written, failed or were dropped.";
     VERDICTS: "slipway_verdicts_total" ["verdict", "rule", "blame"]
         "Verdicts that became binding.";
     RUNS_ENDED: "slipway_runs_ended_total" ["outcome"]

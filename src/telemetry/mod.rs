@@ -1,6 +1,7 @@
 //! The instruments: logs, metrics and traces. They know nothing of what they measure.
 
 mod api_calls;
+mod bounded;
 pub mod grpc_calls;
 pub mod health;
 pub mod log;
@@ -10,6 +11,7 @@ pub mod process;
 pub mod traces;
 
 pub use api_calls::ApiCall;
+pub use bounded::BoundedCounter;
 pub use grpc_calls::{Contact, GrpcCall, Method};
 pub use health::{Watch, watch_heard};
 pub use outage::Outage;

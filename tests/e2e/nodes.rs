@@ -79,6 +79,10 @@ async fn as_the_chart_installs_it_one_job_meets_a_broken_device_plugin_however_l
         "{listed}"
     );
 
+    let report = kubectl("-n armada exec deployment/slipway -- /app/executor report");
+    assert!(report.contains("Failures") && !report.contains("Messages are left out"), "{report}");
+    assert!(kubectl("describe node node-1").contains(" ProbeFailed "));
+
     lab.break_gpus("node-1", GpuFault::None);
     let mended = Instant::now();
     eventually("the condition is gone", async || condition(&lab).await.is_none()).await;

@@ -57,6 +57,7 @@ Takes the root and a dotted path. Gives "=" and the value, or nothing if it is u
 
 {{/* The chart's own defaults, which are passed as variables where the values set nothing. */}}
 {{- define "slipway.defaults" -}}
+slipway.kubernetesEvents: "true"
 slipway.leaderElection.enabled: "true"
 slipway.leaderElection.name: {{ include "slipway.name" . | quote }}
 slipway.quarantine.probe.enabled: "true"

@@ -65,6 +65,10 @@ spec:
               valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
             - name: POD_NAME
               valueFrom: {fieldRef: {fieldPath: metadata.name}}
+            {{- if not (contains `"XDG_RUNTIME_DIR"` (toJson .Values.env)) }}
+            # For the socket of `slipway report`. An emptyDir would make a drain of the node ask for a flag.
+            - {name: XDG_RUNTIME_DIR, value: /dev/shm}
+            {{- end }}
             {{- range $key, $value := include "slipway.defaults" . | fromYaml }}
             {{- if not (include "slipway.given" (list $ $key)) }}
             - {name: {{ include "slipway.variable" $key }}, value: {{ quote $value }}}

@@ -23,6 +23,9 @@ rules:
   {{- if include "slipway.setting" (list . "slipway.quarantine.nodeCondition") }}
   - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
   {{- end }}
+  {{- if include "slipway.setting" (list . "slipway.kubernetesEvents") }}
+  - {apiGroups: [""], resources: [events], verbs: [create]}
+  {{- end }}
   {{- if include "slipway.setting" (list . "kubernetes.impersonateUsers") }}
   - {apiGroups: [""], resources: [users, groups], verbs: [impersonate]}
   {{- end }}

@@ -42,6 +42,11 @@ const PACKAGES: &[Package] = &[
         sha256: "3ffe57d53a8e727ac8c896efad0c2cd334bda2aa9d79332a0b63beccbbff693b",
         programs: &["helm"],
     },
+    Package {
+        file: "prometheus-2.34.0-ha8f183a_0.tar.bz2",
+        sha256: "8fa3d0b91d722c2e98ce9f74f497f9e5a7134f60cd9454766a84bd887b948954",
+        programs: &["prometheus"],
+    },
 ];
 
 pub fn package_with(program: &str) -> Option<&'static Package> {

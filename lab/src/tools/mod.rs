@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 
 /// The path of one of the lab's programs, such as `kubectl` or `helm`. It blocks while it fetches.
 ///
-/// The directories in `SLIPWAY_LAB_PATH` come first. Kubernetes' programs, etcd and helm are also taken from `PATH`;
+/// The directories in `SLIPWAY_LAB_PATH` come first. Those from conda-forge are also taken from `PATH`;
 /// the container runtime is not, since its parts must fit each other.
 pub fn program(name: &str) -> Result<PathBuf> {
     if let Some(path) = search("SLIPWAY_LAB_PATH", name) {

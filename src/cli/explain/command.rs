@@ -8,10 +8,13 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, anyhow, bail};
 use futures::StreamExt;
+use futures::future::OptionFuture;
 
 use crate::cli::explain::{self, Explainer, Paste, Pasted, Report, Tracker};
-use crate::cli::{Global, Output, test};
+use crate::cli::report::{self, Onlooker};
+use crate::cli::{Global, Output, Signals, test};
 use crate::config::input;
+use crate::executor::ledger::Period;
 use crate::kubernetes::client::{Change, Cluster, Query};
 use crate::model::{Event, Node, Pod, Time};
 
@@ -35,6 +38,9 @@ pub struct Args {
     /// With --watch, only pods with these labels, such as `armada_job_id`
     #[arg(long, short = 'l', value_name = "LABELS", requires = "watch")]
     selector: Option<String>,
+    /// With --watch, print what `slipway report` prints when the watch is interrupted
+    #[arg(long, requires = "watch")]
+    report: bool,
     /// Judge as of this time, such as 2025-01-01T12:00:00Z
     #[arg(long, value_name = "TIME", conflicts_with = "watch", value_parser = time)]
     at: Option<Time>,
@@ -58,8 +64,8 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     let connect = Cluster::connect(&config.kubernetes);
     let paste = match &args.pod {
         Some(pod) => fetch(&connect.await?, pod, args.namespace.as_deref()).await?,
-        None if args.watch => return watch(&connect.await?, &args, explainer, printer).await,
-        None => read(args.file.as_deref())?,
+        None if args.watch => return watch(&connect.await?, &args, explainer, global).await,
+        None => read_file(args.file.as_deref())?,
     };
     if let Some(file) = &args.save_test {
         test::save(file, &paste, &config, &global.config)?;
@@ -70,7 +76,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn read(file: Option<&Path>) -> anyhow::Result<Paste> {
+pub fn read_file(file: Option<&Path>) -> anyhow::Result<Paste> {
     if file.is_none() && io::stdin().is_terminal() {
         bail!("explain needs a FILE, --pod NS/NAME or --watch");
     }
@@ -94,7 +100,8 @@ async fn fetch(cluster: &Cluster, pod: &str, namespace: Option<&str>) -> anyhow:
     let pod =
         pod.with_context(|| format!("there is no pod {name} in the namespace {namespace}"))?;
     let query = Query::events().within(namespace).fields(format!("involvedObject.uid={}", pod.uid));
-    let events = cluster.list(&query).await.context("cannot read the pod's events")?;
+    let mut events = cluster.list(&query).await.context("cannot read the pod's events")?;
+    events.retain(|event: &Event| !event.is_slipways());
     Ok(Pasted { pod, events }.into())
 }
 
@@ -102,8 +109,9 @@ async fn watch(
     cluster: &Cluster,
     args: &Args,
     explainer: Explainer,
-    mut printer: Printer,
+    global: &Global,
 ) -> anyhow::Result<ExitCode> {
+    let mut printer = Printer { output: global.output, printed: false };
     let within = |query: Query| args.namespace.iter().fold(query, Query::within);
     let pods = within(Query::pods()).labels(args.selector.as_deref().unwrap_or_default());
     let events = within(Query::events()).fields("involvedObject.kind=Pod");
@@ -121,6 +129,8 @@ async fn watch(
         Ok(Ok(nodes)) => nodes.into_iter().for_each(|node| tracker.node_seen(node)),
         _ => eprintln!("The nodes cannot be listed, so all count as one pool and type."),
     }
+    tracker.onlooker = args.report.then(|| Onlooker::since(now()));
+    let mut signals = args.report.then(Signals::listen).transpose()?;
     let (mut has_pods, mut has_events, mut announced) = (false, false, false);
     loop {
         // A verdict on half of the evidence would be wrong.
@@ -150,8 +160,17 @@ async fn watch(
                 Change::Listing | Change::Alive => {}
             },
             () = tokio::time::sleep(pause.unwrap_or_default()), if pause.is_some() => {}
+            Some(()) = OptionFuture::from(signals.as_mut().map(Signals::next)) => break,
         }
     }
+    if let Some(onlooker) = tracker.onlooker {
+        if printer.printed && global.output == Output::Text {
+            writeln!(io::stdout())?;
+        }
+        let until = now();
+        report::print(&onlooker.summary(Period { until, ..Period::ALL }, until), global)?;
+    }
+    Ok(ExitCode::SUCCESS)
 }
 
 struct Printer {

@@ -168,7 +168,7 @@ impl Found {
             }));
         }
         let mut by_name: HashMap<&str, Vec<&Event>> = HashMap::new();
-        for event in &self.events {
+        for event in self.events.iter().filter(|event| !event.is_slipways()) {
             by_name.entry(&event.subject.name).or_default().push(event);
         }
         let pair = |pod: Pod| {

@@ -9,7 +9,7 @@ use super::Paste;
 use crate::config::{self, Config, JobPolicies};
 use crate::core::Survey;
 use crate::model::annotations::{AttemptHistory, Decision, Outcome, RestartCounts};
-use crate::model::{Blame, Event, NodeName, Phase, Pod, Ran, Scope, Text, Time};
+use crate::model::{Blame, Event, NodeName, Phase, Pod, Ran, Scope, Symptom, Text, Time};
 use crate::rules::{
     Action, Ask, Case, Category, Confirmation, Layer, Policy, PolicyError, Rules, Verdict,
 };
@@ -49,6 +49,8 @@ pub struct Report {
     #[serde(rename = "trail")]
     pub history: AttemptHistory,
     pub notes: Vec<String>,
+    #[serde(skip)]
+    pub symptom: Option<Arc<Symptom>>,
 }
 
 #[derive(Debug, Serialize)]
@@ -142,6 +144,10 @@ impl Explainer {
                 .push("The retry that is written on the pod is void: it ran further since.".into());
         }
         let judged = verdict.action != Action::None;
+        // The failure of a deleted pod gets one of Armada's own categories.
+        let is_labelled = verdict.action == Action::Retry
+            || (verdict.action == Action::Fail && pod.deletion.is_none());
+        let default = self.rules.default_category(pod, &verdict.rule, verdict.blame);
         let report = Report {
             namespace: pod.namespace.clone(),
             pod: pod.name.clone(),
@@ -166,7 +172,8 @@ impl Explainer {
             peers: verdict.evidence,
             matched: verdict.matched,
             hint: verdict.hint,
-            category: verdict.category,
+            category: verdict.category.or(default.filter(|_| is_labelled)),
+            symptom: verdict.symptom,
             recorded: None,
             history: pod
                 .annotations

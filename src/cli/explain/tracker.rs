@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::{Explainer, Report};
+use crate::cli::report::Onlooker;
 use crate::model::{Blame, Event, Node, Pod, Ran, Text, Time, Uid};
 use crate::rules::{Action, progress};
 
@@ -10,6 +11,8 @@ const EVENTS_PER_POD: usize = 64;
 
 pub struct Tracker {
     explainer: Explainer,
+    /// Sees every verdict, for a report at the end.
+    pub onlooker: Option<Onlooker>,
     pods: HashMap<Uid, Followed>,
     /// By the UID of their pod, which may not have been seen yet.
     events: HashMap<Uid, Vec<Event>>,
@@ -28,8 +31,8 @@ struct Followed {
 
 impl Tracker {
     pub fn new(explainer: Explainer) -> Self {
-        let (changed, agenda) = Default::default();
-        Self { explainer, pods: HashMap::new(), events: HashMap::new(), changed, agenda }
+        let (pods, events, changed, agenda) = Default::default();
+        Self { explainer, onlooker: None, pods, events, changed, agenda }
     }
 
     pub fn node_seen(&mut self, node: Node) {
@@ -47,6 +50,7 @@ impl Tracker {
     pub fn pod_gone(&mut self, uid: &Uid) {
         self.schedule(uid, None);
         self.explainer.survey.forget_pod(uid);
+        self.onlooker.iter_mut().for_each(|it| it.forget(uid));
         self.pods.remove(uid);
         self.events.remove(uid);
     }
@@ -59,6 +63,9 @@ impl Tracker {
     }
 
     pub fn event_changed(&mut self, event: Event) {
+        if event.is_slipways() {
+            return;
+        }
         let uid = event.subject.uid.clone();
         let events = self.events.entry(uid.clone()).or_default();
         events.retain(|other| other.uid != event.uid);
@@ -110,11 +117,13 @@ impl Tracker {
     /// The next verdict that is news: a fault, a change in one, or the recovery from one.
     pub fn poll(&mut self, now: Time) -> Option<Report> {
         self.take_in_changes(now);
+        self.onlooker.iter_mut().for_each(|it| it.tick(now));
         while let Some((_, uid)) = self.agenda.first().filter(|(due, _)| *due <= now).cloned() {
             self.schedule(&uid, None);
             let followed = self.pods.get_mut(&uid)?;
             let events = self.events.get(&uid).map_or(&[][..], Vec::as_slice);
             let report = self.explainer.explain(&followed.pod, events, followed.ran, now);
+            self.onlooker.iter_mut().for_each(|it| it.see(&followed.pod, &report));
             // Its executor is stopping it, most often because the job was cancelled.
             let dismissed =
                 followed.pod.annotations.deletion_requested && report.recorded.is_none();

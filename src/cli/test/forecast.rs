@@ -88,7 +88,12 @@ impl fmt::Display for Forecast {
             write!(f, " after {}", format_duration(self.after))?;
         }
         write!(f, ", blame {blame}, rule {}", self.rule)?;
-        self.category.iter().try_for_each(|category| write!(f, ", category {category}"))
+        // A default category only repeats the blame and the rule.
+        let is_telling = |it: &&String| it.split_once('/').is_none_or(|(_, sub)| sub != self.rule);
+        self.category
+            .iter()
+            .filter(is_telling)
+            .try_for_each(|category| write!(f, ", category {category}"))
     }
 }
 

@@ -1,4 +1,5 @@
-//! `/health`, `/status` and `/nodes` on one port, `/metrics` on another. All are read-only.
+//! `/health`, `/status`, `/nodes` and `/report` on one port, `/metrics` on another. All are
+//! read-only, and neither port serves text that a job wrote.
 
 use std::collections::HashMap;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
@@ -10,19 +11,20 @@ use axum::extract::State;
 use axum::response::IntoResponse;
 use axum::routing::get;
 use axum::{Json, Router};
-use http::{StatusCode, header};
+use http::{StatusCode, Uri, header};
 use prometheus::{Registry, TextEncoder};
 use tokio::net::TcpListener;
 use tokio::sync::{Mutex, watch};
 use tracing::info;
 
 use super::census::Census;
-use super::{Report, connections};
+use super::{Report, SharedLedger, connections};
 use crate::config::Config;
 use crate::core::Core;
 use crate::core::status::NodeReport;
 use crate::executor::Handle;
 use crate::executor::leadership::Standing;
+use crate::executor::ledger::{Period, Summary};
 use crate::executor::tasks::usage::Latest;
 use crate::model::Text;
 use crate::telemetry::health::Freshness;
@@ -41,6 +43,7 @@ pub struct Server {
 
 struct Shared {
     core: Handle,
+    ledger: SharedLedger,
     usage: watch::Receiver<Latest>,
     standing: watch::Receiver<Standing>,
     cluster: String,
@@ -63,17 +66,28 @@ impl Server {
     pub async fn serve(
         self,
         core: Handle,
+        ledger: SharedLedger,
         usage: watch::Receiver<Latest>,
         standing: watch::Receiver<Standing>,
     ) {
         metrics::start_at_zero();
         let (cluster, started, groups_seen) = (self.cluster, SystemTime::now(), Mutex::default());
-        let shared = Arc::new(Shared { core, usage, standing, cluster, started, groups_seen });
+        let shared =
+            Arc::new(Shared { core, ledger, usage, standing, cluster, started, groups_seen });
         let http = Router::new().route("/health", get(health)).route("/status", get(status));
-        let http = http.route("/nodes", get(nodes));
+        let report = |with_messages| get(move |shared, uri| report(shared, uri, with_messages));
+        let http = http.route("/nodes", get(nodes)).route("/report", report(false));
+        #[cfg(unix)]
+        let private = super::socket::serve(
+            self.http.local_addr().map_or(0, |address| address.port()),
+            Router::new().route("/report", report(true)).with_state(shared.clone()),
+        );
+        #[cfg(not(unix))]
+        let private = async {};
         let metrics = Router::new().route("/metrics", get(scrape));
         tokio::join!(
             connections::serve(self.http, http.with_state(shared.clone())),
+            private,
             connections::serve(self.metrics, metrics.with_state(shared)),
         );
     }
@@ -124,6 +138,26 @@ async fn status(State(shared): State<Arc<Shared>>) -> Result<Json<Report>, Unava
 async fn nodes(State(shared): State<Arc<Shared>>) -> Result<Json<Vec<NodeReport>>, Unavailable> {
     let reports = shared.read(|core| core.node_reports(SystemTime::now().into())).await?;
     reports.map(Json).ok_or_else(|| unavailable("this is not the active executor"))
+}
+
+async fn report(
+    State(shared): State<Arc<Shared>>,
+    uri: Uri,
+    with_messages: bool,
+) -> Result<Json<Summary>, (StatusCode, String)> {
+    let mut period = Period { until: SystemTime::now().into(), ..Period::ALL };
+    for (name, value) in form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes()) {
+        match (&*name, value.parse()) {
+            ("since", Ok(time)) => period.since = time,
+            ("until", Ok(time)) => period.until = time,
+            _ => {
+                let advice = "takes only `since` and `until`, each a time in RFC 3339\n";
+                return Err((StatusCode::BAD_REQUEST, advice.into()));
+            }
+        }
+    }
+    let summary = shared.ledger.lock().as_ref().map(|it| it.summary(period, with_messages));
+    summary.map(Json).ok_or_else(|| unavailable("this is not the active executor"))
 }
 
 async fn scrape(State(shared): State<Arc<Shared>>) -> Result<impl IntoResponse, Unavailable> {

@@ -5,6 +5,7 @@ mod call;
 mod connect;
 mod coordination;
 mod error;
+mod events;
 mod list;
 mod nodes;
 mod pods;
@@ -29,12 +30,12 @@ use tracing::{info, warn};
 
 pub use coordination::{ObjectName, own_name};
 pub use query::Query;
+pub use throttle::Throttle;
 pub use watch::Change;
 
 use crate::config::Kubernetes;
 use crate::model::{ApiError, ErrorKind};
 use crate::telemetry::ApiCall;
-use throttle::Throttle;
 
 const DEADLINE: Duration = Duration::from_secs(40);
 /// The server gives up first, so that no write lands after its caller has stopped waiting. It allows

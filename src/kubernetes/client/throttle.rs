@@ -1,4 +1,4 @@
-//! The limit that `kubernetes.QPS` and `kubernetes.Burst` set.
+//! A limit on the rate of calls, such as `kubernetes.QPS` and `kubernetes.Burst` set.
 
 use std::time::Duration;
 

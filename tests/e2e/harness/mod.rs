@@ -3,6 +3,7 @@
 pub mod chart;
 mod clusters;
 mod process;
+mod prometheus;
 mod proxy;
 mod stack;
 mod webhook;
@@ -12,6 +13,7 @@ use std::time::{Duration, Instant};
 
 pub use self::clusters::{Lab, real, simulated, start};
 pub use self::process::Process;
+pub use self::prometheus::Prometheus;
 pub use self::proxy::{ApiFaults, Proxy};
 pub use self::stack::{Replica, Stack, pod_of};
 pub use self::webhook::Webhook;
@@ -30,6 +32,13 @@ pub fn binary() -> PathBuf {
 /// Resolves a relative path from the root of the repository.
 pub fn in_checkout(path: impl AsRef<Path>) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().join(path)
+}
+
+/// The body of the reply, whatever its status.
+pub async fn get(url: &str) -> String {
+    let url = if url.contains("://") { url.to_owned() } else { format!("http://{url}") };
+    let client = reqwest::Client::builder().no_proxy().timeout(PATIENCE).build().unwrap();
+    client.get(url).send().await.unwrap().text().await.unwrap()
 }
 
 /// Waits until `check` gives a value, and panics if it never does.

@@ -40,6 +40,10 @@ impl Replica {
         http_get(self.metrics_port, "/metrics").unwrap()
     }
 
+    pub fn metrics_address(&self) -> String {
+        format!("127.0.0.1:{}", self.metrics_port)
+    }
+
     /// For `slipway status --url`.
     pub fn address(&self) -> String {
         format!("127.0.0.1:{}", self.http_port)
@@ -182,6 +186,11 @@ impl Stack {
     pub async fn status_when(&self, what: &str, check: impl Fn(&Value) -> bool) -> Value {
         let status = || serde_json::from_str(&http_get(self.http_port, "/status")?).ok();
         eventually_some(what, async || status().filter(&check)).await
+    }
+
+    /// Those of `httpPort` and `metric.port`.
+    pub fn addresses(&self) -> [String; 2] {
+        [self.http_port, self.metrics_port].map(|port| format!("127.0.0.1:{port}"))
     }
 
     /// The status code of `/health`.

@@ -1,0 +1,88 @@
+//! `slipway report`: what failures cost, from a running executor or from saved pods.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::{Duration, SystemTime};
+
+use anyhow::ensure;
+
+use super::{onlooker, render};
+use crate::cli::explain::{self, Paste};
+use crate::cli::{Global, remote};
+use crate::config::parse_duration;
+use crate::executor::ledger::{Period, Summary};
+use crate::model::Time;
+
+const DEFAULT_PERIOD: Duration = Duration::from_hours(24);
+const DEFAULT_TOP: usize = 10;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Output of `kubectl get pod,events`, to read in place of an executor; `-` is standard input
+    #[arg(conflicts_with = "url")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    executor: remote::Args,
+    /// The period's start: how long ago, such as 12h, or a time [default: 24h before its end; all of a file]
+    #[arg(long, value_name = "WHEN", value_parser = when)]
+    since: Option<When>,
+    /// Its end, likewise [default: now; the latest time in a file]
+    #[arg(long, value_name = "WHEN", value_parser = when)]
+    until: Option<When>,
+    /// How many rows each table shows; JSON has them all
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_TOP)]
+    top: usize,
+}
+
+#[derive(Clone, Copy)]
+enum When {
+    Ago(Duration),
+    At(Time),
+}
+
+fn when(text: &str) -> Result<When, &'static str> {
+    (text.parse().map(When::At).or_else(|_| parse_duration(text).map(When::Ago))).map_err(|_| {
+        "expected a duration in h, m or s, such as 48h, or a time with its zone, such as 2025-01-01T12:00:00Z"
+    })
+}
+
+pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
+    let mut notes = Vec::new();
+    let summary = if args.files.is_empty() {
+        let period = args.period(SystemTime::now().into(), DEFAULT_PERIOD)?;
+        let route = format!("report?since={}&until={}", period.since, period.until);
+        args.executor.ensure_active(global).await?;
+        let summary: Summary = args.executor.get_privately(&route, global).await?;
+        notes.extend((summary.since > period.since).then_some(render::RECORD_IS_SHORTER));
+        summary
+    } else {
+        let config = global.load_config()?.config;
+        let mut paste = Paste { pods: Vec::new(), nodes: Vec::new() };
+        for file in &args.files {
+            let more = explain::read_file(Some(file))?;
+            paste.pods.extend(more.pods);
+            paste.nodes.extend(more.nodes);
+        }
+        let saved = onlooker::latest_time(&paste);
+        onlooker::survey(&config, paste, saved)?.summary(args.period(saved, Duration::MAX)?, saved)
+    };
+    remote::print(&summary, &render::lines(&summary, &notes, args.top), global)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn print(summary: &Summary, global: &Global) -> anyhow::Result<()> {
+    remote::print(summary, &render::lines(summary, &[], DEFAULT_TOP), global)
+}
+
+impl Args {
+    fn period(&self, now: Time, length: Duration) -> anyhow::Result<Period> {
+        let time = |when| match when {
+            When::Ago(duration) => now - duration,
+            When::At(time) => time,
+        };
+        let until = self.until.map_or(now, time);
+        let since = self.since.map_or(until - length, time).max(Time::EPOCH);
+        ensure!(since <= until, "the period would begin at {since}, after its end at {until}");
+        Ok(Period { since, until })
+    }
+}

@@ -1,0 +1,10 @@
+//! `slipway report`. Only `command` does I/O.
+
+mod command;
+mod onlooker;
+mod render;
+#[cfg(test)]
+mod tests;
+
+pub use command::{Args, print, run};
+pub use onlooker::Onlooker;

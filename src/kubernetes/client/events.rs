@@ -1,0 +1,39 @@
+//! Writes Kubernetes Events.
+
+use http::Request;
+use http::header::CONTENT_TYPE;
+use http_body_util::BodyExt;
+use serde_json::json;
+
+use super::{Cluster, Query, own_name};
+use crate::kubernetes::codec::decode::JSON;
+use crate::model::{ApiError, Event, Subject};
+
+impl Cluster {
+    /// It takes nothing from `kubernetes.QPS`, for which a verdict might then have to wait.
+    pub async fn create_event(&self, event: &Event) -> Result<(), ApiError> {
+        let Subject { kind, namespace, name, uid, .. } = &event.subject;
+        // A name may be as long as that of its subject, and no longer.
+        let prefix = name[..name.floor_char_boundary(200)].trim_end_matches(['.', '-']);
+        let body = json!({
+            "metadata": {"name": format!("{prefix}.{}", uuid::Uuid::new_v4().simple())},
+            "involvedObject":
+                {"apiVersion": "v1", "kind": kind, "namespace": namespace, "name": name, "uid": uid},
+            "type": if event.warning { "Warning" } else { "Normal" },
+            "reason": event.reason,
+            "message": event.message,
+            "source": {"component": event.source},
+            "reportingComponent": event.source,
+            "reportingInstance": own_name(),
+            "firstTimestamp": event.first_seen,
+            "lastTimestamp": event.last_seen,
+            "count": event.count,
+        });
+        let events =
+            Query::events().within(if namespace.is_empty() { "default" } else { namespace });
+        let request = Request::post(events.collection()).header(CONTENT_TYPE, JSON);
+        let response = self.start(request.body(serde_json::to_vec(&body)?)?, None);
+        self.within_deadline(async { Ok(response.await?.into_body().collect().await.map(drop)?) })
+            .await
+    }
+}
