@@ -37,3 +37,4 @@ mod soak;
 mod sweep;
 mod usage;
 mod verdicts;
+mod walkthrough;
