@@ -56,9 +56,9 @@ impl View<'_> {
         match self.run.options.on_lost_member {
             OnLostMember::Continue => draft.ending_now(Outcome::Fail, self.now),
             OnLostMember::Requeue if is_jobs_fault => {
-                let why = "the gang is not requeued, since it fails on other nodes too";
-                draft.decision.summary = format!("{}; {why}", draft.decision.summary);
-                draft.ending_now(Outcome::FailGang, self.now).adding(&format!("So {why}."))
+                let why = "gang is not requeued, since it fails on other nodes too";
+                draft.decision.summary = format!("{}; the {why}", draft.decision.summary);
+                draft.ending_now(Outcome::FailGang, self.now).adding(&format!("The {why}."))
             }
             OnLostMember::Stop => draft.ending_now(Outcome::FailGang, self.now),
             OnLostMember::Requeue => {
