@@ -49,15 +49,7 @@ fn the_demo_tells_its_story_and_says_which_nodes_it_used() {
     } else {
         "Using simulated nodes"
     };
-    for part in [
-        kind,
-        "GPU is lost",
-        "node-2",
-        "train",
-        "buggy",
-        "node-1 is quarantined",
-        "rank-1: gang requeued",
-    ] {
+    for part in [kind, "GPU is lost", "node-2", "train", "buggy", "gang requeued", "2 succeeded"] {
         assert!(text.contains(part), "{part:?} is missing from:\n{text}");
     }
 }
