@@ -70,14 +70,21 @@ impl World {
             let has_ended =
                 |it: &&JobRecord| it.is_finished() && self.gang_of(&it.id) == Some(gang);
             let ended = jobs.iter().find(has_ended)?;
-            Some((job.id.clone(), !job.runs.is_empty(), ended.status.clone()))
+            let is_podless = |run: &str| self.referee.podless.iter().any(|(it, _)| it == run);
+            let was_forgotten = ended
+                .runs
+                .last()
+                .is_some_and(|run| is_podless(&run.id) && run.has_conflicting_verdicts());
+            Some((job.id.clone(), !job.runs.is_empty(), ended.status.clone(), was_forgotten))
         });
-        for (job, was_requeued, status) in stranded.collect::<Vec<_>>() {
-            if !matches!(status, JobStatus::Cancelled | JobStatus::Preempted) {
+        for (job, was_requeued, status, was_forgotten) in stranded.collect::<Vec<_>>() {
+            if was_forgotten {
+                self.referee
+                    .count("exempt: a gang requeued after a member's verdict was forgotten");
+            } else if !matches!(status, JobStatus::Cancelled | JobStatus::Preempted) {
                 let detail = format!("job {job} is queued, and a member of its gang is {status:?}");
                 return self.referee.call(Check::WholeRequeue, detail);
-            }
-            if was_requeued {
+            } else if was_requeued {
                 self.referee.count("requeued members whose owner had cancelled another");
             }
             self.scheduler.cancel(&job);
