@@ -155,6 +155,11 @@ impl Member<'_> {
     }
 }
 
+/// Whether the loss of one member ends the runs of all.
+pub(super) fn acts_as_one(members: &[Member]) -> bool {
+    members.iter().any(|it| it.on_lost != OnLostMember::Continue)
+}
+
 /// Why the members that pass the test are being stopped.
 pub(super) fn first_story(members: &[Member], test: impl Fn(&Member) -> bool) -> Option<Story> {
     let marked = members.iter().filter(|it| test(it)).filter_map(|it| Some((it, it.decision?)));

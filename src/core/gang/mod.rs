@@ -45,6 +45,13 @@ struct Gang {
     plan: Plan,
 }
 
+impl Gang {
+    /// More of its leases may still come.
+    fn is_gathering(&self) -> bool {
+        self.missing > 0 && !self.split
+    }
+}
+
 impl Gangs {
     /// Adds a run to its gang, if it has one.
     pub fn enrol(&mut self, run: &Run) -> Option<GangNumber> {
@@ -135,7 +142,7 @@ impl Gangs {
         let mut affected = Vec::new();
         while let Some(number) = self.changed.pop_first() {
             let Some(gang) = self.all.get_mut(&number) else { continue };
-            if gang.members.is_empty() && (gang.missing == 0 || gang.split) {
+            if gang.members.is_empty() && !gang.is_gathering() {
                 self.remove(number);
             } else if gang.is_planned {
                 let members: Vec<Member> = gang.members.iter().filter_map(&member).collect();

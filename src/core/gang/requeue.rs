@@ -1,7 +1,7 @@
 //! A gang's way back to the scheduler's queue. See `docs/gangs.md`.
 
 use super::Gang;
-use super::member::{Member, NodeState, Story, first_story};
+use super::member::{Member, NodeState, Story, acts_as_one, first_story};
 use super::plan::{Delivery, Plan};
 use super::restart::{SPLIT, departure};
 use crate::config::OnLostMember;
@@ -36,8 +36,7 @@ impl Requeuer<'_> {
     pub fn instead_of(&self, plan: &Plan) -> Option<Plan> {
         let members = self.members;
         let may_move = |it: &Member| it.node != NodeState::Usable && self.obstacle().is_none();
-        let acts_as_one = members.iter().any(|it| it.on_lost != OnLostMember::Continue);
-        if let Some((counts, cause)) = plan.restart().filter(|_| acts_as_one) {
+        if let Some((counts, cause)) = plan.restart().filter(|_| acts_as_one(members)) {
             let stuck = members.iter().find(|it| it.needs_other_node());
             let member = stuck.or_else(|| {
                 members.iter().find(|it| it.node != NodeState::Usable).filter(|it| may_move(it))
@@ -83,7 +82,7 @@ impl Requeuer<'_> {
     /// `floor` is what a restart that is not on any pod yet would count.
     fn stop(&self, floor: RestartCounts, cause: Story) -> Plan {
         let (gang, members) = (self.gang, self.members);
-        if gang.missing > 0 && !gang.split {
+        if gang.is_gathering() {
             return Plan::Unsure;
         }
         if let Some(why) = self.obstacle() {
@@ -125,9 +124,7 @@ impl Requeuer<'_> {
         };
         let is_requeued = |it: &Member| requeue_of(it).is_some() && !it.is_reported;
         // The first to be cancelled would take its record along, so even hand-backs alone wait for all.
-        if (gang.missing > 0 && !gang.split)
-            || !members.iter().all(|it| has_ended(it) && !it.is_storing)
-        {
+        if gang.is_gathering() || !members.iter().all(|it| has_ended(it) && !it.is_storing) {
             return Delivery::NotYet;
         }
         let is_whole = gang.missing == 0 && departure(gang, members).is_none();

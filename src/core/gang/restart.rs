@@ -3,9 +3,8 @@
 use std::time::Duration;
 
 use super::Gang;
-use super::member::{Member, first_story, latest_counts};
+use super::member::{Member, acts_as_one, first_story, latest_counts};
 use super::plan::Plan;
-use crate::config::OnLostMember;
 use crate::model::Time;
 
 /// A status trails its container by up to a second. Waiting this long before stopping anyone lets
@@ -14,7 +13,7 @@ pub const SETTLE: Duration = Duration::from_secs(2);
 pub(super) const SPLIT: &str = "it is split across clusters, or some of its members have ended";
 
 pub(super) fn derive(gang: &Gang, members: &[Member], now: Time) -> Plan {
-    let is_gathering = gang.missing > 0 && !gang.split;
+    let is_gathering = gang.is_gathering();
     let Some(policy) = members.iter().filter_map(|m| m.policy).find(|p| p.asks_for_retries())
     else {
         return match is_gathering {
@@ -23,7 +22,7 @@ pub(super) fn derive(gang: &Gang, members: &[Member], now: Time) -> Plan {
         };
     };
     let target = latest_counts(members.iter().map(|member| member.next_counts));
-    let acts_as_one = members.iter().any(|it| it.on_lost != OnLostMember::Continue);
+    let acts_as_one = acts_as_one(members);
     let apart = |reason| Plan::Apart {
         counts: latest_counts(members.iter().filter(|it| it.is_launched).map(|it| it.counts)),
         reason,
