@@ -130,7 +130,7 @@ fn the_projects_own_configurations_are_valid() {
     let mut configs = vec![
         parse(&read("config/defaults.yaml")),
         parse(&read("examples/rules/executor.yaml")),
-        parse(&read("tests/released/0.1/config/every-key.yaml")),
+        parse(&read("tests/released/aef75c8/config/every-key.yaml")),
         json!({"slipway": {"rules": parse(&read("config/rules.yaml"))}}),
         parse(&read("charts/slipway/values.yaml"))["applicationConfig"].take(),
         Config::default().show(),

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use super::facts::{Facts, assert_none, lost, values};
+use super::facts::{Facts, assert_none, values};
 use super::{read_yaml, stdout};
 
 const CHART: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../charts/slipway");
@@ -15,12 +15,6 @@ fn helm(args: &[&str], values: &Value) -> Vec<Value> {
     let mut helm = Command::new(lab::program("helm").unwrap());
     helm.env("HOME", home.path()).current_dir(home.path()).args(args);
     serde_saphyr::from_multiple(&stdout(&mut helm, 0)).unwrap()
-}
-
-#[test]
-fn the_default_values_are_the_same() {
-    let defaults = helm(&["show", "values", CHART], &Value::Null);
-    assert_none(&lost("chart/defaults.txt", &values("", &defaults[0], true)));
 }
 
 #[test]

@@ -27,13 +27,28 @@ fn flags(command: &str) -> Facts {
 
 #[test]
 fn every_command_has_its_flags() {
-    let commands = ["", " run", " check-config", " status", " sweep", " release", " explain"];
-    let facts = commands.iter().flat_map(|name| flags(&format!("slipway{name}"))).collect();
+    let commands =
+        "run check-config status nodes report sweep release explain test schema completion";
+    let mut facts = flags("slipway");
+    facts.extend(commands.split(' ').flat_map(|name| flags(&format!("slipway {name}"))));
     assert_none(&lost("flags.txt", &facts));
 }
 
+#[test]
+fn test_reads_the_same_files_and_prints_the_same_keys() {
+    let keys = |args: &[&str], code| {
+        let mut command = offline();
+        command.current_dir(path("rule-tests")).args(["test", "-o", "json", "tests.yaml"]);
+        types("test", &stdout(command.args(args), code))
+    };
+    let mut facts = keys(&[], 0);
+    facts.extend(keys(&["--config=other.yaml"], 1));
+    facts.extend(keys(&["--baseline=other.yaml"], 1));
+    assert_none(&lost("json/test.txt", &facts));
+}
+
 #[tokio::test]
-async fn run_explain_release_and_sweep_print_the_same_keys() {
+async fn run_explain_report_release_and_sweep_print_the_same_keys() {
     let settings = json!({"slipway": {
         "jobPolicies": {"queues": ["*"]},
         "retry": {"inPlace": {"initialInterval": "100ms"}},
@@ -62,10 +77,12 @@ async fn run_explain_release_and_sweep_print_the_same_keys() {
     stack.lab.pod_in_phase("stray", "Failed").await;
     stack.lab.simulation().behave(|_| Behaviour::Silent);
     stack.lab.api().create_pod("waiting", stack.lab.pod_spec("exit 0")).await.unwrap();
-    pods::restore(&stack.lab, &pods::records()).await;
+    pods::restore(&stack.lab, &pods::records("174646b")).await;
     let pods = stack.lab.kubectl(&["get", "pods", "-o", "json"]).unwrap();
     std::fs::write(stack.lab.dir().join("pods.json"), pods).unwrap();
     facts.extend(keys(&["explain", "pods.json"], 0));
+    facts.extend(keys(&["report", "pods.json"], 0));
+    facts.extend(keys(&["report", path("rule-tests/pod.json").to_str().unwrap()], 0));
     facts.extend(keys(&["explain", "--pod=default/waiting", "--at=2000-01-01T00:00:00Z"], 0));
     let obstacle = json!({"metadata": {"finalizers": ["example.com/backup"]}});
     stack.lab.api().patch_pod(&pod_of("hand-back"), &obstacle).await.unwrap();

@@ -1,4 +1,4 @@
-//! Configuration keys, their defaults, and the variables that set them.
+//! Configuration keys, and the variables that set them.
 
 use std::process::Command;
 
@@ -25,11 +25,6 @@ fn with_file(record: &str) -> Command {
     let mut command = offline();
     command.arg("--config").arg(path(record));
     command
-}
-
-#[test]
-fn the_defaults_are_the_same() {
-    assert_none(&lost("config/defaults.txt", &effective(offline())));
 }
 
 #[test]

@@ -15,6 +15,9 @@ pub fn describe(received: &Received) -> Option<Value> {
         EventKind::Preempted => "preempted",
         EventKind::Returned { attempted: true } => "returned",
         EventKind::Returned { attempted: false } => "returned for free",
+        EventKind::Requeued { sequence } => {
+            return Some(json!({"kind": "requeued", "sequence": sequence}));
+        }
         _ => return None,
     };
     let time = received.event.created.map(|time| time.to_string());

@@ -8,16 +8,19 @@ use serde_json::Value;
 pub type Facts = BTreeSet<String>;
 
 /// The keys whose text is one of a few words, on which scripts depend.
-const ENUMS: [&str; 11] = [
+const ENUMS: [&str; 14] = [
     "actions[]",
     "asks",
     "blame",
+    "ending",
+    "grounds",
     "kind",
     "layer",
     "level",
     "outcome",
     "phase",
     "ran",
+    "state",
     "then",
     "verdict",
 ];
@@ -67,7 +70,7 @@ pub fn lost(record: &str, facts: &Facts) -> Vec<String> {
 }
 
 pub fn assert_none(lost: &[String]) {
-    assert!(lost.is_empty(), "no longer as in 0.1:\n{}", lost.join("\n"));
+    assert!(lost.is_empty(), "no longer as released:\n{}", lost.join("\n"));
 }
 
 /// Waits until `check` finds nothing lost. Unlike `eventually`, it names what is still missing.

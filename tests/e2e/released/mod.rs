@@ -1,4 +1,4 @@
-//! Holds the binary and the chart to the records of release 0.1. See tests/released/README.md.
+//! Holds the binary and the chart to the records of earlier releases. See tests/released/README.md.
 
 mod chart;
 mod commands;
@@ -6,6 +6,7 @@ mod configuration;
 mod event;
 mod facts;
 mod pods;
+mod quarantines;
 mod telemetry;
 
 use std::path::{Path, PathBuf};
@@ -20,8 +21,11 @@ use crate::harness::{self, Lab, pod_of};
 /// The crate's only public function.
 const _: fn() -> ExitCode = slipway::cli::main;
 
+/// The latest release, by its commit. Of earlier ones, only what they stored is kept.
+const RELEASE: &str = "aef75c8";
+
 fn path(record: impl AsRef<Path>) -> PathBuf {
-    harness::in_checkout("tests/released/0.1").join(record)
+    harness::in_checkout("tests/released").join(RELEASE).join(record)
 }
 
 fn read(record: impl AsRef<Path>) -> String {
@@ -53,6 +57,19 @@ static HTTP: LazyLock<reqwest::Client> = LazyLock::new(|| {
     let _ = rustls::crypto::ring::default_provider().install_default();
     reqwest::Client::builder().no_proxy().pool_max_idle_per_host(0).build().unwrap()
 });
+
+/// The settings under which an executor reads the ConfigMap of [`restore_state`].
+fn state_settings() -> Value {
+    json!({"configMap": "slipway-state", "namespace": "default"})
+}
+
+/// Puts a recorded state ConfigMap in place of any that the cluster has.
+async fn restore_state(lab: &Lab, text: &str) {
+    let maps = "/api/v1/namespaces/default/configmaps";
+    let _ = lab.api().delete(&format!("{maps}/slipway-state")).await;
+    let map = json!({"metadata": {"name": "slipway-state"}, "data": {"state.json": text}});
+    lab.api().create(maps, &map).await.unwrap();
+}
 
 /// Writes or removes a job's pod in etcd, past the API server, which would change its UID and times.
 async fn store(lab: &Lab, job: &str, pod: Option<&Value>) {

@@ -1,4 +1,4 @@
-//! An upgrade: the executor starts on the pods that 0.1 left behind.
+//! An upgrade: the executor starts on the pods and verdicts that a release left behind.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -8,16 +8,22 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use super::facts::{Facts, assert_none, eventually_none, values};
-use super::{event, path, read_yaml, store};
+use super::{RELEASE, event, read_yaml, restore_state, state_settings, store};
 use crate::harness::{self, Lab, Stack, eventually, pod_of};
 
 /// The annotations that came with a job, and that its lease must carry again.
-const SUBMITTED: [&str; 3] =
-    ["armadaproject.io/gangId", "armadaproject.io/gangCardinality", "slipway/failure-policy"];
+const SUBMITTED: [&str; 4] = [
+    "armadaproject.io/gangId",
+    "armadaproject.io/gangCardinality",
+    "slipway/failure-policy",
+    "slipway/on-lost-member",
+];
 
-/// The records, by job id. Each has a `pod`, and under `then` what 0.1 did on finding it.
-pub fn records() -> BTreeMap<String, Value> {
-    let files = std::fs::read_dir(path("pods")).unwrap().map(|file| file.unwrap().path());
+/// The records, by job id. Each has a `pod`, and under `then` what the release did on finding it.
+pub fn records(release: &str) -> BTreeMap<String, Value> {
+    let files = std::fs::read_dir(harness::in_checkout(format!("tests/released/{release}/pods")))
+        .unwrap()
+        .map(|file| file.unwrap().path());
     let record = |file: std::path::PathBuf| {
         (file.file_stem().unwrap().to_str().unwrap().to_owned(), read_yaml(&file))
     };
@@ -26,12 +32,15 @@ pub fn records() -> BTreeMap<String, Value> {
 
 pub async fn restore(lab: &Lab, records: &BTreeMap<String, Value>) {
     for (id, record) in records {
-        store(lab, id, Some(&record["pod"])).await;
+        store(lab, id, record.get("pod")).await;
     }
     eventually("the API server's cache has the pods", async || {
         let pods = lab.api().list("/api/v1/pods?resourceVersion=0").await.unwrap();
         let has = |uid: &Value| pods.iter().any(|pod| pod["metadata"]["uid"] == *uid);
-        records.values().all(|record| has(&record["pod"]["metadata"]["uid"]))
+        records.iter().all(|(id, record)| match record.get("pod") {
+            Some(pod) => has(&pod["metadata"]["uid"]),
+            None => !pods.iter().any(|pod| pod["metadata"]["name"] == pod_of(id)),
+        })
     })
     .await;
 }
@@ -42,8 +51,10 @@ async fn lease(stack: &Stack, records: &BTreeMap<String, Value>) {
     stack.scheduler.with(|scheduler| {
         for (id, record) in records {
             let mut job = plain.clone();
+            let annotations =
+                record.get("annotations").unwrap_or(&record["pod"]["metadata"]["annotations"]);
             for key in SUBMITTED {
-                if let Some(value) = record["pod"]["metadata"]["annotations"][key].as_str() {
+                if let Some(value) = annotations[key].as_str() {
                     job = job.annotated(key, value);
                 }
             }
@@ -87,8 +98,20 @@ fn facts(id: &str, record: &Value, outcome: &Value) -> Facts {
 }
 
 #[tokio::test]
-async fn an_executor_that_finds_the_pods_of_0_1_does_what_0_1_did() {
-    let lab = harness::simulated(2).await;
+async fn an_executor_that_finds_the_pods_of_174646b_does_what_that_release_did() {
+    upgrade(records("174646b"), json!({}), "").await;
+}
+
+#[tokio::test]
+async fn an_executor_that_finds_the_pods_and_verdicts_of_aef75c8_does_what_that_release_did() {
+    let state = read_yaml("state/verdicts.yaml");
+    let text = state["configMap"]["data"]["state.json"].as_str().unwrap();
+    upgrade(records(RELEASE), json!({"onLostMember": "Requeue"}), text).await;
+}
+
+/// Starts an executor on the recorded pods and the text of a state ConfigMap.
+async fn upgrade(mut records: BTreeMap<String, Value>, gangs: Value, state: &str) {
+    let lab = harness::simulated(4).await;
     lab.simulation().behave(|_| Behaviour::Silent);
     let settings = json!({
         // No kubelet answers for the recorded pods.
@@ -96,20 +119,27 @@ async fn an_executor_that_finds_the_pods_of_0_1_does_what_0_1_did() {
         "slipway": {
             "jobPolicies": {"queues": ["*"]}, "retry": {"keepAttempts": 1},
             "quarantine": {"enabled": false}, "breaker": {"enabled": false},
+            "gangs": gangs, "state": state_settings(), "holdPods": false,
         },
     });
     let mut stack = Stack::configured(lab, settings).await;
-    let mut records = records();
     lease(&stack, &records).await;
     stack.executor.kill();
+    let mut state = state.to_owned();
     for (id, record) in &mut records {
         let run = stack.record(id).runs[0].id.clone();
-        record["pod"]["metadata"]["labels"]["armada_job_run_id"] = json!(run);
+        if let Some(recorded) = record["run"].as_str() {
+            state = state.replace(recorded, &run);
+        }
+        if let Some(pod) = record.get_mut("pod") {
+            pod["metadata"]["labels"]["armada_job_run_id"] = json!(run);
+        }
         if record["cancelled"] == true {
             stack.scheduler.with(|scheduler| scheduler.cancel(id));
         }
     }
     restore(&stack.lab, &records).await;
+    restore_state(&stack.lab, &state).await;
     stack.executor.restart();
 
     let differences = async || {

@@ -36,8 +36,11 @@ async fn look(stack: &Stack, (http_port, metrics_port): (u16, u16)) -> Facts {
         reply.text().await.unwrap()
     };
     get(http_port, "/health").await;
+    get(http_port, "/nodes").await;
+    let report = get(http_port, "/report").await;
     let (status, page) = (get(http_port, "/status").await, get(metrics_port, "/metrics").await);
     facts.extend(metrics(&page));
+    facts.extend(types("/report", &report));
     facts.extend(types("/status", &status));
     facts.extend(types("status", &stack.slipway(&["status", "-o", "json"])));
     // The last line may be half written.
@@ -67,7 +70,7 @@ async fn cause_trouble(stack: &Stack) {
             .await;
     }
     stack.running(&ids[0]).await;
-    stack.failed(&stack.submit("exit 3").await).await;
+    stack.failed(&stack.scheduler.submit(&stack.gpu_job(1, "exit 3").await)).await;
     stack.scheduler.with(|scheduler| ids[1..].iter().for_each(|id| scheduler.cancel(id)));
     let is_deleting = |pod: &Value| pod["metadata"]["deletionTimestamp"].is_string();
     stack.lab.pod_when(&pod_of(&ids[2]), "is being deleted", is_deleting).await;
@@ -75,6 +78,8 @@ async fn cause_trouble(stack: &Stack) {
     // It then starts elsewhere, so its first node stays in quarantine.
     let refused = stack.scheduler.submit_all([&job.annotated("node", "refuses once")]);
     stack.running(&refused[0]).await;
+    stack.lab.simulation().finish(&pod_of(&refused[0]), 0);
+    stack.finished(&refused[0]).await;
 }
 
 #[tokio::test]
@@ -93,7 +98,10 @@ async fn the_routes_metrics_status_and_log_have_the_same_names() {
         "metric": {"port": metrics_port, "exposeQueueUsageMetrics": true},
         "application": {"errorCategories": {"enabled": true, "categories": [category]}},
         "kubernetes": {"podKillTimeout": "1s", "etcd": {"etcdClustersHealthMonitoring": [etcd]}},
-        "slipway": {"quarantine": {"failures": 1}, "breaker": {"failures": 4, "fraction": 0.1}},
+        "slipway": {
+            "quarantine": {"failures": 1}, "breaker": {"failures": 4, "fraction": 0.1},
+            "kubernetesEvents": true,
+        },
     });
     let mut stack = Stack::configured(lab, settings).await;
     stack.executor.kill();

@@ -1,0 +1,33 @@
+pod:
+  apiVersion: v1
+  kind: Pod
+  metadata:
+    name: "armada-provisional-0"
+    namespace: "default"
+    uid: "6df8c90a-267c-4e5d-8553-f8c1021e973c"
+    generation: 1
+    creationTimestamp: "2026-12-31T22:57:51Z"
+    labels: {"armada_job_id": "provisional", "armada_job_run_id": "fe710feb-1ad5-d4ad-0000-00000000000f", "armada_pod_count": "1", "armada_pod_number": "0", "armada_queue_id": "default"}
+    finalizers: ["slipway.armadaproject.io/hold"]
+    annotations:
+      armada_jobset_id: 'provisional'
+      armada_owner: 'slipway'
+      armadaproject.io/pool: 'default'
+      deletion_requested: '2026-12-31T22:57:54.006749Z'
+      slipway/format: '1'
+      slipway/verdict: '{"fate":{"kind":"handBack","attempted":true},"pod":"6df8c90a-267c-4e5d-8553-f8c1021e973c","at":"2026-12-31T22:57:54.006749Z","due":"2026-12-31T22:57:54.006749Z","ended":"2026-12-31T22:57:54.006749Z","rule":"registry-down","blame":"Node","ran":"Nothing","summary":"container main waits: ErrImagePull: failed to pull and unpack image \"127.0.0.1:5999/app:1\": faile ...  \"http://127.0.0.1:5999/v2/app/manifests/1\": dial tcp 127.0.0.1:5999: connect: connection refused","message":"Unable to start pod.\ncontainer main waits: ErrImagePull: failed to pull and unpack image \"127.0.0.1:5999/app:1\": failed to resolve reference \"127.0.0.1:5999/app:1\": failed to do request: Head \"http://127.0.0.1:5999/v2/app/manifests/1\": dial tcp 127.0.0.1:5999: connect: connection refused\n\nVerdict: Retry, by the configured rule registry-down. Blame: Node.\nRan: Nothing (no status or event shows that a container started).\nEvidence: lately the same image was pulled on no other node, and its pull failed on 2 other nodes; that is too many for the nodes to be at fault.","node":"node-3","category":"node-fault","subcategory":"registry-down","stopped":true,"proviso":{"ranAtMost":"InitOnly","despiteSilence":false}}'
+  spec: {"containers": [{"name": "main", "image": "busybox", "command": ["sh", "-c", "sleep infinity"], "env": [{"name": "ARMADA_JOB_ID", "value": "provisional"}, {"name": "ARMADA_QUEUE", "value": "default"}, {"name": "ARMADA_JOB_SET_ID", "value": "provisional"}], "resources": {"limits": {"cpu": "50m", "memory": "64Mi"}, "requests": {"cpu": "50m", "memory": "64Mi"}}, "terminationMessagePath": "/dev/termination-log", "terminationMessagePolicy": "File", "imagePullPolicy": "Always"}], "restartPolicy": "Never", "terminationGracePeriodSeconds": 1, "dnsPolicy": "ClusterFirst", "nodeSelector": {"kubernetes.io/hostname": "node-3"}, "nodeName": "node-3", "securityContext": {}, "schedulerName": "default-scheduler", "tolerations": [{"key": "node.kubernetes.io/not-ready", "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 300}, {"key": "node.kubernetes.io/unreachable", "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 300}], "priority": 0, "enableServiceLinks": true, "preemptionPolicy": "PreemptLowerPriority"}
+  status:
+    phase: "Pending"
+    conditions: [{"type": "PodReadyToStartContainers", "status": "True", "lastProbeTime": null, "lastTransitionTime": "2026-12-31T22:57:52Z"}, {"type": "Initialized", "status": "True", "lastProbeTime": null, "lastTransitionTime": "2026-12-31T22:57:52Z"}, {"type": "Ready", "status": "False", "lastProbeTime": null, "lastTransitionTime": "2026-12-31T22:57:52Z", "reason": "ContainersNotReady"}, {"type": "ContainersReady", "status": "False", "lastProbeTime": null, "lastTransitionTime": "2026-12-31T22:57:52Z", "reason": "ContainersNotReady"}, {"type": "PodScheduled", "status": "True", "lastProbeTime": null, "lastTransitionTime": "2026-12-31T22:57:52Z"}]
+    hostIP: "192.0.2.1"
+    startTime: "2026-12-31T22:57:52Z"
+    containerStatuses: [{"name": "main", "state": {"waiting": {"reason": "ErrImagePull", "message": "failed to pull and unpack image \"127.0.0.1:5999/app:1\": failed to resolve reference \"127.0.0.1:5999/app:1\": failed to do request: Head \"http://127.0.0.1:5999/v2/app/manifests/1\": dial tcp 127.0.0.1:5999: connect: connection refused"}}, "lastState": {}, "ready": false, "restartCount": 0, "image": "busybox", "imageID": "", "started": false}]
+    qosClass: "Guaranteed"
+then:
+  count: 2
+  events:
+  - {kind: assigned, time: '2026-12-31T22:57:51Z'}
+  - {kind: failed}
+  finalizer: false
+  successor: null
