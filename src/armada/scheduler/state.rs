@@ -89,11 +89,12 @@ impl Scheduler {
     }
 
     pub fn lease(&mut self, request: &LeaseRequest) -> Reply {
-        self.requests += 1;
-        if !self.nodes.is_empty() {
-            self.place();
-        }
+        self.place();
+        self.reply(request)
+    }
 
+    pub(crate) fn reply(&mut self, request: &LeaseRequest) -> Reply {
+        self.requests += 1;
         let mut reply = Reply::default();
         let on_nodes = request.nodes.iter().flat_map(|node| node.run_ids_by_state.keys());
         for id in on_nodes.chain(&request.unassigned_job_run_ids) {
@@ -188,7 +189,10 @@ impl Scheduler {
         }
     }
 
-    fn place(&mut self) {
+    pub(crate) fn place(&mut self) {
+        if self.nodes.is_empty() {
+            return;
+        }
         for decision in self.queue.place(&self.jobs, &mut self.nodes) {
             match decision {
                 Decision::Reject { job, reason } => {

@@ -5,9 +5,11 @@ use std::ops::Deref;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::armada::messages::proto::{EventList, LeaseRequest};
+use crate::armada::messages::proto::{EventList, LeaseRequest, NodeInfo};
 use crate::armada::scheduler::state::RunKey;
 use crate::armada::scheduler::{EventKind, Job, JobRecord, JobStatus, Reply, RunEnd, Scheduler};
+
+const NODE_ID_LABEL: &str = "kubernetes.io/hostname";
 
 #[derive(Clone, Debug, Default)]
 pub struct SchedulerSettings {
@@ -24,6 +26,10 @@ pub struct TestScheduler {
     pub ingestion_delay: Duration,
     /// As a later Armada may, since it does not promise to take them from an executor.
     pub ignores_requeues: bool,
+    /// Jobs are placed only by [`Self::cycle`], and not at each lease request.
+    pub has_cycles: bool,
+    /// The nodes as the submit check last saw them. With `None`, there is no such check.
+    pub checked_nodes: Option<Vec<NodeInfo>>,
     /// Events that were acknowledged and not yet acted on, with the time at which they will be.
     ingesting: VecDeque<(Duration, RunKey, EventKind)>,
     runs_to_preempt: HashSet<String>,
@@ -41,12 +47,14 @@ impl Deref for TestScheduler {
 
 impl TestScheduler {
     pub fn new(settings: SchedulerSettings) -> Self {
-        let mut model = Scheduler::new("kubernetes.io/hostname", settings.id_seed);
+        let mut model = Scheduler::new(NODE_ID_LABEL, settings.id_seed);
         model.max_attempts = settings.max_attempts.unwrap_or(model.max_attempts);
         Self {
             model,
             ingestion_delay: settings.ingestion_delay,
             ignores_requeues: false,
+            has_cycles: false,
+            checked_nodes: None,
             ingesting: VecDeque::new(),
             runs_to_preempt: HashSet::new(),
             first_leased: HashMap::new(),
@@ -77,10 +85,43 @@ impl TestScheduler {
         self.runs_to_preempt.extend(run);
     }
 
+    /// Places the queued jobs on the nodes as they were last reported.
+    pub fn cycle(&mut self, now: Duration) {
+        self.ingest(now);
+        self.model.place();
+    }
+
+    /// Armada's submit check, of a lone job or a whole gang. It ends jobs that would not fit on the nodes that they
+    /// have not tried, even with no other job there. A cordon does not count, but pods that are not Armada's do.
+    pub fn check_submission(&mut self, job_ids: &[String]) {
+        let Some(nodes) = &self.checked_nodes else { return };
+        let jobs: Vec<_> = job_ids.iter().filter_map(|id| self.job(id)).collect();
+        let runs = || jobs.iter().flat_map(|job| &job.runs);
+        let is_tried = |node: &NodeInfo| {
+            let attempt = Some(RunEnd::Returned { attempted: true });
+            runs().any(|run| run.end == attempt && *run.node == node.name)
+        };
+        let untried = nodes.iter().filter(|node| !is_tried(node));
+        let open = untried.map(|node| NodeInfo { unschedulable: false, ..node.clone() });
+        let mut empty = Scheduler::new(NODE_ID_LABEL, 0);
+        empty.update_nodes(&open.collect::<Vec<_>>());
+        jobs.iter().for_each(|job| empty.submit(job.id.clone(), job.job.clone()));
+        empty.place();
+        if empty.jobs().iter().any(|job| job.status != JobStatus::Placed) {
+            let reason = "the submit check found no room for it".to_owned();
+            let status = match runs().next() {
+                Some(_) => JobStatus::Failed(reason),
+                None => JobStatus::Rejected(reason),
+            };
+            job_ids.iter().for_each(|id| self.stop(id, RunEnd::Cancelled, status.clone()));
+        }
+    }
+
     pub fn lease(&mut self, request: &LeaseRequest, now: Duration) -> Reply {
         self.model.update_nodes(&request.nodes);
         self.ingest(now);
-        let mut reply = self.model.lease(request);
+        let mut reply =
+            if self.has_cycles { self.model.reply(request) } else { self.model.lease(request) };
 
         let on_nodes = request.nodes.iter().flat_map(|node| node.run_ids_by_state.keys());
         let must_yield = |id: &&String| {
@@ -115,6 +156,11 @@ impl TestScheduler {
         while let Some((_, run, kind)) = self.ingesting.pop_front_if(|(due, ..)| *due <= now) {
             if !(self.ignores_requeues && matches!(kind, EventKind::Requeued { .. })) {
                 self.model.ingest(run, kind);
+            }
+            let job = &self.model.jobs()[run.0];
+            if kind == (EventKind::Returned { attempted: true }) && job.status == JobStatus::Queued
+            {
+                self.check_submission(std::slice::from_ref(&job.id.clone()));
             }
         }
     }
