@@ -44,6 +44,8 @@ enum Action {
     },
     /// Measure Slipway beside the floor and, if given, Armada's executor
     Bench(lab::bench::Options),
+    /// Run executors through scenes of faults, and print what each scene cost under each
+    Drill(lab::drill::Options),
     /// Fetch one of the lab's programs, such as kubectl or helm, and print its path
     Which { program: String },
 }
@@ -74,6 +76,10 @@ async fn run(action: Action) -> Result<ExitCode> {
         }
         Action::Bench(options) => {
             print!("{}", lab::bench::run(&options).await?);
+            Ok(ExitCode::SUCCESS)
+        }
+        Action::Drill(options) => {
+            print!("{}", lab::drill::run(&options).await?);
             Ok(ExitCode::SUCCESS)
         }
         Action::Which { program } => {

@@ -8,9 +8,10 @@ use slipway::harness::{EventKind, JobRecord, SchedulerServer, SchedulerSettings}
 
 use super::objects::{self, PODS, for_all};
 use super::results::{Samples, quantile};
-use super::subject::{Running, Subject};
+use super::subject::Subject;
 use super::{Measure, Sizes, Who, floor};
 use crate::Cluster;
+use crate::executor::Running;
 
 /// The single failures span ten seconds: one whole cycle of Armada's slowest timer.
 const SPACING: Duration = Duration::from_millis(50);

@@ -19,6 +19,7 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 
 pub use self::results::{Measure, Results, Who};
+pub(crate) use self::results::{machine, quantile};
 use self::subject::Subject;
 
 #[derive(clap::Args)]

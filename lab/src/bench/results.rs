@@ -125,7 +125,7 @@ pub fn quantile(samples: &[f64], share: f64) -> f64 {
     below + (above - below) * position.fract()
 }
 
-fn machine() -> String {
+pub fn machine() -> String {
     let field = |file, name| {
         let text = fs::read_to_string(file).ok()?;
         Some(text.lines().find(|line| line.starts_with(name))?.split_once(':')?.1.trim().to_owned())

@@ -1,19 +1,15 @@
-//! An executor under measurement: its configuration, and what the kernel knows of its process.
+//! An executor under measurement, and its configuration.
 
 use std::fs;
 use std::net::SocketAddr;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
-use rustix::process::{Pid, Signal, kill_process};
+use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::{Options, Who};
-use crate::process::Daemon;
-use crate::{Cluster, free_port};
-
-const PATIENCE: Duration = Duration::from_secs(300);
+use crate::Cluster;
+use crate::executor::Running;
 
 pub struct Subject {
     pub who: Who,
@@ -85,98 +81,14 @@ impl Subject {
         scheduler: SocketAddr,
         settings: Value,
     ) -> Result<Running> {
-        let port = free_port()?;
-        let base = json!({
-            "httpPort": port,
-            "metric": {"port": free_port()?},
-            "executorApiConnection": {"armadaUrl": scheduler, "forceNoTls": true},
-            "kubernetes": {"failedPodChecks": {
-                "podStatuses": [{"reason": "UnexpectedAdmissionError", "regexp": "Allocate failed"}],
-            }},
-            "slipway": {"listenAddress": "127.0.0.1"},
-        });
+        let check = json!({"kubernetes": {"failedPodChecks": {
+            "podStatuses": [{"reason": "UnexpectedAdmissionError", "regexp": "Allocate failed"}],
+        }}});
         let mut command = cluster.command(&self.program);
         command.envs(pod.map(|pod| ("POD_NAME", pod)));
-        let layers = [Some(base), self.is_tuned().then(tuning), Some(settings)];
-        for (index, layer) in layers.into_iter().flatten().enumerate() {
-            let file = cluster.dir().join(format!("executor-{port}-{index}.yaml"));
-            fs::write(&file, layer.to_string())?;
-            command.arg("--config").arg(file);
-        }
         command.current_dir(self.directory.as_deref().unwrap_or(cluster.dir()));
-        let log = cluster.dir().join(format!("executor-{port}.log"));
-        Ok(Running {
-            started: Instant::now(),
-            process: Daemon::spawn(&mut command, log.clone())?,
-            log,
-        })
-    }
-}
-
-/// It is killed when dropped.
-pub struct Running {
-    pub started: Instant,
-    process: Daemon,
-    log: PathBuf,
-}
-
-impl Running {
-    /// The time that its threads have spent on a core, in the kernel too.
-    pub fn cpu(&self) -> Result<Duration> {
-        let mut nanos = 0;
-        for thread in fs::read_dir(format!("/proc/{}/task", self.process.id()))? {
-            // A thread may have ended since.
-            let text = fs::read_to_string(thread?.path().join("schedstat")).unwrap_or_default();
-            nanos += text.split(' ').next().and_then(|first| first.parse().ok()).unwrap_or(0);
-        }
-        Ok(Duration::from_nanos(nanos).max(self.coarse_cpu()?))
-    }
-
-    /// In hundredths of a second, but with the threads that have ended.
-    fn coarse_cpu(&self) -> Result<Duration> {
-        let stat = fs::read_to_string(format!("/proc/{}/stat", self.process.id()))?;
-        let fields = stat.rsplit(')').next().unwrap_or_default().split_whitespace();
-        let ticks: Result<u64, _> = fields.skip(11).take(2).map(str::parse::<u64>).sum();
-        Ok(Duration::from_millis(10 * ticks?))
-    }
-
-    /// The most that it has had resident. Fails if it has exited.
-    pub fn peak_mib(&self) -> Result<f64> {
-        let status = fs::read_to_string(format!("/proc/{}/status", self.process.id()))?;
-        let kib = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
-        let kib = kib.with_context(|| format!("the executor has exited: {}", self.last_words()))?;
-        Ok(kib.trim_end_matches("kB").trim().parse::<f64>()? / 1024.0)
-    }
-
-    /// Waits for something that the executor brings about.
-    pub async fn until<T>(
-        &self,
-        what: &str,
-        mut probe: impl AsyncFnMut() -> Result<Option<T>>,
-    ) -> Result<T> {
-        let started = Instant::now();
-        loop {
-            if let Some(found) = probe().await? {
-                return Ok(found);
-            }
-            self.peak_mib()?;
-            ensure!(started.elapsed() < PATIENCE, "gave up until {what}: {}", self.last_words());
-            tokio::time::sleep(Duration::from_millis(200)).await;
-        }
-    }
-
-    pub fn signal(&self, signal: Signal) -> Result<()> {
-        let pid = Pid::from_raw(self.process.id().try_into()?).context("no process")?;
-        Ok(kill_process(pid, signal)?)
-    }
-
-    pub fn has_logged(&self, text: &str) -> bool {
-        fs::read_to_string(&self.log).is_ok_and(|log| log.contains(text))
-    }
-
-    fn last_words(&self) -> String {
-        let log = fs::read_to_string(&self.log).unwrap_or_default();
-        let lines: Vec<_> = log.lines().collect();
-        lines[lines.len().saturating_sub(10)..].join("\n")
+        let layers = [Some(check), self.is_tuned().then(tuning), Some(settings)];
+        let layers = layers.into_iter().flatten().map(|layer| layer.to_string());
+        Running::start(command, cluster, scheduler, layers)
     }
 }

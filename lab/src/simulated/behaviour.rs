@@ -1,7 +1,10 @@
 //! What a simulated node does with a pod.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
+
+use super::steps::Machine;
 
 /// A pod that has reached its node.
 pub struct Arrival<'a> {
@@ -9,6 +12,8 @@ pub struct Arrival<'a> {
     pub pod: &'a str,
     /// Counts the pods of this name that reached a node, from 1.
     pub attempt: usize,
+    pub gpus: usize,
+    pub has_volumes: bool,
     pub labels: &'a BTreeMap<String, String>,
     pub annotations: &'a BTreeMap<String, String>,
 }
@@ -23,6 +28,10 @@ pub enum Behaviour {
     Late(Duration),
     /// The app containers exit so, whatever their command.
     Exit { after: Duration, code: i32 },
+    /// The same, and they leave a termination message.
+    Die { after: Duration, code: i32, message: String },
+    /// The kubelet takes each step of a start in turn, and repeats one that fails as a real kubelet does.
+    Steps(Arc<dyn Machine>),
     /// The kubelet refuses the pod at admission.
     Refuse { reason: String, message: String },
     /// The app containers wait for ever, with this reason and a warning event.

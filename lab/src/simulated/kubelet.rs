@@ -13,6 +13,7 @@ use super::behaviour::{Arrival, Behaviour};
 use super::life::{Container, Life};
 use super::nodes::Seat;
 use super::status::{Event, Scribe, now};
+use super::steps::Steps;
 use super::views::PodView;
 use crate::api::refusal;
 use crate::background::lock;
@@ -31,15 +32,15 @@ pub async fn tend(world: Arc<World>, orders: Receiver<Orders>) {
     let _ = Kubelet { world, orders, path, node: String::new() }.tend().await;
 }
 
-struct Kubelet {
-    world: Arc<World>,
-    orders: Receiver<Orders>,
+pub struct Kubelet {
+    pub world: Arc<World>,
+    pub orders: Receiver<Orders>,
     path: String,
-    node: String,
+    pub node: String,
 }
 
 impl Kubelet {
-    fn pod(&self) -> Arc<PodView> {
+    pub fn pod(&self) -> Arc<PodView> {
         self.orders.borrow().pod.clone()
     }
 
@@ -154,6 +155,8 @@ impl Kubelet {
             node: &seat.node,
             pod: &metadata.name,
             attempt,
+            gpus: wanted,
+            has_volumes: !pod.spec.volumes.is_empty(),
             labels,
             annotations,
         })
@@ -196,6 +199,11 @@ impl Kubelet {
         if let Behaviour::Pull(duration) = *behaviour {
             self.pull(&life, duration).await;
         }
+        let (mut steps, mut behaviour) = (None, behaviour.clone());
+        if let Behaviour::Steps(machine) = &behaviour {
+            let steps = steps.insert(Steps::new(machine.clone()));
+            behaviour = steps.start(self, &mut life, &mut scribe, admitted).await?;
+        }
         loop {
             let Orders { pod, exit_code } = self.orders.borrow_and_update().clone();
             let deadline = pod
@@ -214,7 +222,7 @@ impl Kubelet {
                 life.failure = Some((reason.to_owned(), message.to_owned()));
                 life.stop();
             } else {
-                life.advance(behaviour, exit_code);
+                life.advance(&behaviour, exit_code);
             }
 
             if life == before {
@@ -240,6 +248,9 @@ impl Kubelet {
                 self.record(event).await;
             }
             if life.is_over() {
+                if let Some(steps) = &mut steps {
+                    steps.tear_down(self).await;
+                }
                 // Whoever sees the last status may count on the GPUs being free.
                 drop(seat);
                 return self.write(scribe.status(&life)).await;
@@ -264,20 +275,22 @@ impl Kubelet {
         }
     }
 
-    async fn write(&self, status: Value) -> Result<()> {
+    pub async fn write(&self, status: Value) -> Result<()> {
         let patch = json!({"metadata": {"uid": self.pod().metadata.uid}, "status": status});
         self.call("PATCH", &format!("{}/status", self.path), &patch).await
     }
 
-    async fn record(&self, event: Event) {
+    /// Returns the path of the event's object, unless it is left out.
+    pub async fn record(&self, event: Event) -> Option<String> {
         if !event.warning && !self.world.normal_events.load(Ordering::Relaxed) {
-            return;
+            return None;
         }
         let pod = self.pod();
         let (namespace, name) = (&pod.metadata.namespace, &pod.metadata.name);
+        let own_name = format!("{name}.{:x}", jiff::Timestamp::now().as_nanosecond());
         let component = if self.node.is_empty() { "default-scheduler" } else { "kubelet" };
         let event = json!({
-            "metadata": {"name": format!("{name}.{:x}", jiff::Timestamp::now().as_nanosecond())},
+            "metadata": {"name": own_name},
             "involvedObject": {
                 "apiVersion": "v1", "kind": "Pod", "namespace": namespace, "name": name,
                 "uid": pod.metadata.uid, "fieldPath": event.field_path,
@@ -293,11 +306,12 @@ impl Kubelet {
             "count": 1,
         });
         // Events are best effort.
-        let _ = self.call("POST", &format!("/api/v1/namespaces/{namespace}/events"), &event).await;
+        let events = format!("/api/v1/namespaces/{namespace}/events");
+        self.call("POST", &events, &event).await.ok().map(|()| format!("{events}/{own_name}"))
     }
 
     /// Repeats a call until the API server has taken or refused it.
-    async fn call(&self, method: &str, path: &str, body: &Value) -> Result<()> {
+    pub async fn call(&self, method: &str, path: &str, body: &Value) -> Result<()> {
         // A strategic patch keeps the conditions that others own.
         let media_type = if method == "PATCH" {
             "application/strategic-merge-patch+json"

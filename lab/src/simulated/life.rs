@@ -43,6 +43,10 @@ pub struct Container {
     pub image: String,
     pub role: Role,
     pub state: State,
+    /// The termination message that it leaves if it fails.
+    pub last_words: Option<String>,
+    /// Its image has had its `Pulled` event.
+    pub is_pulled: bool,
     plan: Plan,
 }
 
@@ -87,9 +91,10 @@ impl Life {
         let container = |spec: &ContainerSpec, role| {
             let plan = match (role, behaviour) {
                 (Role::Sidecar, _) => Plan { duration: None, exit_code: 0 },
-                (Role::App, &Behaviour::Exit { after, code }) => {
-                    Plan { duration: Some(after), exit_code: code }
-                }
+                (
+                    Role::App,
+                    &(Behaviour::Exit { after, code } | Behaviour::Die { after, code, .. }),
+                ) => Plan { duration: Some(after), exit_code: code },
                 _ => Plan::of_command(&[&spec.command[..], &spec.args[..]].concat().join(" ")),
             };
             Container {
@@ -97,6 +102,11 @@ impl Life {
                 image: spec.image.clone(),
                 role,
                 state: State::Unstarted,
+                last_words: match (role, behaviour) {
+                    (Role::App, Behaviour::Die { message, .. }) => Some(message.clone()),
+                    _ => None,
+                },
+                is_pulled: false,
                 plan,
             }
         };

@@ -8,10 +8,11 @@ mod kubelet;
 mod life;
 mod nodes;
 mod status;
+mod steps;
 mod views;
 mod watch;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
@@ -22,6 +23,8 @@ use tokio::sync::{Semaphore, watch as channel};
 pub use self::behaviour::{Arrival, Behaviour};
 use self::kubelet::Orders;
 use self::nodes::Nodes;
+pub(crate) use self::nodes::manifest as node_manifest;
+pub use self::steps::{Machine, Snag, Step};
 use self::views::{NodeView, PodView};
 use self::watch::{Change, follow};
 use crate::api::Api;
@@ -47,6 +50,8 @@ struct World {
     nodes: Nodes,
     script: Mutex<Script>,
     normal_events: AtomicBool,
+    /// The images that [`Behaviour::Steps`] has pulled, each with its node.
+    images: Mutex<HashSet<(String, String)>>,
     /// By pod name.
     tallies: Mutex<HashMap<String, Tally>>,
 }
@@ -67,7 +72,8 @@ pub struct Simulation {
 impl Simulation {
     pub(crate) async fn start(api: Api, fleet: &Fleet) -> Result<Self> {
         let create = |name: String| {
-            let (api, node) = (api.clone(), nodes::manifest(&name, fleet));
+            let (api, node) =
+                (api.clone(), nodes::manifest(&name, fleet.gpus, fleet.labels.clone()));
             async move { api.create("/api/v1/nodes", &node).await.map(drop) }
         };
         stream::iter(fleet.names())
@@ -83,6 +89,7 @@ impl Simulation {
             nodes: Nodes::default(),
             script: Mutex::new(Box::new(|_| Behaviour::Command)),
             normal_events: AtomicBool::new(true),
+            images: Mutex::default(),
             tallies: Mutex::default(),
         });
         let shared = world.clone();

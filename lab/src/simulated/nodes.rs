@@ -10,17 +10,15 @@ use super::status::now;
 use super::views::{NodeView, PodSpec, gpus};
 use super::watch::Change;
 use crate::background::lock;
-use crate::cluster::Fleet;
 use crate::gpu::GPU;
 
 const HOSTNAME: &str = "kubernetes.io/hostname";
 
-pub fn manifest(name: &str, fleet: &Fleet) -> Value {
-    let mut labels = fleet.labels.clone();
+pub fn manifest(name: &str, gpus: u32, mut labels: BTreeMap<String, String>) -> Value {
     let standard =
         [(HOSTNAME, name), ("kubernetes.io/os", "linux"), ("kubernetes.io/arch", "amd64")];
     labels.extend(standard.map(|(key, value)| (key.to_owned(), value.to_owned())));
-    let resources = json!({"cpu": "64", "memory": "512Gi", "ephemeral-storage": "1Ti", "pods": "110", GPU: fleet.gpus.to_string()});
+    let resources = json!({"cpu": "64", "memory": "512Gi", "ephemeral-storage": "1Ti", "pods": "110", GPU: gpus.to_string()});
     let ready = json!({
         "type": "Ready",
         "status": "True",

@@ -98,7 +98,7 @@ impl Scribe {
                 terminated(0, "Completed", None, Some((since, at)))
             }
             State::Exited { code, since, at } => {
-                terminated(*code, "Error", None, Some((since, at)))
+                terminated(*code, "Error", container.last_words.as_deref(), Some((since, at)))
             }
             State::StartError { message, at } => {
                 terminated(128, "StartError", Some(message), Some(("1970-01-01T00:00:00Z", at)))
@@ -121,6 +121,7 @@ impl Scribe {
     }
 }
 
+#[derive(Clone, PartialEq)]
 pub struct Event {
     pub warning: bool,
     pub reason: String,
@@ -151,7 +152,7 @@ impl Event {
             )
         };
         let created = || event(false, "Created", format!("Created container: {name}"));
-        match &after.state {
+        let mut events = match &after.state {
             state if *state == before.state => Vec::new(),
             State::Running { .. } => {
                 vec![
@@ -172,6 +173,8 @@ impl Event {
                 vec![event(true, "Failed", format!("Error: {message}"))]
             }
             _ => Vec::new(),
-        }
+        };
+        events.retain(|event| !(after.is_pulled && event.reason == "Pulled"));
+        events
     }
 }

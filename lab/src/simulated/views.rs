@@ -81,6 +81,7 @@ pub struct PodStatus {
 pub struct ContainerSpec {
     pub name: String,
     pub image: String,
+    pub image_pull_policy: String,
     pub command: Vec<String>,
     pub args: Vec<String>,
     pub restart_policy: Option<String>,

@@ -16,7 +16,8 @@ use crate::GPU;
 use crate::bench::Measure::*;
 use crate::bench::objects;
 use crate::bench::results::Samples;
-use crate::bench::subject::{Running, Subject};
+use crate::bench::subject::Subject;
+use crate::executor::Running;
 
 struct Replica {
     process: Running,

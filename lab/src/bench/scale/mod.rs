@@ -13,9 +13,10 @@ use serde_json::json;
 use self::crowd::Crowd;
 use self::listener::Listener;
 use super::Measure::{self, *};
-use super::subject::{Running, Subject};
+use super::subject::Subject;
 use super::{Results, Sizes, Who, floor};
 use crate::GPU;
+use crate::executor::Running;
 
 /// How many pods change in the time for which idleness is measured too.
 const CHANGES_A_SECOND: u32 = 100;
