@@ -37,7 +37,7 @@ async fn a_short_scene_accounts_for_every_job() {
         seeds: vec![1],
         scenes: Some(scenes),
         only: Vec::new(),
-        spacing: 0,
+        pace: 100.try_into().unwrap(),
         json: json.clone(),
         earlier: Vec::new(),
         print: false,

@@ -11,18 +11,24 @@ mod trial;
 mod truth;
 mod workload;
 
+use std::cell::RefCell;
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use futures::{TryStreamExt, stream::FuturesUnordered};
+use futures::{TryStreamExt, future::try_join_all, stream::FuturesUnordered};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tokio::time::sleep;
 
 use self::executors::Executor;
 pub use self::results::{Cost, JobResult, Outcome, Results, Trial};
 use self::scene::Scene;
 use self::truth::Truths;
 use crate::Cluster;
+
+/// A trial with no jobs costs the machine about as much as this many pods.
+const TRIAL_IN_PODS: u64 = 10;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -50,9 +56,9 @@ pub struct Options {
     /// Run only these scenes
     #[arg(long, value_delimiter = ',', value_name = "SCENE")]
     pub only: Vec<String>,
-    /// Milliseconds between the starts of two trials; raise it if the machine is too slow
-    #[arg(long, value_name = "MS", default_value_t = 2500)]
-    pub spacing: u64,
+    /// Start trials at a rate that brings about this many pods a second; lower it if the machine is too slow
+    #[arg(long, value_name = "PODS", default_value = "7")]
+    pub pace: NonZeroU32,
     /// Where to write what became of every job
     #[arg(long, value_name = "FILE", default_value = "target/drill.json")]
     pub json: PathBuf,
@@ -66,7 +72,7 @@ pub struct Options {
 
 /// Writes the results after each trial, so that a drill which breaks off keeps them.
 pub async fn run(options: &Options) -> Result<Results> {
-    let mut results = Results::read(&options.earlier)?;
+    let results = Results::read(&options.earlier)?;
     if options.print {
         return Ok(results);
     }
@@ -76,25 +82,30 @@ pub async fn run(options: &Options) -> Result<Results> {
     let files = getrlimit(Resource::Nofile);
     setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files })?;
 
-    for &seed in &options.seeds {
-        let cluster = Cluster::simulated(0).start().await?;
-        let truths = Truths::of(cluster.simulation());
-        let pairs = scenes.iter().flat_map(|scene| executors.iter().map(move |it| (scene, it)));
-        let mut trials = FuturesUnordered::new();
-        for (index, (scene, executor)) in (0..).zip(pairs) {
-            let (cluster, truths) = (&cluster, &truths);
-            trials.push(async move {
-                tokio::time::sleep(Duration::from_millis(options.spacing) * index).await;
-                let plan = trial::Plan { index, seed, scene, executor };
-                let what = || format!("{} under {}, seed {seed}", scene.name, executor.title);
-                trial::run(&plan, cluster, truths).await.with_context(what)
-            });
-        }
-        while let Some(trial) = trials.try_next().await? {
-            eprintln!("seed {seed}, {}, {}: {}", trial.scene, trial.executor, trial.cost());
-            results.add(trial);
-            results.write(&options.json)?;
+    let (mut starts, mut all_started) = (Vec::new(), Duration::ZERO);
+    for scene in &scenes {
+        for executor in &executors {
+            starts.push((all_started, scene, executor));
+            all_started += Duration::from_secs(scene.pods() + TRIAL_IN_PODS) / options.pace.get();
         }
     }
-    Ok(results)
+    let results = RefCell::new(results);
+    // A seed's first trial follows the last of the seed before, on a new cluster.
+    let run_seed = async |(turn, &seed): (u32, &u64)| {
+        sleep(all_started * turn).await;
+        let cluster = Cluster::simulated(0).start().await?;
+        let truths = Truths::of(cluster.simulation());
+        let run_trial = async |(index, &(delay, scene, executor))| {
+            sleep(delay).await;
+            let plan = trial::Plan { index, seed, scene, executor };
+            let what = format!("seed {seed}, {} under {}", scene.name, executor.title);
+            let trial = trial::run(&plan, &cluster, &truths).await.context(what.clone())?;
+            eprintln!("{what}: {}", trial.cost());
+            results.borrow_mut().add(trial);
+            results.borrow().write(&options.json)
+        };
+        FuturesUnordered::from_iter((0..).zip(&starts).map(run_trial)).try_collect::<()>().await
+    };
+    try_join_all((0..).zip(&options.seeds).map(run_seed)).await?;
+    Ok(results.into_inner())
 }

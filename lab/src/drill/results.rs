@@ -11,6 +11,7 @@ const PROMPT_START: f64 = 15.0;
 /// Beyond these, the machine's own delays could decide a short fault.
 pub const LONGEST_TIMER_LAG: f64 = 1.0;
 pub const LONGEST_WRITE: f64 = 1.0;
+pub const LONGEST_START: f64 = 3.0;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Results {
@@ -44,6 +45,8 @@ pub struct Conditions {
     pub timer_lag: f64,
     /// How long the executor's writes to the API server took, at the 95th percentile.
     pub write_time: f64,
+    /// How long the nodes took to start a pod that met no fault, at the 95th percentile. It is 1 s at best.
+    pub start_time: f64,
     pub crashes: usize,
     pub unmet_faults: usize,
 }
@@ -124,7 +127,8 @@ impl Trial {
     }
 
     pub fn was_too_slow(&self) -> bool {
-        self.conditions.timer_lag > LONGEST_TIMER_LAG || self.conditions.write_time > LONGEST_WRITE
+        let Conditions { timer_lag, write_time, start_time, .. } = self.conditions;
+        timer_lag > LONGEST_TIMER_LAG || write_time > LONGEST_WRITE || start_time > LONGEST_START
     }
 }
 

@@ -169,6 +169,11 @@ impl Scene {
         self.pools.iter().flat_map(|(pool, &size)| std::iter::repeat_n(pool.as_str(), size))
     }
 
+    /// How many pods its jobs need if nothing goes wrong.
+    pub fn pods(&self) -> u64 {
+        self.jobs.iter().map(|batch| (batch.count * batch.gang.unwrap_or(1)) as u64).sum()
+    }
+
     fn check(&self) -> Result<()> {
         for fault in &self.faults {
             let exists = |[first, last]: Span<usize>| first <= last && last < self.nodes().count();

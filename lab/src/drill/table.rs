@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
 
-use super::results::{Cost, LONGEST_TIMER_LAG, LONGEST_WRITE, Results, Trial};
+use super::results::{Cost, LONGEST_START, LONGEST_TIMER_LAG, LONGEST_WRITE, Results, Trial};
 
 /// Whether it is Armada's, which puts it after Slipway's, and its title.
 type Column<'a> = (bool, &'a str);
@@ -66,18 +66,21 @@ fn conditions(f: &mut Formatter, trials: &[&Trial], columns: &[Column]) -> fmt::
     writeln!(f, "\nGPU-hours that flawed jobs held: {}.", flawed.join("; "))?;
     writeln!(
         f,
-        "\nSeeds: {}. Machine: {}. In the slowest trial, timers lagged {:.2} s (p99) and writes took {:.2} s (p95).",
+        "\nSeeds: {}. Machine: {}. At worst, a trial's timers lagged {:.2} s (p99), its writes took {:.2} s \
+         and its starts {:.2} s (p95).",
         list(trials.iter().map(|it| it.seed.to_string()).collect()),
         list(trials.iter().map(|it| it.conditions.machine.clone()).collect()),
         worst(|it| it.conditions.timer_lag),
         worst(|it| it.conditions.write_time),
+        worst(|it| it.conditions.start_time),
     )?;
     let slow = trials.iter().filter(|it| it.was_too_slow()).count();
     if slow > 0 {
         writeln!(
             f,
-            "\n† THE MACHINE WAS TOO SLOW in {slow} of {} trials: timers lagged over {LONGEST_TIMER_LAG} s, or \
-             writes took over {LONGEST_WRITE} s. Run those scenes again before you trust them.",
+            "\n† THE MACHINE WAS TOO SLOW in {slow} of {} trials: timers lagged over {LONGEST_TIMER_LAG} s, \
+             writes took over {LONGEST_WRITE} s, or starts over {LONGEST_START} s. \
+             Run those scenes again before you trust them.",
             trials.len()
         )?;
     }

@@ -102,11 +102,12 @@ pub async fn run(plan: &Plan<'_>, cluster: &Cluster, truths: &Truths) -> Result<
         }
     }
 
-    let writes = proxy.write_seconds();
+    let p95 = |times: Vec<f64>| if times.is_empty() { 0.0 } else { quantile(&times, 0.95) };
     let conditions = Conditions {
         machine: machine(),
         timer_lag: quantile(&lags, 0.99),
-        write_time: if writes.is_empty() { 0.0 } else { quantile(&writes, 0.95) },
+        write_time: p95(proxy.write_seconds()),
+        start_time: p95(truth.plain_starts()),
         crashes,
         unmet_faults: truth.unmet_faults(),
     };

@@ -37,6 +37,9 @@ pub struct PodFacts {
     /// When it started an app that nothing is going to kill.
     pub good_start: Option<f64>,
     pub has_ended: bool,
+    met_trouble: bool,
+    /// From its arrival to its start, if nothing was wrong. A second of that is the pull, and the rest the lab's lag.
+    plain_start: Option<f64>,
 }
 
 /// One pod on its node.
@@ -47,6 +50,7 @@ struct Visit {
     pod: String,
     /// Among the pods of its name.
     index: usize,
+    arrived: f64,
     work: Option<Work>,
     has_gpus: bool,
     has_volumes: bool,
@@ -108,6 +112,11 @@ impl Truth {
         lock(&self.onsets).iter().filter(|onset| onset.is_none()).count()
     }
 
+    /// How many seconds the nodes took over each start with which nothing was wrong.
+    pub fn plain_starts(&self) -> Vec<f64> {
+        lock(&self.pods).values().flatten().filter_map(|facts| facts.plain_start).collect()
+    }
+
     /// The pods that a job has had on nodes.
     pub fn pods(&self, job_id: &str) -> Vec<PodFacts> {
         lock(&self.pods).get(&format!("armada-{job_id}-0")).cloned().unwrap_or_default()
@@ -126,6 +135,7 @@ impl Truth {
             node,
             pod: arrival.pod.to_owned(),
             index,
+            arrived: self.now(),
             work: number.and_then(|number| self.workload.get(number).cloned()),
             has_gpus: arrival.gpus > 0,
             has_volumes: arrival.has_volumes,
@@ -147,6 +157,7 @@ impl Visit {
             }
             lock(&truth.onsets)[index].get_or_insert(truth.now());
             if truth.is_active(index) {
+                self.note(|facts| facts.met_trouble = true);
                 return Some(match fault.takes {
                     Some(seconds) => Snag::Delay(Duration::from_secs(seconds.into())),
                     None => Snag::Error(fault.says.clone()),
@@ -198,7 +209,11 @@ impl Machine for Visit {
         if let Some(Snag::Error(message)) = self.meet(Place::App) {
             return Behaviour::Die { after: DYING, code: 1, message };
         }
-        self.note(|facts| facts.good_start = Some(self.truth.now()));
+        let now = self.truth.now();
+        self.note(|facts| {
+            facts.good_start = Some(now);
+            facts.plain_start = (!facts.met_trouble).then_some(now - self.arrived);
+        });
         Behaviour::Exit { after: Duration::from_secs(work.seconds.into()), code: 0 }
     }
 
