@@ -4,7 +4,7 @@
 words:
   - &lost-gpu "error getting device handle for index 3: GPU is lost"
   - &plugin-away "failed to get allocate response: device plugin is restarting"
-  - &unknown "OCI runtime create failed: runc create failed: unable to start container process: error during container init: error running createContainer hook #1: exit status 3, stdout: , stderr: fabric lease 7 was not renewed: unknown"
+  - &unknown "OCI runtime create failed: fabric lease 7 was not renewed: unknown"
   - &no-driver "OCI runtime create failed: runc create failed: unable to start container process: error during container init: error running prestart hook #0: exit status 1, stdout: , stderr: nvidia-container-cli: initialization error: nvml error: driver not loaded: unknown"
   - &no-csi "kubernetes.io/csi: mounter.SetUpAt failed to get CSI client: driver name nfs.csi.k8s.io not found in the list of registered CSI drivers"
   - &no-network 'plugin type="calico" failed (add): error getting ClusterInformation: Get "https://203.0.113.1:443/apis/crd.projectcalico.org/v1/clusterinformations/default": dial tcp 203.0.113.1:443: connect: connection refused'
@@ -32,34 +32,34 @@ groups:
       - name: refuses
         title: 1 of 12 refuses pods
         pools: {gpu: 12}
-        faults: [{at: admission, nodes: [4, 4], from: 20, says: *lost-gpu}]
+        faults: [{at: admission, nodes: [4, 4], says: *lost-gpu}]
         jobs: *mixed
       - name: unknown-words
         title: 1 of 12 fails starts in unknown words
         pools: {gpu: 12}
-        faults: [{at: start, nodes: [4, 4], from: 20, says: *unknown}]
+        faults: [{at: start, nodes: [4, 4], says: *unknown}]
         jobs: *mixed
       - name: cannot-mount
         title: 1 of 12 cannot mount
         pools: {gpu: 12}
-        faults: [{at: mount, nodes: [4, 4], from: 20, says: *no-csi}]
+        faults: [{at: mount, nodes: [4, 4], says: *no-csi}]
         jobs: *mixed
       - name: denied
         title: 1 of 12 is denied images
         pools: {gpu: 12}
-        faults: [{at: pull, nodes: [4, 4], from: 20, says: *denied}]
+        faults: [{at: pull, nodes: [4, 4], says: *denied}]
         jobs: *mixed
       - name: kills-apps
         title: 1 of 12 kills apps, which say nothing
         pools: {gpu: 12}
-        faults: [{at: app, nodes: [4, 4], from: 20}]
+        faults: [{at: app, nodes: [4, 4]}]
         jobs: *mixed
       - name: xid
         title: 1 of 12 has an Xid signal, and its apps die of ECC errors
         pools: {gpu: 12}
         faults:
-          - {at: signal, nodes: [4, 4], from: 20, says: SysLogsXIDError}
-          - {at: app, nodes: [4, 4], from: 20, says: "RuntimeError: CUDA error: uncorrectable ECC error encountered"}
+          - {at: signal, nodes: [4, 4], says: SysLogsXIDError}
+          - {at: app, nodes: [4, 4], says: "RuntimeError: CUDA error: uncorrectable ECC error encountered"}
         jobs: *mixed
       - name: rack
         title: 8 empty nodes of 60 refuse pods
@@ -92,12 +92,12 @@ groups:
           - {count: 24, arrive: [0, 200], gpus: [4, 8], run: [300, 400]}
           - {count: 2, arrive: [0, 200], gpus: [8], run: [60, 120], gang: 2}
       - name: one-pool
-        title: one pool of 8 fails starts for 2 minutes, beside another
-        pools: {a: 8, b: 8}
-        faults: [{at: start, nodes: [0, 7], from: 30, lasts: 120, says: *unknown}]
+        title: a pool of 6 fails starts for 2 minutes, beside a healthy one of 12
+        pools: {a: 6, b: 12}
+        faults: [{at: start, nodes: [0, 5], from: 30, lasts: 120, says: *no-driver}]
         jobs:
-          - {count: 24, arrive: [0, 150], gpus: [2], run: [200, 300], pool: a}
-          - {count: 24, arrive: [0, 150], gpus: [2], run: [200, 300], pool: b}
+          - {count: 18, arrive: [30, 150], gpus: [2], run: [900, 900], pool: a}
+          - {count: 36, arrive: [0, 150], gpus: [2], run: [900, 900], pool: b}
 
   - title: Faults that pass
     scenes:
@@ -114,7 +114,7 @@ groups:
         faults: [{at: admission, from: 100, lasts: 5, says: *plugin-away}]
         jobs:
           - {count: 52, arrive: [0, 80], gpus: [8], run: [900, 900]}
-          - {count: 48, arrive: [100, 100], gpus: [1], run: [900, 900]}
+          - {count: 32, arrive: [100, 100], gpus: [2], run: [900, 900]}
       - name: new-nodes
         title: the 3 free nodes of 8 lack a driver for 45 s
         pools: {gpu: 8}
@@ -123,12 +123,14 @@ groups:
           - {count: 5, arrive: [0, 0], gpus: [8], run: [900, 900]}
           - {count: 12, arrive: [20, 80], gpus: [2], run: [900, 900]}
       - name: service-10s
-        title: a shared service kills new apps for 10 s, on the 2 free nodes of 12
-        pools: {gpu: 12}
+        title: a shared service kills new apps for 10 s, on the 2 free nodes of 26
+        pools: {gpu: 26}
         faults: [{at: app, from: 90, lasts: 10}]
         jobs:
-          - {count: 20, arrive: [0, 0], gpus: [4], run: [900, 900]}
-          - {count: 8, arrive: [90, 90], gpus: [2], run: [900, 900]}
+          - {count: 12, arrive: [0, 15], gpus: [8], run: [900, 900], queue: vision}
+          - {count: 12, arrive: [0, 15], gpus: [8], run: [900, 900], queue: speech}
+          - {count: 6, arrive: [90, 90], gpus: [1], run: [900, 900], queue: vision}
+          - {count: 6, arrive: [90, 90], gpus: [1], run: [900, 900], queue: speech}
           - {count: 8, arrive: [120, 180], gpus: [2], run: [900, 900]}
       - name: probe-refused
         title: 1 of 4 refuses pods for 20 s, and no node admits a probe
