@@ -42,9 +42,8 @@ fn lines(report: &Report, now: Time) -> Vec<String> {
     if core.standby {
         return lines[..2].to_vec();
     }
-    lines.extend(core.breaker.is_none().then(|| "Breaker    closed".into()));
-    // An executor of release 0.1 has only `breaker`.
-    for open in core.breaker.iter().chain(core.breakers.iter().skip(1)) {
+    lines.extend(core.breakers.is_empty().then(|| "Breaker    closed".into()));
+    for open in &core.breakers {
         lines.push(format!("Breaker    OPEN for {}: {}", span(open.since, now), open.reason));
     }
     lines.extend(
@@ -104,12 +103,12 @@ mod tests {
         let report = json!({
             "version": "1.2.3", "cluster": "east", "name": "slipway-a", "schedulerReachable": false,
             "watchAgeSeconds": {}, "ready": true, "nodes": 20, "unsentEvents": 4,
+            "standby": false, "waitingFor": [], "leaseRequest": Report::default().core.lease_request,
             "runs": {"running": 7, "leased": 1, "pending": 0},
             "quarantined": [{"node": "gpu-7", "until": "2025-01-01T00:14:30Z", "reason": "3 jobs failed"}],
-            "breaker": {"since": "2025-01-01T00:09:00Z", "reason": "20 of 40 starts failed"},
             "breakers": [
-                {"since": "2025-01-01T00:09:00Z", "reason": "20 of 40 starts failed"},
-                {"since": "2025-01-01T00:09:30Z", "reason": "in cpu/none, all failed"},
+                {"since": "2025-01-01T00:09:00Z", "reason": "20 of 40 starts failed", "domain": "gpu/none", "closedNodes": 8},
+                {"since": "2025-01-01T00:09:30Z", "reason": "in cpu/none, all failed", "domain": "cpu/none", "closedNodes": 2},
             ],
             "recentVerdicts": [{
                 "time": "2025-01-01T00:09:55Z", "job": "j1", "run": "r1", "node": "gpu-7",

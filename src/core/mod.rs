@@ -274,7 +274,7 @@ impl Core {
     }
 
     pub fn status(&self) -> Status {
-        let (world, breakers) = (&self.world, self.world.breaker.states());
+        let world = &self.world;
         let (ready, nodes) = (self.is_listed(), world.capacity.node_count());
         // The rest is the active executor's to tell.
         if world.is_standby {
@@ -293,8 +293,7 @@ impl Core {
             lease_request: self.leasing.last_size,
             probe_error: world.probes.problem.clone(),
             quarantined: world.quarantine.episodes().map(held).collect(),
-            breaker: breakers.first().cloned(),
-            breakers,
+            breakers: world.breaker.states(),
             recent_verdicts: world.recent_verdicts.iter().cloned().collect(),
             ..Status::default()
         };

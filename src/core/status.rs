@@ -14,25 +14,18 @@ pub struct Status {
     /// The pods, events and nodes have all been listed.
     pub ready: bool,
     /// It follows the cluster, and does not act yet.
-    #[serde(default)]
     pub standby: bool,
     /// Why the state ConfigMap is done without.
-    #[serde(default)]
     pub state_error: Option<String>,
     /// Why the latest probe said nothing about its node.
-    #[serde(default)]
     pub probe_error: Option<String>,
     pub nodes: usize,
     pub runs: BTreeMap<RunState, usize>,
     pub unsent_events: usize,
     /// The latest one.
-    #[serde(default)]
     pub lease_request: RequestSize,
     pub quarantined: Vec<QuarantinedNode>,
-    /// The first of `breakers`.
-    pub breaker: Option<OpenBreaker>,
     /// Those that are open, oldest first.
-    #[serde(default)]
     pub breakers: Vec<OpenBreaker>,
     /// Oldest first.
     pub recent_verdicts: Vec<RecentVerdict>,
@@ -89,9 +82,7 @@ pub struct OpenBreaker {
     pub since: Time,
     pub reason: String,
     /// The pool and the node type.
-    #[serde(default)]
     pub domain: Text,
-    #[serde(default)]
     pub closed_nodes: usize,
 }
 

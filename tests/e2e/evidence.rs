@@ -206,9 +206,9 @@ async fn broken_gpu_nodes_do_not_stop_the_cpu_nodes_of_another_pool() {
     let (one, other) = (stack.gpu_job(1, "train").await, stack.gpu_job(1, "tune").await);
     let gpu_jobs = [one.in_queue("a"), other.in_queue("b")];
     let gpu_jobs = stack.scheduler.submit_all(gpu_jobs.iter().cycle().take(60));
-    let is_closed = |status: &Value| status["breaker"]["closedNodes"].as_u64() > Some(0);
+    let is_closed = |status: &Value| status["breakers"][0]["closedNodes"].as_u64() > Some(0);
     let status = stack.status_when("the GPU nodes are closed", is_closed).await;
-    assert_eq!(status["breaker"]["domain"], "gpu/none");
+    assert_eq!(status["breakers"][0]["domain"], "gpu/none");
 
     let cpu_jobs = stack.scheduler.submit_copies(&stack.job("exit 0").await, 190);
     let closed = closed_until(&stack, "they have run", || have_finished(&stack, &cpu_jobs)).await;

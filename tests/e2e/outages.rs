@@ -91,8 +91,8 @@ async fn outage(queues: usize) {
     let first = stack.scheduler.submit_all(jobs.iter().cycle().take(200)).remove(0);
 
     let status =
-        stack.status_when("the breaker opens", |status| status["breaker"].is_object()).await;
-    let reason = status["breaker"]["reason"].as_str().unwrap();
+        stack.status_when("the breaker opens", |status| status["breakers"][0].is_object()).await;
+    let reason = status["breakers"][0]["reason"].as_str().unwrap();
     assert!(stack.slipway(&["status"]).contains(reason));
     assert_eq!(stack.metric("slipway_breaker_openings_total"), Some(1.0));
     stack.executor.logged("Breaker opened").await;
@@ -106,5 +106,5 @@ async fn outage(queues: usize) {
     let spent = runs.filter(|run| run.end == Some(RunEnd::Returned { attempted: true })).count();
     // The first pod on each GPU, and no more.
     assert!(spent <= 40, "{spent} attempts were spent");
-    stack.status_when("the breaker is closed", |status| status["breaker"].is_null()).await;
+    stack.status_when("the breaker is closed", |status| status["breakers"][0].is_null()).await;
 }

@@ -17,7 +17,7 @@ fn fail_as(rig: &mut Rig, nodes: &[usize], kind: fn(JobRunLease) -> JobRunLease)
 }
 
 fn is_open(rig: &Rig) -> bool {
-    rig.core.status().breaker.is_some()
+    !rig.core.status().breakers.is_empty()
 }
 
 #[test]

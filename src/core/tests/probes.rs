@@ -199,7 +199,7 @@ fn probes_are_few_at_a_time_and_none_begins_in_an_outage() {
         it["status"]["conditions"] = json!([{"type": "KernelDeadlock", "status": "True"}])
     });
     rig.pass(20);
-    assert!(rig.core.status().breaker.is_some() && rig.probes.is_empty());
+    assert!(!rig.core.status().breakers.is_empty() && rig.probes.is_empty());
     await_probe(&mut rig, "n50");
-    assert!(rig.core.status().breaker.is_none());
+    assert!(rig.core.status().breakers.is_empty());
 }

@@ -18,18 +18,14 @@ pub struct Report {
     pub version: String,
     pub cluster: String,
     /// Its pod's, or its host's.
-    #[serde(default)]
     pub name: String,
     /// The name of the active executor, if that is known.
-    #[serde(default)]
     pub leader: Option<String>,
     /// The older pods that have yet to stop.
-    #[serde(default)]
     pub waiting_for: Vec<String>,
     /// The last call reached the scheduler and was let in, and the last lease request succeeded.
     pub scheduler_reachable: bool,
     /// The gRPC code of the last lease request, if it failed. Its message may quote a job.
-    #[serde(default)]
     pub lease_error: Option<String>,
     pub watch_age_seconds: BTreeMap<String, u64>,
     #[serde(flatten)]
@@ -103,7 +99,7 @@ impl Report {
             ("lease_request_omitted_nodes", "Nodes that it left out.", request.omitted_nodes),
             ("unsent_events", "Events that await acknowledgement.", core.unsent_events),
             ("quarantined_nodes", "Nodes in quarantine.", core.quarantined.len()),
-            ("breaker_open", "1 while the breaker is open.", core.breaker.is_some().into()),
+            ("breaker_open", "1 while the breaker is open.", core.breakers.len().min(1)),
         ] {
             gauge(name, help, &[]).with_label_values(UNLABELLED).set(value as f64);
         }
