@@ -17,6 +17,8 @@ pub struct Categories {
     rules: Vec<Label>,
     default: Option<Label>,
     by_blame: bool,
+    /// The names in `errorCategories`, enabled or not. A retry policy may rest on what they mean there.
+    operators_names: Vec<String>,
     pub stopwatch: Option<Stopwatch>,
 }
 
@@ -41,7 +43,8 @@ impl Rules {
             Blame::Job if ends.any(|end| end.reason == "OOMKilled") => "oom",
             Blame::Job => "user-error",
         };
-        self.categories.by_blame.then(|| Category::new(name, rule))
+        let is_taken = self.categories.operators_names.iter().any(|it| it == name);
+        (self.categories.by_blame && !is_taken).then(|| Category::new(name, rule))
     }
 }
 
@@ -49,8 +52,10 @@ impl Categories {
     pub fn new(config: &Config) -> Self {
         let by_blame = config.slipway.default_categories;
         let config = &config.application.error_categories;
+        let names = config.categories.iter().map(|category| &category.name);
+        let operators_names = names.chain([&config.default_category]).cloned().collect();
         if !config.enabled {
-            return Self { by_blame, ..Self::default() };
+            return Self { by_blame, operators_names, ..Self::default() };
         }
         let rules = config.categories.iter().flat_map(|category| {
             category.rules.iter().map(|rule| Label {
@@ -69,7 +74,7 @@ impl Categories {
             error: Test::Any,
             matchers: Vec::new(),
         });
-        Self { rules: rules.collect(), default, by_blame, stopwatch: None }
+        Self { rules: rules.collect(), default, by_blame, operators_names, stopwatch: None }
     }
 
     pub fn label(&self, facts: &Facts, error: &str) -> Option<&Label> {
