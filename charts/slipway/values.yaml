@@ -3,7 +3,7 @@
 image:
   # Required: where you pushed the image that the Dockerfile builds.
   repository: ""
-  # Empty means the chart's appVersion.
+  # Empty means the chart's appVersion. The image must be 0.2.0 or later.
   tag: ""
   pullPolicy: IfNotPresent
 imagePullSecrets: []

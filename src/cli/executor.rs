@@ -16,10 +16,15 @@ use crate::kubernetes::client::Cluster;
 use crate::model::Scope;
 use crate::telemetry;
 
-pub async fn run(global: &Global) -> anyhow::Result<ExitCode> {
+pub async fn run(global: &Global, must_elect: bool) -> anyhow::Result<ExitCode> {
     // First of all: as a container's first process, it would otherwise ignore these signals.
     let mut signals = Signals::listen()?;
-    let Loaded { config, warnings, tolerated, .. } = global.load_config()?;
+    let Loaded { mut config, warnings, tolerated, .. } = global.load_config()?;
+    anyhow::ensure!(
+        config.slipway.leader_election.enabled || !must_elect,
+        "--require-election is given, but slipway.leaderElection.enabled is false"
+    );
+    config.slipway.wait_for_predecessor |= must_elect;
     let _logging = telemetry::start_logging(Level::INFO, Some(&config.observability))?;
     for warning in tolerated.iter().chain(&warnings) {
         warn!("{warning}");
@@ -33,7 +38,7 @@ pub async fn run(global: &Global) -> anyhow::Result<ExitCode> {
         signals.next().await;
         info!("Stopping");
     };
-    Ok(match serve(Arc::new(config), stop).await {
+    Ok(match serve(Arc::new(config), must_elect, stop).await {
         Ok(()) => {
             info!("Stopped");
             ExitCode::SUCCESS
@@ -45,7 +50,11 @@ pub async fn run(global: &Global) -> anyhow::Result<ExitCode> {
     })
 }
 
-async fn serve(config: Arc<Config>, stop: impl Future<Output = ()>) -> anyhow::Result<()> {
+async fn serve(
+    config: Arc<Config>,
+    must_elect: bool,
+    stop: impl Future<Output = ()>,
+) -> anyhow::Result<()> {
     let server = admin::Server::bind(&config).await?;
     let cluster = Cluster::connect(&config.kubernetes).await?;
     let mut executor =
@@ -66,7 +75,7 @@ async fn serve(config: Arc<Config>, stop: impl Future<Output = ()>) -> anyhow::R
     }
     let stopped = tokio::select! {
         stopped = executor.run(stop) => stopped?,
-        Err(lost) = leadership.run() => return Err(lost),
+        Err(lost) = leadership.run(must_elect) => return Err(lost),
     };
     // A Lease that has to expire gives that create the time to land.
     if !stopped.has_create_unanswered {

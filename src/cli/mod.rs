@@ -31,6 +31,9 @@ use signals::Signals;
 struct Cli {
     #[command(flatten)]
     global: Global,
+    /// For an executor that has replicas: exit unless it elects a leader, and always wait for older pods that do not
+    #[arg(long)]
+    require_election: bool,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -107,7 +110,7 @@ fn complain(error: &anyhow::Error) {
     eprintln!("slipway: {}", printable(&format!("{error:#}")));
 }
 
-async fn dispatch(Cli { global, command }: Cli) -> anyhow::Result<ExitCode> {
+async fn dispatch(Cli { global, require_election, command }: Cli) -> anyhow::Result<ExitCode> {
     match command {
         Some(Command::Run(args)) => run::run(args, &global).await,
         Some(Command::CheckConfig(args)) => check_config::run(&args, &global),
@@ -120,7 +123,7 @@ async fn dispatch(Cli { global, command }: Cli) -> anyhow::Result<ExitCode> {
         Some(Command::Test(args)) => Ok(test::run(&args, &global)),
         Some(Command::Schema) => editing::schema(),
         Some(Command::Completion { shell }) => editing::completion(shell),
-        None => executor::run(&global).await,
+        None => executor::run(&global, require_election).await,
     }
 }
 

@@ -10,7 +10,7 @@ use crate::harness::{self, Lab, eventually, eventually_some, pod_of};
 use crate::usage::utilisation;
 
 fn render(mut values: Value) -> Result<Vec<Value>, String> {
-    values["image"] = json!({"repository": "slipway"});
+    values["image"]["repository"] = json!("slipway");
     let yaml = helm(Command::new(lab::program("helm").unwrap()), &["template"], &[&values])?;
     Ok(serde_saphyr::from_multiple(&yaml).unwrap())
 }
@@ -94,7 +94,23 @@ fn there_are_two_replicas_that_roll_unless_they_could_not_elect_or_share_a_node(
             json!([replicas, strategy])
         );
         assert_eq!(find("PodDisruptionBudget").is_some(), replicas > 1, "{values}");
+        let args = spec["template"]["spec"]["containers"][0]["args"].to_string();
+        assert_eq!(args.contains("--require-election"), values["applicationConfig"].is_null());
     }
+}
+
+#[test]
+fn the_image_has_the_crates_version_and_that_of_earlier_releases_is_refused() {
+    let objects = json!(render(json!({})).unwrap()).to_string();
+    assert!(objects.contains(concat!("\"slipway:", env!("CARGO_PKG_VERSION"), "\"")), "{objects}");
+    for tag in ["0.1.0", "0.1.0@sha256:0123"] {
+        assert!(render(json!({"image": {"tag": tag}})).unwrap_err().contains("too old"));
+    }
+}
+
+#[test]
+fn a_template_has_no_hook_which_would_stop_the_executors_once_it_is_applied() {
+    assert!(render(json!({})).unwrap().iter().all(|object| object["kind"] != "Job"));
 }
 
 /// A pod behind a Service, which serves the file `metrics` of the shared directory.

@@ -36,6 +36,7 @@ mod rule_tests;
 mod run;
 mod soak;
 mod sweep;
+mod upgrades;
 mod usage;
 mod verdicts;
 mod walkthrough;

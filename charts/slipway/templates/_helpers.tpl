@@ -72,9 +72,25 @@ slipway.state.configMap: {{ include "slipway.name" . | printf "%s-state" | quote
 {{- if not (has (lower $value) (list "false" "f" "0" "[]" "map[]")) }}{{ $value }}{{ end }}
 {{- end }}
 
+{{/*
+When an upgrade raises `replicas`, Kubernetes first adds pods of the old template, which may not elect. Such a template
+mounts another key of the Secret, so its added pods find no configuration and exit. Those that already run go on.
+*/}}
+{{- define "slipway.configKey" -}}
+{{ include "slipway.setting" (list . "slipway.leaderElection.enabled") | empty | ternary "application_config.yaml" "electing_config.yaml" }}
+{{- end }}
+
+{{/* Gives something if the Deployment exists and is another chart's. Its old template then does not use the Secret. */}}
+{{- define "slipway.takesOver" -}}
+{{- with lookup "apps/v1" "Deployment" .Release.Namespace (include "slipway.name" .) }}
+{{- if ne (get .spec.template.metadata.labels "app.kubernetes.io/name") "slipway" }}true{{ end }}
+{{- end }}
+{{- end }}
+
 {{- define "slipway.replicas" -}}
 {{- $wanted := kindIs "invalid" .Values.replicas | ternary (.Values.hostNetwork | ternary 1 2) .Values.replicas }}
-{{- include "slipway.setting" (list . "slipway.leaderElection.enabled") | empty | ternary (min 1 $wanted) $wanted }}
+{{- $canElect := and (include "slipway.setting" (list . "slipway.leaderElection.enabled")) (not (include "slipway.takesOver" .)) }}
+{{- empty $canElect | ternary (min 1 $wanted) $wanted }}
 {{- end }}
 
 {{- define "slipway.leaseNamespace" -}}

@@ -1,4 +1,4 @@
-{{- /* An upgrade with --reuse-values from an older chart has no `dashboard`. */ -}}
+{{- /* --reuse-values leaves out the values that the installed release does not have. */ -}}
 {{- if (.Values.dashboard).enabled }}
 apiVersion: v1
 kind: ConfigMap

@@ -28,12 +28,9 @@ spec:
         {{- toYaml . | nindent 8 }}
         {{- end }}
     spec:
-      serviceAccountName: {{ include "slipway.serviceAccount" . }}
-      terminationGracePeriodSeconds: {{ .Values.terminationGracePeriodSeconds }}
-      {{- range $field := list "imagePullSecrets" "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
-      {{- with get $.Values $field }}
-      {{ $field }}: {{ toJson . }}
-      {{- end }}
+      {{- include "slipway.pod" . | nindent 6 }}
+      {{- with .Values.affinity }}
+      affinity: {{ toJson . }}
       {{- end }}
       # Not binding, so that a cluster with one node for it still works.
       topologySpreadConstraints:
@@ -44,39 +41,11 @@ spec:
           {{- if semverCompare ">=1.27-0" .Capabilities.KubeVersion.Version }}
           matchLabelKeys: [pod-template-hash]
           {{- end }}
-      {{- if .Values.hostNetwork }}
-      hostNetwork: true
-      dnsPolicy: ClusterFirstWithHostNet
-      {{- end }}
-      securityContext:
-        runAsNonRoot: true
-        runAsUser: 1000
-        runAsGroup: 2000
-        seccompProfile: {type: RuntimeDefault}
       containers:
         - name: executor
-          image: "{{ required "set image.repository to where you pushed Slipway's image" .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}"
-          imagePullPolicy: {{ .Values.image.pullPolicy }}
-          args: [--config, /config/application_config.yaml]
-          env:
-            - name: SERVICE_ACCOUNT
-              valueFrom: {fieldRef: {fieldPath: spec.serviceAccountName}}
-            - name: POD_NAMESPACE
-              valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
-            - name: POD_NAME
-              valueFrom: {fieldRef: {fieldPath: metadata.name}}
-            {{- if not (contains `"XDG_RUNTIME_DIR"` (toJson .Values.env)) }}
-            # For the socket of `slipway report`. An emptyDir would make a drain of the node ask for a flag.
-            - {name: XDG_RUNTIME_DIR, value: /dev/shm}
-            {{- end }}
-            {{- range $key, $value := include "slipway.defaults" . | fromYaml }}
-            {{- if not (include "slipway.given" (list $ $key)) }}
-            - {name: {{ include "slipway.variable" $key }}, value: {{ quote $value }}}
-            {{- end }}
-            {{- end }}
-            {{- with .Values.env }}
-            {{- toYaml . | nindent 12 }}
-            {{- end }}
+          # With the flag, an executor that would not elect exits. So does an image that is too old to know it.
+          args: [--config, /config/application_config.yaml{{ if $elects }}, --require-election{{ end }}]
+          {{- include "slipway.container" . | nindent 10 }}
           ports:
             - name: rest
               containerPort: {{ include "slipway.setting" (list . "httpPort") | default 8080 }}
@@ -98,23 +67,3 @@ spec:
             timeoutSeconds: 12
             failureThreshold: 3
           {{- end }}
-          resources: {{ toJson .Values.resources }}
-          terminationMessagePolicy: FallbackToLogsOnError
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: {drop: [ALL]}
-          volumeMounts:
-            - name: user-config
-              mountPath: /config/application_config.yaml
-              subPath: application_config.yaml
-              readOnly: true
-            {{- with .Values.additionalVolumeMounts }}
-            {{- toYaml . | nindent 12 }}
-            {{- end }}
-      volumes:
-        - name: user-config
-          secret: {secretName: {{ include "slipway.name" . }}}
-        {{- with .Values.additionalVolumes }}
-        {{- toYaml . | nindent 8 }}
-        {{- end }}

@@ -3,4 +3,4 @@ apiVersion: v1
 kind: Secret
 metadata: {{- include "slipway.metadata" . | nindent 2 }}
 data:
-  application_config.yaml: {{ .Values.applicationConfig | default dict | toYaml | b64enc }}
+  {{ include "slipway.configKey" . }}: {{ .Values.applicationConfig | default dict | toYaml | b64enc }}

@@ -20,12 +20,19 @@ pub struct Args {
     /// Let a deleted pod go even if the scheduler cannot be told of it, so that its job may run again
     #[arg(long)]
     force: bool,
+    /// First scale the executors' Deployment to zero, and wait until its pods have stopped
+    #[arg(long, value_name = "NS/NAME", conflicts_with = "dry_run")]
+    stop_deployment: Option<String>,
 }
 
-pub async fn run(Args { dry_run, force }: Args, global: &Global) -> anyhow::Result<ExitCode> {
+pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
+    let Args { dry_run, force, stop_deployment } = args;
     let config = global.load_config()?.config;
     let _logging = telemetry::start_logging(Level::WARN, None)?;
     let release = Release { cluster: Cluster::connect(&config.kubernetes).await?, config, force };
+    if let Some(name) = stop_deployment {
+        release.stop_deployment(&name).await?;
+    }
     if !dry_run {
         release.refuse_beside_leader().await?;
     }

@@ -3,6 +3,7 @@
 mod command;
 mod nodes;
 mod plan;
+mod stop;
 #[cfg(test)]
 mod tests;
 
@@ -147,8 +148,11 @@ impl Release {
     }
 
     async fn list_work(&self) -> anyhow::Result<(Planner, Vec<Work>)> {
-        let query = Query::pods().labels(keys::RUN_ID);
-        let mut pods: Vec<Pod> = self.cluster.list(&query).await.context("cannot list pods")?;
+        // A pod that has lost its labels, or a copy of a job's pod, can have the finalizer too.
+        let ours =
+            |pod: Pod| (pod.identity.is_some() || pod.annotations.has_finalizer).then_some(pod);
+        let mut pods =
+            self.cluster.list_filtered(&Query::pods(), ours).await.context("cannot list pods")?;
         let planner = Planner::new(&pods, self.config.kubernetes.pod_kill_timeout);
         pods.retain(|pod| planner.step(pod, now()) != Step::Done);
         // Verdicts go last: should this be cut short, they show the next try that a gang must restart.

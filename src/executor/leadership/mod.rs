@@ -85,10 +85,10 @@ impl Leadership {
     }
 
     /// Activates the executor when its turn has come. Returns only when the process has to end.
-    pub async fn run(&mut self) -> anyhow::Result<std::convert::Infallible> {
+    pub async fn run(&mut self, must_elect: bool) -> anyhow::Result<std::convert::Infallible> {
         let context = &self.context;
         let own = context.find_own_pod().await;
-        let Some(lease) = context.usable_lease(own.is_some()).await? else {
+        let Some(lease) = context.usable_lease(own.is_some() && !must_elect).await? else {
             if let Some(own) = &own {
                 context.await_turn(own, None).await;
                 context.catch_up(Some(own), None).await;
@@ -151,7 +151,7 @@ impl Context {
     }
 
     /// Its name, if an election is configured and permitted.
-    async fn usable_lease(&self, is_in_pod: bool) -> anyhow::Result<Option<String>> {
+    async fn usable_lease(&self, may_go_by_age: bool) -> anyhow::Result<Option<String>> {
         let slipway = &self.config.slipway;
         let settings = &slipway.leader_election;
         if !settings.enabled {
@@ -160,13 +160,13 @@ impl Context {
         let lease = self.cluster.object_name(&settings.namespace, &settings.name);
         match answered(|| self.cluster.read_lease(&lease)).await {
             Ok(_) => Ok(Some(lease.to_string())),
-            Err(error) if is_in_pod && slipway.wait_for_predecessor => {
+            Err(error) if may_go_by_age && slipway.wait_for_predecessor => {
                 warn!(%lease, %error, "Cannot use the Lease, so the oldest pod is the active one");
                 Ok(None)
             }
-            Err(error) => bail!(
-                "cannot use the Lease {lease}, and nothing else keeps replicas apart: {error}"
-            ),
+            Err(error) => {
+                bail!("cannot use the Lease {lease}, which has to keep replicas apart: {error}")
+            }
         }
     }
 

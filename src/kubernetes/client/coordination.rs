@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use http::Request;
 use http::header::CONTENT_TYPE;
+use k8s_openapi::api::autoscaling::v1::Scale;
 use k8s_openapi::api::coordination::v1 as coordination;
 use k8s_openapi::api::core::v1::{ConfigMap, Pod};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
@@ -124,7 +125,16 @@ impl Cluster {
     }
 
     pub async fn annotate_pod(&self, at: &ObjectName, annotations: Value) -> Result<Pod, ApiError> {
-        self.merge(Query::pods(), at, json!({"metadata": {"annotations": annotations}})).await
+        let path = Query::pods().within(&at.namespace).object(&at.name);
+        self.merge(&path, json!({"metadata": {"annotations": annotations}})).await
+    }
+
+    /// Returns the label selector of the Deployment's pods.
+    pub async fn scale_to_zero(&self, at: &ObjectName) -> Result<String, ApiError> {
+        let deployment = Query::new("apis/apps/v1", "deployments").within(&at.namespace);
+        let path = format!("{}/scale", deployment.object(&at.name));
+        let scale: Scale = self.merge(&path, json!({"spec": {"replicas": 0}})).await?;
+        Ok(scale.status.and_then(|it| it.selector).unwrap_or_default())
     }
 
     async fn read<T: DeserializeOwned>(
@@ -153,21 +163,17 @@ impl Cluster {
             return Ok(serde_json::from_slice(&self.send(request).await?)?);
         }
         content["metadata"] = json!({"resourceVersion": version});
-        self.merge(kind, at, content).await.map_err(|error| match error.kind {
-            ErrorKind::NotFound => ApiError { kind: ErrorKind::Conflict, ..error },
-            _ => error,
+        self.merge(&kind.within(&at.namespace).object(&at.name), content).await.map_err(|error| {
+            match error.kind {
+                ErrorKind::NotFound => ApiError { kind: ErrorKind::Conflict, ..error },
+                _ => error,
+            }
         })
     }
 
     /// What others have put on the object stays.
-    async fn merge<T: DeserializeOwned>(
-        &self,
-        kind: Query,
-        at: &ObjectName,
-        patch: Value,
-    ) -> Result<T, ApiError> {
-        let request = Request::patch(kind.within(&at.namespace).object(&at.name))
-            .header(CONTENT_TYPE, "application/merge-patch+json");
+    async fn merge<T: DeserializeOwned>(&self, path: &str, patch: Value) -> Result<T, ApiError> {
+        let request = Request::patch(path).header(CONTENT_TYPE, "application/merge-patch+json");
         Ok(serde_json::from_slice(&self.send(request.body(serde_json::to_vec(&patch)?)?).await?)?)
     }
 }

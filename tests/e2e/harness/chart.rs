@@ -19,6 +19,17 @@ pub fn helm(mut command: Command, args: &[&str], layers: &[&Value]) -> Result<St
         std::fs::write(&file, values.to_string()).unwrap();
         command.arg("--values").arg(file);
     }
+    outcome(command)
+}
+
+/// Runs any helm command, in the namespace `armada`.
+pub fn helm_line(lab: &Lab, line: &str) -> Result<String, String> {
+    let mut command = lab.command(lab::program("helm").unwrap());
+    command.env("HOME", lab.dir()).args(line.split(' ')).arg("--namespace=armada");
+    outcome(command)
+}
+
+fn outcome(mut command: Command) -> Result<String, String> {
     let output = command.output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
