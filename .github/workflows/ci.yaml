@@ -91,11 +91,12 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - name: Check that the tag is the version of the crate and the chart
+      - name: Check that the tag is the version of the crate, the chart and the changelog
         run: |
           grep -Fx "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
           grep -Fx "version: ${GITHUB_REF_NAME#v}" charts/slipway/Chart.yaml
           grep -Fx "appVersion: ${GITHUB_REF_NAME#v}" charts/slipway/Chart.yaml
+          grep -Fx "## ${GITHUB_REF_NAME#v}" CHANGELOG.md
       - name: Build, try and push the image
         env:
           USERNAME: ${{ secrets.REGISTRY_USERNAME }}
