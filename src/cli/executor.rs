@@ -62,7 +62,10 @@ async fn serve(
     let mut leadership = Leadership::new(config.clone(), cluster.clone(), &executor);
     let (latest_usage, usage_reader) = watch::channel(usage::Latest::new());
     let (core, ledger) = (executor.handle(), executor.ledger());
-    executor.spawn("HTTP server", server.serve(core, ledger, usage_reader, leadership.standing()));
+    executor.spawn_unfenced(
+        "HTTP server",
+        server.serve(core, ledger, usage_reader, leadership.standing()),
+    );
     usage::start(&mut executor, &config, &cluster, latest_usage)?;
     if let Some(filters) = config.slipway.remove_failed_pods.clone() {
         let sweep = Sweep {
@@ -73,13 +76,10 @@ async fn serve(
         };
         executor.spawn("sweep", sweep.repeat());
     }
-    let stopped = tokio::select! {
+    tokio::select! {
         stopped = executor.run(stop) => stopped?,
         Err(lost) = leadership.run(must_elect) => return Err(lost),
-    };
-    // A Lease that has to expire gives that create the time to land.
-    if !stopped.has_create_unanswered {
-        leadership.resign().await;
     }
+    leadership.resign().await;
     Ok(())
 }

@@ -10,7 +10,6 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 use tracing::{info, warn};
 
-use super::Stopped;
 use super::admin::Costs;
 use super::handle::Message;
 use super::leadership::Fence;
@@ -97,7 +96,7 @@ impl Driver {
         })
     }
 
-    pub async fn run(mut self, mut stop: oneshot::Receiver<()>) -> anyhow::Result<Stopped> {
+    pub async fn run(mut self, mut stop: oneshot::Receiver<()>) -> anyhow::Result<()> {
         loop {
             self.act();
             tokio::select! {
@@ -108,7 +107,7 @@ impl Driver {
         }
     }
 
-    async fn flush(mut self) -> anyhow::Result<Stopped> {
+    async fn flush(mut self) -> anyhow::Result<()> {
         self.core.shut_down();
         let drain = async {
             loop {
@@ -125,7 +124,7 @@ impl Driver {
             anyhow::Ok(())
         })?;
         self.in_flight.shutdown().await;
-        Ok(Stopped { has_create_unanswered: self.core.has_create_unanswered() })
+        Ok(())
     }
 
     /// Waits for an input or a deadline, then hands the core all that has arrived.

@@ -28,12 +28,6 @@ use tasks::events::Recorder;
 /// Inputs that may wait for the core. Beyond that, the watches wait.
 const INBOX: usize = 256;
 
-#[derive(Debug)]
-pub struct Stopped {
-    /// A pod may yet appear that no later executor has asked for.
-    pub has_create_unanswered: bool,
-}
-
 pub struct Executor {
     driver: Driver,
     handle: Handle,
@@ -59,9 +53,9 @@ impl Executor {
         let ((barriers, awaited), fence) = (mpsc::channel(2), driver.fence.clone());
         let mut executor =
             Self { driver, handle: core.clone(), fence, barriers, tasks: JoinSet::new() };
-        executor.spawn("pod watch", feeds::pods(cluster.clone(), core.clone(), awaited));
-        executor.spawn("node watch", feeds::nodes(cluster.clone(), core.clone()));
-        executor.spawn("event watch", feeds::pod_events(cluster.clone(), core.clone()));
+        executor.spawn_unfenced("pod watch", feeds::pods(cluster.clone(), core.clone(), awaited));
+        executor.spawn_unfenced("node watch", feeds::nodes(cluster.clone(), core.clone()));
+        executor.spawn_unfenced("event watch", feeds::pod_events(cluster.clone(), core.clone()));
         if writes_events {
             let (recorder, writer) = Recorder::new(cluster.clone());
             executor.driver.recorder = Some(recorder);
@@ -69,7 +63,7 @@ impl Executor {
         }
         let has_signals = config.slipway.node_signals.iter().any(|it| it.event.is_some());
         if config.application.debug_events.enabled || has_signals {
-            executor.spawn("node event watch", feeds::node_events(cluster, core));
+            executor.spawn_unfenced("node event watch", feeds::node_events(cluster, core));
         }
         Ok(executor)
     }
@@ -95,7 +89,15 @@ impl Executor {
     /// Starts a background task. Should it end, so does the executor: a restart loses nothing, while
     /// running on without a part would hide the fault.
     pub fn spawn(&mut self, name: &'static str, job: impl Future<Output = ()> + Send + 'static) {
-        let job = self.fence.guard(job);
+        self.spawn_unfenced(name, self.fence.guard(job));
+    }
+
+    /// For a task that changes nothing, and so may go on while a leader waits for its renewal.
+    pub fn spawn_unfenced(
+        &mut self,
+        name: &'static str,
+        job: impl Future<Output = ()> + Send + 'static,
+    ) {
         self.tasks.spawn(async move {
             job.await;
             name
@@ -103,7 +105,7 @@ impl Executor {
     }
 
     /// After `shutdown`, finishes what is under way, for a few seconds at most.
-    pub async fn run(mut self, shutdown: impl Future<Output = ()>) -> anyhow::Result<Stopped> {
+    pub async fn run(mut self, shutdown: impl Future<Output = ()>) -> anyhow::Result<()> {
         let (stop, stopped) = oneshot::channel();
         // A set of one, which ends the task if this future is dropped.
         let mut driver = JoinSet::new();

@@ -3,7 +3,9 @@
 use std::pin::pin;
 use std::time::{Duration, SystemTime};
 
-use futures::StreamExt;
+use futures::future::BoxFuture;
+use futures::stream::FuturesUnordered;
+use futures::{FutureExt, StreamExt};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until, timeout};
 use tracing::{info, warn};
@@ -12,7 +14,10 @@ use super::{Fence, Standing};
 use crate::config::LeaderElection;
 use crate::core::election::{Election, LeaseCall, Role};
 use crate::kubernetes::client::{Cluster, ObjectName};
-use crate::model::ErrorKind;
+use crate::model::{ApiError, ErrorKind, Lease};
+
+/// When a call was sent, and its result unless it timed out.
+type Answer = (Duration, Option<Result<Lease, ApiError>>);
 
 pub struct Elector {
     election: Election,
@@ -20,6 +25,7 @@ pub struct Elector {
     lease: ObjectName,
     /// The zero of the election's clock.
     started: Instant,
+    calls: FuturesUnordered<BoxFuture<'static, Answer>>,
     last_warning: String,
 }
 
@@ -30,8 +36,10 @@ impl Elector {
         Self {
             election: Election::new(settings.clone(), name.into()),
             lease: cluster.object_name(&settings.namespace, &settings.name),
-            cluster,
+            // A renewal must not wait behind launches.
+            cluster: cluster.without_rate_limit(),
             started: Instant::now(),
+            calls: FuturesUnordered::new(),
             last_warning: String::new(),
         }
     }
@@ -48,10 +56,9 @@ impl Elector {
             if *is_wanted.borrow_and_update() {
                 self.election.stand();
             }
-            self.step().await;
             let role = self.election.role(self.started.elapsed());
-            if let Role::Leader { until } = role {
-                fence.shut_at(self.started + until);
+            if let Role::Leader { acts_until, .. } = role {
+                fence.shut_at(self.started + acts_until);
             }
             let holder = self.election.holder().and_then(|it| it.split('_').next());
             standing.send_if_modified(|it| {
@@ -65,7 +72,7 @@ impl Elector {
             });
             let Some(deadline) = self.election.deadline() else { return };
             tokio::select! {
-                () = sleep_until(self.started + deadline) => {}
+                () = self.step(deadline) => {}
                 Some(_) = changes.next() => self.election.see_change(),
                 Ok(()) = is_wanted.changed() => {}
             }
@@ -77,8 +84,7 @@ impl Elector {
         self.election.resign();
         let release = async {
             while let Some(deadline) = self.election.deadline() {
-                sleep_until(self.started + deadline).await;
-                self.step().await;
+                self.step(deadline).await;
             }
         };
         if timeout(patience, release).await.is_err() {
@@ -86,16 +92,29 @@ impl Elector {
         }
     }
 
-    async fn step(&mut self) {
+    /// Takes in the next answer, or sends the call that is due at the deadline.
+    async fn step(&mut self, deadline: Duration) {
+        tokio::select! {
+            biased;
+            Some(answer) = self.calls.next() => self.see_answer(answer),
+            () = sleep_until(self.started + deadline) => self.send(),
+        }
+    }
+
+    fn send(&mut self) {
         let sent = self.started.elapsed();
         let Some(call) = self.election.poll(sent, SystemTime::now().into()) else { return };
-        let answer = async {
+        let (cluster, name) = (self.cluster.clone(), self.lease.clone());
+        let answer = timeout(self.election.call_timeout(), async move {
             match call {
-                LeaseCall::Read => self.cluster.read_lease(&self.lease).await,
-                LeaseCall::Write(lease) => self.cluster.write_lease(&self.lease, lease).await,
+                LeaseCall::Read => cluster.read_lease(&name).await,
+                LeaseCall::Write(lease) => cluster.write_lease(&name, lease).await,
             }
-        };
-        let answer = timeout(self.election.call_timeout(), answer).await.ok();
+        });
+        self.calls.push(answer.map(move |answer| (sent, answer.ok())).boxed());
+    }
+
+    fn see_answer(&mut self, (sent, answer): Answer) {
         if let Some(Err(error)) = &answer
             && error.is_refusal()
             && error.kind != ErrorKind::Conflict

@@ -44,13 +44,15 @@ const SERVER_DEADLINE: &str = "timeout=35s";
 
 /// A connection to the API server.
 #[derive(Clone)]
-pub struct Cluster(Arc<Shared>);
+pub struct Cluster {
+    shared: Arc<Shared>,
+    throttle: Option<Arc<Throttle>>,
+}
 
 struct Shared {
     client: kube::Client,
     /// The server's host and port, for metrics.
     host: String,
-    throttle: Throttle,
     impersonate: bool,
     unreachable: AtomicBool,
 }
@@ -65,22 +67,24 @@ impl Cluster {
     }
 
     pub(crate) fn new(client: kube::Client, host: String, settings: &Kubernetes) -> Self {
-        Self(Arc::new(Shared {
-            client,
-            host,
-            throttle: Throttle::new(settings.qps, settings.burst),
-            impersonate: settings.impersonate_users,
-            unreachable: AtomicBool::new(false),
-        }))
+        let (impersonate, unreachable) = (settings.impersonate_users, AtomicBool::new(false));
+        Self {
+            shared: Arc::new(Shared { client, host, impersonate, unreachable }),
+            throttle: Some(Arc::new(Throttle::new(settings.qps, settings.burst))),
+        }
+    }
+
+    pub fn without_rate_limit(self) -> Self {
+        Self { throttle: None, ..self }
     }
 
     /// The bare client, which has no deadline, rate limit or metrics.
     pub fn client(&self) -> kube::Client {
-        self.0.client.clone()
+        self.shared.client.clone()
     }
 
     pub fn default_namespace(&self) -> &str {
-        self.0.client.default_namespace()
+        self.shared.client.default_namespace()
     }
 
     async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, ApiError> {
@@ -94,7 +98,9 @@ impl Cluster {
         let uri = format!("{}{separator}{SERVER_DEADLINE}", request.uri());
         *request.uri_mut() = uri.try_into().map_err(http::Error::from)?;
         let arrived = Instant::now();
-        self.0.throttle.admit().await;
+        if let Some(throttle) = &self.throttle {
+            throttle.admit().await;
+        }
         let response = self.start(request, Some(arrived.elapsed()));
         self.within_deadline(async { Ok(response.await?.into_body().collect().await?.to_bytes()) })
             .await
@@ -106,8 +112,8 @@ impl Cluster {
         request: Request<Vec<u8>>,
         throttled: Option<Duration>,
     ) -> kube::Result<Response<Body>> {
-        let mut call = ApiCall::start(&self.0.host, &request, throttled);
-        let response = self.0.client.send(request.map(Body::from)).await?;
+        let mut call = ApiCall::start(&self.shared.host, &request, throttled);
+        let response = self.shared.client.send(request.map(Body::from)).await?;
         call.status = Some(response.status());
         Ok(response)
     }
@@ -127,7 +133,7 @@ impl Cluster {
     }
 
     fn is_unreachable(&self) -> bool {
-        self.0.unreachable.load(Ordering::Relaxed)
+        self.shared.unreachable.load(Ordering::Relaxed)
     }
 
     /// Also says, once each time, when the API server has gone and when it is back.
@@ -139,13 +145,13 @@ impl Cluster {
         let result = tokio::time::timeout(DEADLINE, call).await.unwrap_or_else(|_| Err(late()));
         match &result {
             Err(error) if error.kind == ErrorKind::Unavailable => {
-                if !self.0.unreachable.swap(true, Ordering::Relaxed) {
+                if !self.shared.unreachable.swap(true, Ordering::Relaxed) {
                     warn!(%error, "The Kubernetes API server is away; waiting for it");
                 }
             }
             Err(_) => {}
             Ok(_) => {
-                if self.0.unreachable.swap(false, Ordering::Relaxed) {
+                if self.shared.unreachable.swap(false, Ordering::Relaxed) {
                     info!("The Kubernetes API server is back");
                 }
             }

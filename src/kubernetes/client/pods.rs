@@ -42,7 +42,7 @@ impl Cluster {
     ) -> Result<Pod, ApiError> {
         let mut request = Request::post(Query::pods().within(&pod.namespace).collection())
             .header(CONTENT_TYPE, PROTOBUF);
-        if self.0.impersonate && !pod.user.is_empty() {
+        if self.shared.impersonate && !pod.user.is_empty() {
             request = request.header("Impersonate-User", &pod.user);
             for group in &pod.groups {
                 request = request.header("Impersonate-Group", group);

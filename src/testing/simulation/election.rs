@@ -57,7 +57,9 @@ impl World {
         }
         let (sent, is_resigning) = (ballot.clock(now), ballot.is_resigning);
         let (call, role) = (ballot.election.poll(sent, now), ballot.election.role(sent));
-        let is_over = is_resigning && process.last_moment.is_some_and(|last| last <= now);
+        let is_paused = matches!(role, Role::Leader { acts_until, .. } if acts_until <= sent);
+        let is_over =
+            (is_resigning || is_paused) && process.last_moment.is_some_and(|last| last <= now);
         if is_over || (role == Role::Retired && (is_resigning || !is_unfenced)) {
             self.referee.count(if is_resigning {
                 "resignations"
@@ -78,7 +80,10 @@ impl World {
             let travel = self.dice.lag(self.weather.late_call);
             self.after(travel, Happening::LeaseCall(id, sent, call));
         }
-        !is_resigning
+        if is_paused {
+            self.referee.count("pauses for a late renewal");
+        }
+        !is_resigning && (!is_paused || is_unfenced)
     }
 
     /// The executor's write to its own pod comes down the pod watch, behind all earlier changes.
@@ -98,8 +103,7 @@ impl World {
     pub fn resign(&mut self, id: u32) -> bool {
         let now = self.now;
         let process = self.process(id).unwrap();
-        let ballot = process.ballot.as_mut().filter(|_| !process.core.has_create_unanswered());
-        let Some(ballot) = ballot else { return false };
+        let Some(ballot) = &mut process.ballot else { return false };
         ballot.election.resign();
         (ballot.is_resigning, process.wake) = (true, Some(now));
         process.last_moment = Some(now + RELEASE_TIME);
