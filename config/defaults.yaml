@@ -67,4 +67,4 @@ slipway:
   breaker: {enabled: true, failures: 20, fraction: 0.5, window: 5m, probes: 2, probeInterval: 30s}
   gangs: {onLostMember: Continue, maxRequeues: 3}
   jobPolicies: {queues: [], maxRestarts: 10, maxUncounted: 10}
-  holdPods: false
+  holdPods: true

@@ -16,6 +16,8 @@ mod run;
 mod scheduler;
 pub mod status;
 mod store;
+mod strays;
+mod takeover;
 #[cfg(test)]
 mod tests;
 mod world;
@@ -33,8 +35,9 @@ use self::indexes::Entry;
 use self::io::Note;
 use self::retention::Retention;
 use self::run::LeaseState;
-use self::scheduler::Leasing;
+use self::scheduler::{ENDED, Leasing};
 use self::status::QuarantinedNode;
+use self::strays::Strays;
 use self::world::World;
 use crate::armada::messages::ReportError;
 use crate::config::Config;
@@ -50,6 +53,7 @@ pub struct Core {
     gangs: Gangs,
     retention: Retention,
     histories: Histories,
+    strays: Strays,
 
     runs: HashMap<RunId, Box<Entry>>,
     runs_by_uid: HashMap<Uid, RunId>,
@@ -82,6 +86,7 @@ impl Core {
             gangs: Gangs::default(),
             retention: Retention::default(),
             histories: Histories::default(),
+            strays: Strays::default(),
             runs: HashMap::new(),
             runs_by_uid: HashMap::new(),
             runs_by_job: BTreeSet::new(),
@@ -143,7 +148,7 @@ impl Core {
                 self.world.changed.extend(bound);
             }
             Input::ClockStepped => self.see_clock_step(now),
-            Input::Activate => self.world.is_standby = false,
+            Input::Activate => self.take_over(now),
             Input::Usage(usage) => self.world.capacity.set_usage(usage),
             Input::SlowNamespaces(slow) => self.world.namespaces.set_slow(slow),
             Input::EtcdHealthy(healthy) => {
@@ -165,6 +170,7 @@ impl Core {
             }
             self.last_polled = now;
             self.world.events.expire(|uid| self.runs_by_uid.contains_key(uid), now);
+            self.expire_vanished(now);
             self.histories.expire(now);
             self.reconcile_changed(now);
             while self.run_probes(now) {
@@ -175,6 +181,9 @@ impl Core {
             self.world.actions.extend(batch.map(Action::Report));
             self.request_leases(now);
             self.tend_store(now);
+            if self.world.is_active() {
+                self.world.actions.extend(self.strays.release(now));
+            }
         }
         std::mem::take(&mut self.world.actions)
     }
@@ -194,6 +203,7 @@ impl Core {
     /// set forward, the wait for a container to stop would end too soon.
     fn see_clock_step(&mut self, now: Time) {
         self.leasing.ask_at_once();
+        self.world.takeover.see_clock_step(self.last_polled, now);
         self.world.record.review_by(now);
         self.world.outbox.resume();
         self.world.store.end_pause();
@@ -211,6 +221,8 @@ impl Core {
             self.wakes.first().map(|(wake, _)| *wake),
             self.lease_deadline(),
             self.histories.deadline(),
+            self.strays.deadline().filter(|_| world.is_active()),
+            world.takeover.deadline(),
             world.outbox.deadline(),
             world.store.deadline().filter(|_| !world.is_standby),
             world.health_deadline(),
@@ -223,8 +235,11 @@ impl Core {
     fn see_report_result(&mut self, result: Result<(), ReportError>, now: Time) {
         for (id, receipt) in self.world.outbox.settle(result, now) {
             let Some(entry) = self.runs.get_mut(&id) else { continue };
-            if entry.run.expects_next_run_soon(&self.world) {
-                self.leasing.see_hand_back(now);
+            // A drain may be waiting for the cancellation that lets this pod go.
+            let is_drained = receipt == ENDED && entry.run.holds_up_deletion();
+            self.world.has_news |= is_drained;
+            if is_drained || entry.run.expects_next_run_soon(&self.world) {
+                self.leasing.hurry(now);
             }
             entry.run.acknowledge(receipt, now).into_iter().for_each(|note| self.world.note(note));
             self.world.requeue(&id);
@@ -249,11 +264,6 @@ impl Core {
 
     pub fn is_active(&self) -> bool {
         self.is_listed() && self.world.is_active()
-    }
-
-    /// A pod may yet appear that no later executor has asked for.
-    pub fn has_create_unanswered(&self) -> bool {
-        self.runs.values().any(|entry| entry.run.is_being_created())
     }
 
     /// Whether the run is known, and the scheduler has not cancelled it.

@@ -9,7 +9,7 @@ use super::run::{Gone, Run, Source, TrackedPod};
 use crate::kubernetes::codec::call::Reply;
 use crate::model::annotations::Attempt;
 use crate::model::episode::Ending;
-use crate::model::{ApiError, Event, Identity, Node, NodeName, Pod, RunId, Time, Uid, keys};
+use crate::model::{ApiError, Event, Identity, Node, NodeName, Pod, RunId, Scope, Time, Uid, keys};
 use crate::rules::{Signal, Signals};
 
 impl Core {
@@ -27,20 +27,31 @@ impl Core {
             return self.see_own_pod(&run, pod, Source::Watch, now);
         }
         let Some(id) = pod.genuine_identity().filter(|id| id.scope == self.scope).cloned() else {
-            return self.world.capacity.put_foreign(pod);
+            return self.see_foreign_pod(pod);
         };
         self.yield_to_original(&id.run, &pod);
         match self.run(&id.run) {
-            Some(run) if run.is_copy(&pod) => return self.world.capacity.put_foreign(pod),
+            Some(run) if run.is_copy(&pod) => return self.see_foreign_pod(pod),
             Some(_) => {}
             None => {
+                self.forget_earlier_runs(&id.job, now);
                 self.unconfirmed.insert(id.run.clone());
                 self.recall_attempts(&id, &pod, now);
                 self.add_run(Run::found(id.clone(), &pod, &self.world.config, now), None);
             }
         }
         self.world.capacity.remove_foreign(&pod.uid);
+        self.strays.forget(&pod.uid);
         self.see_own_pod(&id.run, pod, Source::Watch, now);
+    }
+
+    fn see_foreign_pod(&mut self, pod: Pod) {
+        // The executor and any `slipway run` share a cluster, and each leaves the other's pods alone.
+        let is_trials = pod.identity.as_ref().is_some_and(|id| id.scope != Scope::Armada);
+        if self.scope == Scope::Armada && !is_trials {
+            self.strays.see_pod(&pod);
+        }
+        self.world.capacity.put_foreign(pod);
     }
 
     /// Without the store, these are all that is left of what an earlier executor knew of the nodes.
@@ -65,7 +76,7 @@ impl Core {
             self.runs_by_job.remove(&(entry.run.id.job.clone(), id.clone()));
             self.runs_by_uid.remove(&copy.uid);
             self.world.events.forget_pod(&copy.uid);
-            self.world.capacity.put_foreign(copy);
+            self.see_foreign_pod(copy);
         }
     }
 
@@ -105,6 +116,7 @@ impl Core {
             self.see_pod(pod, now);
         }
         self.world.capacity.remove_foreign(&uid);
+        self.strays.forget(&uid);
         self.world.probes.see_pod_gone(&uid);
         self.mark_gone(&uid, Gone::Deleted, now);
     }
@@ -117,6 +129,7 @@ impl Core {
         missing.iter().for_each(|uid| self.mark_gone(uid, Gone::Missing, now));
         self.runs.values_mut().for_each(|entry| entry.run.see_list(version));
         self.world.capacity.retain_foreign(uids);
+        self.strays.see_list(uids);
         self.world.probes.see_list(uids);
     }
 
@@ -124,18 +137,14 @@ impl Core {
         let Some(id) = self.runs_by_uid.get(uid) else { return };
         let tracked = self.runs.get_mut(id).and_then(|entry| entry.run.tracked_mut());
         let Some(tracked) = tracked.filter(|tracked| tracked.pod().uid == *uid) else { return };
-        if tracked.mark_gone(how)
-            && let Some(deletion) = tracked.pod().deletion
-        {
+        let is_news = tracked.mark_gone(how);
+        if is_news && let Some(deletion) = tracked.pod().deletion {
             let pool = tracked.pod().declared.pool.clone();
             self.world.note(Note::Terminated { pool, overdue: now.since(deletion) });
         }
         self.world.requeue(id);
-        // No cancellation would ever come. Like a restarted executor, it knows a run only by its pod.
-        if self.world.is_standby {
-            let id = id.clone();
-            self.cancel(&id, now);
-            self.reconcile(&id, now);
+        if is_news && self.world.is_standby {
+            self.see_vanish_as_standby(id.clone(), how, now);
         }
     }
 

@@ -27,8 +27,7 @@ pub struct Store {
     /// Absent until it is read, and after a write that may have changed it.
     version: Option<Text>,
     serial: u64,
-    /// Each with its size.
-    verdicts: BTreeMap<RunId, (Arc<Decision>, usize)>,
+    verdicts: BTreeMap<RunId, Entry>,
     bytes: usize,
     unstored: BTreeSet<RunId>,
     /// Absent until it is read.
@@ -42,6 +41,13 @@ pub struct Store {
     not_before: Time,
     tries: u32,
     problem: Option<String>,
+}
+
+struct Entry {
+    decision: Arc<Decision>,
+    /// What is written instead, if the decision may quote its app.
+    abridged: Option<Arc<Decision>>,
+    size: usize,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -72,11 +78,17 @@ impl Store {
     }
 
     /// Returns whether the verdict will be stored.
-    pub fn propose(&mut self, run: &RunId, decision: &Arc<Decision>, now: Time) -> bool {
+    pub fn propose(
+        &mut self,
+        run: &RunId,
+        decision: Arc<Decision>,
+        abridged: Option<Arc<Decision>>,
+        now: Time,
+    ) -> bool {
         if !self.is_enabled || self.phase != Phase::Working {
             return false;
         }
-        if !self.insert(run.clone(), decision.clone()) {
+        if !self.insert(run.clone(), decision, abridged) {
             self.problem = Some(format!("it is full, at {} KiB", MAX_BYTES >> 10));
             return false;
         }
@@ -85,12 +97,17 @@ impl Store {
         true
     }
 
-    fn insert(&mut self, run: RunId, decision: Arc<Decision>) -> bool {
-        let size = run.len() + encode(&*decision).len() + 4;
+    fn insert(
+        &mut self,
+        run: RunId,
+        decision: Arc<Decision>,
+        abridged: Option<Arc<Decision>>,
+    ) -> bool {
+        let size = run.len() + encode(abridged.as_ref().unwrap_or(&decision)).len() + 4;
         let fits = self.bytes + size <= MAX_BYTES;
         if fits {
             self.bytes += size;
-            self.verdicts.insert(run, (decision, size));
+            self.verdicts.insert(run, Entry { decision, abridged, size });
         }
         fits
     }
@@ -100,7 +117,14 @@ impl Store {
     }
 
     pub fn verdict(&self, run: &RunId) -> Option<&Arc<Decision>> {
-        self.verdicts.get(run).filter(|_| !self.is_storing(run)).map(|(decision, _)| decision)
+        self.verdicts.get(run).filter(|_| !self.is_storing(run)).map(|it| &it.decision)
+    }
+
+    /// Whether the next executor would find the run's verdict here, just as it is reported.
+    pub fn has_whole(&self, run: &RunId) -> bool {
+        self.phase == Phase::Working
+            && !self.is_storing(run)
+            && self.verdicts.get(run).is_some_and(|it| it.abridged.is_none())
     }
 
     pub fn runs(&self) -> impl Iterator<Item = &RunId> {
@@ -109,7 +133,7 @@ impl Store {
 
     /// The scheduler is done with the run.
     pub fn forget(&mut self, run: &RunId, now: Time) {
-        if let Some((_, size)) = self.verdicts.remove(run) {
+        if let Some(Entry { size, .. }) = self.verdicts.remove(run) {
             self.bytes -= size;
             self.unstored.remove(run);
             self.write_by(now + TIDY_DELAY);
@@ -149,7 +173,8 @@ impl Store {
         self.call = Some(self.unstored.iter().cloned().collect());
         (self.due, self.not_before) = (None, now + WRITE_INTERVAL);
         self.serial = self.serial.wrapping_add(1);
-        let verdicts = self.verdicts.iter().map(|(run, (it, _))| (run.clone(), it.clone()));
+        let written = |it: &Entry| it.abridged.as_ref().unwrap_or(&it.decision).clone();
+        let verdicts = self.verdicts.iter().map(|(run, it)| (run.clone(), written(it)));
         let nodes = self.nodes.clone().unwrap_or_default();
         let text = State { serial: self.serial, verdicts: verdicts.collect(), nodes }.encode();
         Some(StoreCall::Write(StateObject { version, text }))
@@ -169,7 +194,7 @@ impl Store {
         // Later on, what it holds is this executor's own, or too late to act on.
         if self.phase == Phase::Claiming {
             (self.verdicts, self.bytes) = Default::default();
-            state.verdicts.into_iter().for_each(|(run, it)| _ = self.insert(run, it));
+            state.verdicts.into_iter().for_each(|(run, it)| _ = self.insert(run, it, None));
         }
         Vec::new()
     }

@@ -11,6 +11,7 @@ use super::run::Run;
 use super::scheduler::{Capacity, Outbox};
 use super::status::RecentVerdict;
 use super::store::Store;
+use super::takeover::Takeover;
 use crate::armada::messages::proto::MAX_REQUEST_BYTES;
 use crate::config::Config;
 use crate::model::annotations::Decision;
@@ -34,6 +35,7 @@ pub struct World {
     pub namespaces: Namespaces,
     pub outbox: Outbox,
     pub store: Store,
+    pub takeover: Takeover,
     pub recent_verdicts: VecDeque<RecentVerdict>,
     pub etcd_healthy: bool,
     /// Another executor may be acting. Its runs are followed, and nothing is decided or sent.
@@ -69,6 +71,7 @@ impl World {
             // A monitored etcd has to be seen healthy first.
             etcd_healthy: config.kubernetes.etcd.etcd_clusters_health_monitoring.is_empty(),
             store: Store::new(!config.slipway.state.config_map.is_empty()),
+            takeover: Takeover::default(),
             is_standby: false,
             shutting_down: false,
             actions: Vec::new(),

@@ -110,7 +110,7 @@ fn was_lost_by_its_node(facts: &Facts) -> bool {
 }
 
 /// The plainest account of a failure that no rule matched.
-fn cause<'a>(facts: &Facts<'a>) -> Option<Finding<'a>> {
+pub(super) fn cause<'a>(facts: &Facts<'a>) -> Option<Finding<'a>> {
     let pod = facts.pod;
     let own =
         Finding { source: Source::Pod, reason: &pod.reason, message: &pod.message, since: None };

@@ -1,5 +1,6 @@
 //! Pure: a pod, its events and the time go in, and a verdict comes out. See `docs/rules.md`.
 
+mod app_text;
 mod catch_all;
 mod categories;
 mod check;
@@ -22,6 +23,7 @@ mod suggestion;
 pub mod tests;
 mod verdict;
 
+pub use app_text::has_app_text;
 pub use categories::Stopwatch;
 pub use confirmation::{Confirmation, FinalStatus};
 pub use convert::{Conversion, convert_checks};

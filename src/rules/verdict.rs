@@ -7,12 +7,13 @@ use serde::Serialize;
 
 use super::categories::Label;
 use super::facts::Facts;
+use super::failed::cause;
 use super::matcher::Finding;
 use super::obstacle::Obstacle;
 use super::progress::Progress;
 use crate::model::annotations::Outcome;
 use crate::model::text::{clip, one_line, printable};
-use crate::model::{Blame, Ran, Symptom, Text, Time};
+use crate::model::{Blame, Phase, Ran, Symptom, Text, Time};
 
 // Limits in bytes. Verdicts are written on pods, and a job chooses how long its messages are.
 const ERROR_LIMIT: usize = 4096;
@@ -99,7 +100,7 @@ pub struct Verdict {
     pub policy_note: String,
     /// For the scheduler: what Armada's executor would say, then why. Empty unless the pod is done with.
     pub message: String,
-    /// One short line, for the trail.
+    /// One short line, which never quotes the app.
     pub summary: String,
     /// `deadlineForUpdates` passed: the kubelet's last word may never come.
     pub silent_node: bool,
@@ -138,9 +139,10 @@ impl Category {
 impl Ruling<'_> {
     pub fn verdict(self, facts: &Facts, label: Option<&Label>) -> Verdict {
         let matched = self.finding.map(|finding| finding.to_string()).unwrap_or_default();
-        let gist = match matched.is_empty() {
-            true => self.error.lines().next_back().unwrap_or_default(),
-            false => &matched,
+        let has_failed = facts.pod.phase == Phase::Failed;
+        let gist = match self.finding.or_else(|| cause(facts).filter(|_| has_failed)) {
+            Some(finding) => finding.without_app_text().to_string(),
+            None => self.error.lines().next_back().unwrap_or_default().to_owned(),
         };
         let is_done = !matches!(self.action, Action::Wait | Action::None);
         let mut verdict = Verdict {
@@ -153,7 +155,7 @@ impl Ruling<'_> {
             progress: facts.progress.clone(),
             ask: self.ask,
             category: label.map(|label| label.category.clone()),
-            summary: abridge(&one_line(gist), SUMMARY_LIMIT),
+            summary: abridge(&one_line(&gist), SUMMARY_LIMIT),
             matched: abridge(&printable(&matched), EVIDENCE_LIMIT),
             obstacle: self.obstacle,
             evidence: self.evidence,

@@ -1,8 +1,12 @@
 //! One active executor: older pods, the Lease and the state ConfigMap.
 
+use std::time::Duration;
+
+use http::{Method, StatusCode};
 use rustix::process::Signal;
 use serde_json::{Value, json};
 use slipway::harness::EventKind::{Assigned, Running, Succeeded};
+use slipway::harness::SchedulerSettings;
 
 use crate::harness::{self, ApiFaults, Lab, Proxy, Replica, Stack, eventually, pod_of};
 
@@ -48,7 +52,7 @@ async fn it_is_healthy_and_idle_until_the_older_pod_has_stopped_or_is_overdue() 
     let (mut second, proxy) = start_replica(&stack, "b").await;
     second.process.logged("waiting for older pods").await;
     let before = requests();
-    tokio::time::sleep(std::time::Duration::from_secs(3)).await;
+    tokio::time::sleep(Duration::from_secs(3)).await;
     assert!(status_of(&stack, &second).contains("b: standby, waiting for a to stop"));
     assert_eq!((second.health(), requests(), proxy.take_writes()), (Some(204), before, Vec::new()));
     let stopped = json!({"status": {"phase": "Succeeded"}});
@@ -148,6 +152,85 @@ async fn a_leader_that_was_frozen_or_cut_off_ends_without_another_call() {
     assert!(!second.process.exited().await.success());
 }
 
+/// An executor that reaches the API server through a proxy, and elects with the default times.
+async fn leader_behind_proxy(mut settings: Value) -> (Stack, Proxy) {
+    let lab = harness::simulated(2).await;
+    let proxy = Proxy::start(&lab).await;
+    settings["slipway"]["leaderElection"] = json!({"enabled": true});
+    (Stack::through(lab, &proxy.kubeconfig, SchedulerSettings::default(), settings).await, proxy)
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_leader_stays_and_works_while_every_answer_comes_six_seconds_late() {
+    let (mut stack, proxy) = leader_behind_proxy(json!({})).await;
+    let job = stack.job("exit 0").await;
+    proxy.set(ApiFaults { latency: Duration::from_secs(6), ..Default::default() });
+    let mut ids = Vec::new();
+    for _ in 0..25 {
+        ids.push(stack.scheduler.submit(&job));
+        tokio::time::sleep(Duration::from_secs(2)).await;
+    }
+    let ran = ids.iter().filter(|id| stack.executions(id) > 0).count();
+    eprintln!("{ran} of 25 jobs ran while the API server was slow");
+    assert!(stack.executor.is_running() && ran > 12);
+    proxy.set(ApiFaults::default());
+    for id in &ids {
+        stack.succeeded_once(id).await;
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_renewal_does_not_wait_for_the_rate_limit() {
+    // Each call that is let through keeps the next waiting for longer than `renewDeadline`.
+    let limit = json!({"kubernetes": {"qps": 0.08, "burst": 20}});
+    let (mut stack, proxy) = leader_behind_proxy(limit).await;
+    let ids = stack.scheduler.submit_copies(&stack.job("sleep 600").await, 40);
+    eventually("it launches", async || ids.iter().any(|id| stack.executions(id) > 0)).await;
+    tokio::time::sleep(Duration::from_secs(20)).await;
+    assert!(stack.executor.is_running());
+    let creates = proxy.take_writes().into_iter().filter(|it| it.0 == Method::POST).count();
+    assert!(creates < ids.len(), "the limit held no launch back");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_pod_that_a_standby_saw_go_is_not_launched_again() {
+    let mut settings = electing();
+    settings["slipway"]["holdPods"] = false.into();
+    let mut stack = Stack::configured(harness::simulated(2).await, settings).await;
+    let id = stack.submit("sleep 600").await;
+    stack.running(&id).await;
+    let (standby, _proxy) = start_replica(&stack, "b").await;
+    standby.process.logged("standing by").await;
+    stack.executor.kill();
+    stack.lab.api().delete_pod(&pod_of(&id)).await.unwrap();
+    eventually("it ends or runs again", async || {
+        stack.record(&id).is_finished() || stack.executions(&id) > 1
+    })
+    .await;
+    assert_eq!(stack.executions(&id), 1);
+    assert!(stack.failed(&id).await.contains("Pod was unexpectedly deleted"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_killed_leaders_late_create_starts_no_app_twice() {
+    let (mut stack, proxy) =
+        leader_behind_proxy(json!({"kubernetes": {"minimumPodAge": "1s"}})).await;
+    let (standby, _own) = start_replica(&stack, "b").await;
+    standby.process.logged("standing by").await;
+    proxy.set(ApiFaults { create_delay: Duration::from_secs(33), ..Default::default() });
+    let id = stack.submit("exit 0").await;
+    eventually("the create is on its way", async || proxy.strikes().delayed > 0).await;
+    stack.executor.kill();
+    proxy.take_writes();
+
+    let landed = async || proxy.take_writes().into_iter().find(|it| it.0 == Method::POST);
+    let (_, status) = harness::eventually_some("the late create lands", landed).await;
+    stack.succeeded_once(&id).await;
+    stack.lab.pod_gone(&pod_of(&id)).await;
+    assert_eq!(stack.executions(&id), 1, "the late create was answered with {status}");
+    assert!([StatusCode::CONFLICT, StatusCode::CREATED].contains(&status));
+}
+
 #[tokio::test]
 async fn without_the_right_to_the_lease_or_the_store_it_says_so_and_goes_on() {
     let mut settings = electing();
@@ -177,7 +260,7 @@ async fn a_verdict_with_no_pod_survives_a_crash_in_the_config_map() {
     let mut stack =
         Stack::configured(lab, json!({"slipway": {"state": {"configMap": "state"}}})).await;
     let stored = async |stack: &Stack| stack.lab.api().get(STATE).await.unwrap()["data"].clone();
-    stack.scheduler.with(|it| it.ingestion_delay = std::time::Duration::from_secs(15));
+    stack.scheduler.with(|it| it.ingestion_delay = Duration::from_secs(15));
     let mut job = stack.job("exit 0").await;
     job.namespace = "late".into();
     let id = stack.scheduler.submit(&job.failing_fast());

@@ -63,14 +63,13 @@ async fn pause_at_random(random: &mut Rng) {
 }
 
 impl Storm {
-    async fn gather(lab: Lab, hold_pods: bool) -> Self {
+    async fn gather(lab: Lab) -> Self {
         let stuck = json!({
             "name": "stuck", "phase": "Pending", "container": {"reason": "^Stuck$"}, "action": "Retry",
         });
         let settings = json!({
             "kubernetes": {"minimumPodAge": "1s", "failedPodExpiry": "1s", "podKillTimeout": "10m"},
             "slipway": {
-                "holdPods": hold_pods,
                 "rules": [stuck],
                 "retry": {"inPlace": {"initialInterval": "200ms"}},
             },
@@ -212,7 +211,7 @@ async fn no_job_is_lost_or_run_twice_and_no_verdict_changes() {
         Some("stuck") if arrival.attempt == 1 => Behaviour::wait("Stuck", ""),
         _ => Behaviour::Command,
     });
-    let mut storm = Storm::gather(lab, std::env::var_os("SLIPWAY_CHAOS_HOLD_PODS").is_some()).await;
+    let mut storm = Storm::gather(lab).await;
     let mut plain = Vec::new();
     for script in ["exit 0", "sleep 0.3", "sleep 2"] {
         plain.push(storm.stack.job(script).await);
@@ -250,7 +249,7 @@ async fn on_real_kubelets_that_restart_no_command_runs_twice() {
     let (jobs, kills) = (size("SLIPWAY_CHAOS_JOBS", 24), size("SLIPWAY_CHAOS_KILLS", 6));
     let Some(lab) = harness::real(2).await else { return };
     lab.break_gpus("node-1", GpuFault::Next(2));
-    let mut storm = Storm::gather(lab, true).await;
+    let mut storm = Storm::gather(lab).await;
     let stack = &storm.stack;
     let kinds = [
         // A kubelet that restarts may refuse a running pod before it knows of its GPUs again.

@@ -26,6 +26,7 @@ mod operations;
 mod outages;
 mod own_actions;
 mod parity;
+mod privacy;
 mod release;
 mod released;
 mod report;

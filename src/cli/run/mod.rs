@@ -118,6 +118,8 @@ fn adapt(config: &mut Config, jobs: &[Job]) {
     config.task.job_lease_renewal_interval = LEASE_INTERVAL;
     config.slipway.job_policies.queues = vec!["*".to_owned()];
     config.slipway.quarantine.probe.enabled = false;
+    // The scheduler dies with this process, so no run is leased again and no finalizer would be removed.
+    config.slipway.hold_pods = false;
     let kubernetes = &mut config.kubernetes;
     kubernetes.impersonate_users = false;
     kubernetes.minimum_resources_marked_allocated_to_non_armada_pods_per_node.clear();

@@ -20,7 +20,7 @@ section! {
         pub job_policies: JobPolicies,
         /// Turns the [sweep](sweep.md) of failed pods on.
         pub remove_failed_pods: Option<RemoveFailedPods>,
-        /// Keeps every pod, by a finalizer, until the scheduler has cancelled its run.
+        /// Keeps a deleted pod, by a [finalizer](promises.md#held-pods), until its run cannot be launched again.
         pub hold_pods: bool,
         /// In a pod, [waits](availability.md) until the older pods of its Deployment have stopped.
         pub wait_for_predecessor: bool,
@@ -43,7 +43,7 @@ section! {
         pub name: String,
         /// How long after the last renewal another replica may take over.
         pub lease_duration: Duration,
-        /// How long after its last renewal the leader stops.
+        /// How long a renewal may take, and how long after sending one the leader may act.
         pub renew_deadline: Duration,
         /// Time between renewals.
         pub retry_period: Duration,

@@ -147,36 +147,28 @@ impl View<'_> {
         if tracked.gone().is_some() {
             return Wanted::NOTHING;
         }
-        let (pod, has, run) = (tracked.pod(), &tracked.pod().annotations, self.run);
+        let (pod, has) = (tracked.pod(), &tracked.pod().annotations);
         let lacks_proof_of_start = tracked.ran() == Ran::App
             && has.ran < Ran::App
             && !(has.running_reported || has.end_reported() || tracked.is_deleting());
         let proof_due =
             lacks_proof_of_start.then(|| tracked.ran_since() + WAIT_FOR_RUNNING_ANNOTATION);
-        let is_released = self.is_cancelled() || (must_go && tracked.is_making_room());
-        // A success that waits for its gang, perhaps for days, is on record nowhere but in its pod.
-        let is_withheld =
-            run.has_succeeded() && run.reported < Stage::Ended && self.plan.withholds_successes();
-        let wants_finalizer = (self.world.config.slipway.hold_pods || is_withheld)
-            && run.lease == LeaseState::Active
-            && !(is_released || tracked.is_deleting());
-
-        let mut patch = Patch::default();
-        if has.has_finalizer && is_released {
-            // Making room rests on a decision, which may have changed by the time that this lands.
-            (patch.finalizer, patch.version) =
-                (Some(false), (!self.is_cancelled()).then_some(pod.version));
+        let finalizer = self.finalizer_change(tracked, must_go);
+        let mut patch = Patch { finalizer: finalizer.what, ..Patch::default() };
+        // Unless the run is over, that rests on a state which may have changed when the patch lands.
+        if patch.finalizer.is_some() && !self.is_cancelled() {
+            patch.version = Some(pod.version);
         }
         if tracked.writes.can_annotate() {
             patch.stamps = self.stamps_due(tracked, must_go);
             patch.ran = proof_due.filter(|due| *due <= self.now).map(|_| Ran::App);
-            if wants_finalizer && !has.has_finalizer {
-                (patch.finalizer, patch.version) = (Some(true), Some(pod.version));
-            }
         }
         let request = (patch != Patch::default())
             .then(|| Request::Patch(removal_urgency(tracked, must_go), patch));
-        Wanted::from(request).recheck_at(proof_due.and_then(|due| self.if_future(due)))
+        Wanted::from(request)
+            .recheck_at(proof_due.and_then(|due| self.if_future(due)))
+            .recheck_at(finalizer.recheck)
+            .recheck_at(self.late_create_until())
     }
 
     /// Armada's annotations that the pod should have and lacks.
@@ -189,8 +181,11 @@ impl View<'_> {
             || (is_cancelled && pod.phase.is_terminal()))
             && !is_about_to_vanish;
         let is_preempted = run.ending().is_some_and(|it| it.outcome == Outcome::Preempted);
-        let is_running =
-            pod.phase == Phase::Running && run.acknowledged == Stage::Running && !is_cancelled;
+        // This annotation also tells the next executor that no create is under way for the run.
+        let is_running = pod.phase == Phase::Running
+            && run.acknowledged == Stage::Running
+            && !is_cancelled
+            && self.late_create_until().is_none();
         let has_addresses = matches!(tracked.writes.attachments(), Attachments::Acknowledged);
         let has_succeeded = pod.phase == Phase::Succeeded;
         let stamps = [

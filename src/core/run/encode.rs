@@ -69,7 +69,7 @@ impl View<'_> {
         let extras = PodExtras {
             is_gated: lineage.as_ref().is_some_and(|it| it.is_placeholder),
             annotations: lineage.into_iter().flat_map(annotate).collect(),
-            finalizer: self.world.config.slipway.hold_pods,
+            finalizer: self.world.config.slipway.hold_pods && !not_created.is_finalizer_refused,
             restart_attempt: self.run.options.policy.as_ref().map(|_| attempt),
         };
         Some((Urgency::Launch, RequestKind::Create { listed: 0 }, Call::Create { launch, extras }))

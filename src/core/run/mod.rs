@@ -7,6 +7,7 @@ mod answer;
 mod calls;
 mod decide;
 mod encode;
+mod hold;
 mod in_flight;
 mod not_created;
 mod observe;
@@ -36,6 +37,8 @@ use crate::model::{Blame, Identity, NodeName, Pod, Text, Time};
 pub struct Run {
     pub id: Identity,
     pub options: RetryOptions,
+    /// An earlier executor may have sent a create for it, and had no answer.
+    pub is_inherited: bool,
     lease: LeaseState,
     preempted: bool,
     /// Kept only while it may be needed: it is most of a run's size, and can be asked for again.
@@ -95,6 +98,7 @@ impl Run {
             pod.node_selector.iter().find(|(key, _)| *key == config.kubernetes.node_id_label);
         Self {
             lease: LeaseState::Unconfirmed,
+            is_inherited: true,
             node_id: selected.map(|(_, id)| id.clone()),
             ..Self::new(id, options, NotCreated::default(), now)
         }
@@ -104,6 +108,7 @@ impl Run {
         Self {
             id,
             options,
+            is_inherited: false,
             lease: LeaseState::Active,
             preempted: false,
             launch: None,

@@ -12,6 +12,8 @@ const TIMEOUT_PATIENCE: Duration = Duration::from_secs(300);
 pub struct NotCreated {
     lineage: Lineage,
     trim: Trim,
+    /// An admission policy may forbid finalizers.
+    pub(super) is_finalizer_refused: bool,
     since: Time,
     /// The pod that it replaces.
     replaces: Option<Uid>,
@@ -145,6 +147,10 @@ impl NotCreated {
     pub(super) fn try_again(&mut self) {
         self.obstacles.iter_mut().for_each(|it| it.retries = it.retries.saturating_add(1));
         self.state = CreateState::Ready;
+    }
+
+    pub(super) fn try_without_finalizer(&mut self) {
+        (self.is_finalizer_refused, self.state) = (true, CreateState::Ready);
     }
 
     pub(super) fn try_with_less_lineage(&mut self) {

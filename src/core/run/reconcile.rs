@@ -15,6 +15,7 @@ use crate::core::scheduler::Receipt;
 use crate::core::world::World;
 use crate::model::annotations::{Decision, Outcome, Stage};
 use crate::model::{Ran, Time};
+use crate::rules::has_app_text;
 
 #[derive(Default)]
 pub struct Reconciled {
@@ -73,16 +74,25 @@ impl Reconciler<'_> {
     /// Brings what is known of the pod up to date.
     fn observe(&mut self) {
         let now = self.surroundings.now;
-        let stored = self.world.store.verdict(&self.run.id.run).cloned();
-        if let Some(decision) = stored.filter(|_| self.run.ending().is_none()) {
-            self.bind(decision);
+        if self.run.lease == LeaseState::Unconfirmed {
+            self.run.is_inherited =
+                self.run.pod().is_none_or(|it| !it.annotations.running_reported);
+        }
+        if let Some(stored) = self.world.store.verdict(&self.run.id.run)
+            && self.run.ending().is_none()
+        {
+            // The pod's copy is the whole one.
+            let annotated =
+                self.run.tracked().and_then(|it| it.pod().annotations.decision.as_ref());
+            self.bind(annotated.filter(|it| it.is_final()).unwrap_or(stored).clone());
         }
         let Body::Pod(tracked) = &mut self.run.body else { return };
-        tracked.assess(self.world.events.of_pod(&tracked.pod().uid), now);
+        let reassess = tracked.assess(self.world.events.of_pod(&tracked.pod().uid), now);
         if self.run.decision.is_none() && self.run.lease == LeaseState::Active {
             let resumes = tracked.writes.resume_annotating(now);
             self.recheck_at(resumes);
         }
+        self.recheck_at(reassess);
         self.run.follow_start(self.world, now);
         self.world.trim_events(self.run, now);
         self.adopt_annotated_decision();
@@ -147,6 +157,7 @@ impl Reconciler<'_> {
             }
             (Change::JoinGeneration(counts), Body::NotCreated(it)) => it.join_generation(counts),
             (Change::MakePlaceholder, Body::NotCreated(it)) => it.make_placeholder(),
+            (Change::OmitFinalizer, Body::NotCreated(it)) => it.try_without_finalizer(),
             (Change::TrimLineage, Body::NotCreated(it)) => it.try_with_less_lineage(),
             (Change::RetryCreate(due), Body::NotCreated(it)) => {
                 it.try_again();
@@ -190,26 +201,39 @@ impl Reconciler<'_> {
         if self.run.tracked().is_some_and(|tracked| tracked.can_carry_decision()) {
             return Some(Request::Record(Box::new(draft)));
         }
-        let (decision, now) = (self.view().complete(draft), self.surroundings.now);
-        if !(decision.is_final() && self.world.store.propose(&self.run.id.run, &decision, now)) {
+        let decision = self.view().complete(draft);
+        if !(decision.is_final() && self.store(decision.clone())) {
             self.bind(decision);
         }
         None
     }
 
-    /// A pod that nothing holds may take its verdict with it. Returns whether the report has to wait.
+    /// A pod that nothing holds may take its verdict with it, and one that someone is deleting can go
+    /// sooner if its verdict is stored. Returns whether the report has to wait.
     fn store_unheld_ending(&mut self) -> bool {
-        let (run, world) = (&*self.run, &mut *self.world);
+        let (run, world) = (&*self.run, &*self.world);
         let may_vanish = |it: &TrackedPod| {
             let should_be_held = it.is_deleting() || world.config.slipway.hold_pods;
             it.gone().is_some() || (should_be_held && !it.pod().annotations.has_finalizer)
         };
         let ending = run.ending().filter(|_| {
             run.reported < Stage::Ended
-                && run.tracked().is_some_and(may_vanish)
+                && (run.tracked().is_some_and(may_vanish)
+                    || (run.holds_up_deletion() && !self.has_app_text()))
                 && world.store.verdict(&run.id.run).is_none()
         });
-        ending.is_some_and(|it| world.store.propose(&run.id.run, it, self.surroundings.now))
+        ending.cloned().is_some_and(|it| self.store(it))
+    }
+
+    fn has_app_text(&self) -> bool {
+        let pod = self.run.tracked().map(TrackedPod::pod);
+        pod.is_some_and(|pod| has_app_text(pod, self.world.events.of_pod(&pod.uid)))
+    }
+
+    /// Returns whether the verdict will be stored.
+    fn store(&mut self, decision: Arc<Decision>) -> bool {
+        let abridged = self.has_app_text().then(|| Arc::new(decision.without_app_text()));
+        self.world.store.propose(&self.run.id.run, decision, abridged, self.surroundings.now)
     }
 
     fn bind(&mut self, decision: Arc<Decision>) {

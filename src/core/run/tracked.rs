@@ -14,6 +14,8 @@ use crate::rules::progress;
 const DEFAULT_GRACE_SECONDS: u64 = 30;
 /// For a kubelet to kill what has outlasted its grace period.
 const KILL_TIME: Duration = Duration::from_secs(2);
+/// For a kubelet to kill a pod that was force deleted, and say how far it had run.
+const FINAL_STATUS_WAIT: Duration = Duration::from_secs(5);
 
 pub struct TrackedPod {
     /// Its latest state, which is its last once it is gone.
@@ -23,6 +25,8 @@ pub struct TrackedPod {
     ran_since: Time,
     /// It ended with no final container status, or with a start cut off, so its app may have run.
     in_doubt: bool,
+    /// Someone forced its deletion and no final status came. But for Slipway's finalizer it would be gone.
+    is_abandoned: bool,
     end: End,
     /// It was seen in a terminal phase while nobody was deleting it.
     ended_before_deletion: bool,
@@ -157,8 +161,12 @@ impl TrackedPod {
             && (self.pod.deletion.is_some() || self.gone() == Some(Gone::Deleted))
     }
 
+    fn has_vanished(&self) -> bool {
+        self.gone().is_some() || self.is_abandoned
+    }
+
     pub(super) fn has_ended(&self) -> bool {
-        self.pod.phase.is_terminal() || self.gone().is_some() || self.ended_unbound()
+        self.pod.phase.is_terminal() || self.has_vanished() || self.ended_unbound()
     }
 
     pub(super) fn ended_since(&self) -> Option<Time> {
@@ -184,6 +192,10 @@ impl TrackedPod {
 
     pub(super) fn is_deleting(&self) -> bool {
         self.pod.deletion.is_some() || self.deletion != Deletion::NotSent
+    }
+
+    pub(super) fn is_deleted_by_others(&self) -> bool {
+        self.pod.deletion.is_some() && !self.pod.annotations.deletion_requested
     }
 
     pub(super) fn is_forced(&self) -> bool {
@@ -221,6 +233,7 @@ impl TrackedPod {
             presence: UP_TO_DATE,
             ran_since: now,
             in_doubt: false,
+            is_abandoned: false,
             end: End::NotSeen,
             start: StartState::New(launched),
             removal: Removal::NotWanted,
@@ -254,17 +267,24 @@ impl TrackedPod {
         }
     }
 
-    /// Draws the conclusions from its latest state and its events.
-    pub(super) fn assess(&mut self, events: &[Event], now: Time) {
+    /// Draws the conclusions from its latest state and its events. Returns when to do so again.
+    pub(super) fn assess(&mut self, events: &[Event], now: Time) -> Option<Time> {
+        let is_only_held = self.pod.deletion_grace == Some(0)
+            && self.pod.foreign_finalizers.is_empty()
+            && self.is_deleted_by_others();
+        let abandoned_at =
+            self.pod.deletion.filter(|_| is_only_held).map(|it| it + FINAL_STATUS_WAIT);
+        self.is_abandoned |= abandoned_at.is_some_and(|time| time <= now);
         let progress = progress(&self.pod, events, self.ran);
         self.raise_ran(progress.ran, now);
-        let vanished = self.gone().is_some() && !self.pod.phase.is_terminal();
+        let vanished = self.has_vanished() && !self.pod.phase.is_terminal();
         self.in_doubt = !self.ended_unbound() && (vanished || progress.in_doubt);
         if self.has_ended() && self.ended_since().is_none() {
             self.end = End::Seen(now);
         }
         self.half_deleted_since =
             self.pod.is_half_deleted().then(|| self.half_deleted_since.unwrap_or(now));
+        abandoned_at
     }
 
     /// A kubelet that refuses a running pod after its own restart fails it first and stops it after.

@@ -18,6 +18,7 @@ const ANNOTATE_AGAIN_AFTER: Duration = Duration::from_secs(60);
 pub struct Writes {
     /// When the present series of refused patches and deletes began.
     refused_since: Option<Time>,
+    was_refused: bool,
     /// Since then decisions are kept in memory alone.
     gave_up_annotating: Option<Time>,
     undeletable: Option<Box<str>>,
@@ -48,6 +49,11 @@ impl Writes {
         self.gave_up_annotating.is_none()
     }
 
+    /// Whether a write has ever been refused for a reason that will not pass.
+    pub fn was_refused(&self) -> bool {
+        self.was_refused
+    }
+
     /// Why the API server will not let the pod be deleted.
     pub fn undeletable(&self) -> Option<&str> {
         self.undeletable.as_deref()
@@ -72,6 +78,7 @@ impl Writes {
 
     /// Returns whether annotating is given up just now.
     pub fn refuse(&mut self, error: &ApiError, blocks_deletion: bool, now: Time) -> bool {
+        self.was_refused |= !may_pass(error);
         let patience = match may_pass(error) {
             // The job's own annotations leave no room, and that will not change.
             _ if error.message.contains("annotations: Too long") => Duration::ZERO,

@@ -16,9 +16,9 @@ use crate::model::{Identity, RunId, Time};
 
 /// Each request costs the scheduler a snapshot of the cluster, so news is passed on no faster than this.
 const SHORTEST_INTERVAL: Duration = Duration::from_millis(500);
-/// The run that follows a hand-back comes within one cycle of the scheduler's, 10 s by default.
-const AFTER_HAND_BACK: Duration = Duration::from_secs(15);
-const INTERVAL_AFTER_HAND_BACK: Duration = Duration::from_secs(1);
+/// The scheduler acts on a report within one of its cycles, 10 s by default.
+const HURRY_TIME: Duration = Duration::from_secs(15);
+const HURRIED_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct Leasing {
@@ -30,17 +30,18 @@ pub struct Leasing {
     failed: bool,
     /// The last request left runs out, to have them leased again.
     omitted: bool,
-    handed_back: Time,
+    hurried: Time,
     pub last_size: RequestSize,
 }
 
 impl Leasing {
     pub fn ask_at_once(&mut self) {
-        (self.last_asked, self.handed_back) = (None, Time::EPOCH);
+        (self.last_asked, self.hurried) = (None, Time::EPOCH);
     }
 
-    pub fn see_hand_back(&mut self, now: Time) {
-        self.handed_back = now;
+    /// Something waits for the scheduler to act on a report that it has just acknowledged.
+    pub fn hurry(&mut self, now: Time) {
+        self.hurried = now;
     }
 }
 
@@ -64,9 +65,7 @@ impl Core {
         Some(match leasing.failed {
             false if leasing.expects_more && has_room => last,
             false if has_news => last + interval.min(SHORTEST_INTERVAL),
-            false if last < leasing.handed_back + AFTER_HAND_BACK => {
-                last + interval.min(INTERVAL_AFTER_HAND_BACK)
-            }
+            false if last < leasing.hurried + HURRY_TIME => last + interval.min(HURRIED_INTERVAL),
             _ => last + interval,
         })
     }
@@ -146,7 +145,7 @@ impl Core {
         self.leasing.expects_more &= has_new_run || reply.leases.is_empty();
         if reply.complete && has_room_to_spare {
             self.gangs.mark_incomplete_split();
-            // Every unfinished run has now been leased again.
+            self.world.takeover.has_every_lease = true;
             let over = self.world.store.runs().filter(|id| !self.runs.contains_key(*id));
             over.cloned()
                 .collect::<Vec<_>>()
@@ -204,7 +203,8 @@ impl Core {
         }
         self.supersede(&id, now);
         let lineage = self.histories.take(&id.job);
-        let run = Run::leased(id, launch, lineage, &self.world.config, now);
+        let mut run = Run::leased(id, launch, lineage, &self.world.config, now);
+        run.is_inherited = !self.world.takeover.has_every_lease;
         let gang = self.gangs.enrol(&run);
         self.add_run(run, gang);
         true

@@ -30,6 +30,7 @@ impl Core {
             ("gangs", self.gangs.is_empty()),
             ("retention", self.retention.excess(0).is_none()),
             ("trails", self.histories.deadline().is_none()),
+            ("vanished pods", world.takeover.deadline().is_none()),
             ("capacity", world.capacity.is_vacant()),
             ("events", world.events.has_none_for_pods()),
             ("outbox", world.outbox.is_empty() && world.outbox.deadline().is_none()),

@@ -8,7 +8,7 @@ use crate::model::ApiError;
 use crate::model::keys;
 
 #[test]
-fn a_job_without_faults_takes_four_writes_and_leaves_nothing() {
+fn a_job_without_faults_takes_five_writes_and_leaves_nothing() {
     let mut rig = Rig::new(1, "");
     rig.launch("a", "n1", &[]);
     rig.status("a", running);
@@ -18,7 +18,7 @@ fn a_job_without_faults_takes_four_writes_and_leaves_nothing() {
     rig.pass(170);
     assert!(rig.pod("a").annotations.succeeded_reported);
     rig.pass(20);
-    assert_eq!((rig.calls.len(), rig.pods.len(), rig.core.runs().count()), (4, 0, 0));
+    assert_eq!((rig.calls.len(), rig.pods.len(), rig.core.runs().count()), (5, 0, 0));
 }
 
 #[test]

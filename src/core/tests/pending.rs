@@ -60,7 +60,7 @@ fn a_pod_that_never_got_a_node_is_handed_back_for_free() {
 
 #[test]
 fn a_pod_that_starts_before_its_deletion_goes_on_running() {
-    let mut rig = Rig::new(1, "");
+    let mut rig = Rig::new(1, "slipway: {holdPods: false}");
     rig.api_fault = Box::new(|call| matches!(call, Call::Delete { .. }).then(ApiError::default));
     rig.launch("a", "n1", &[]);
     rig.status("a", silent);

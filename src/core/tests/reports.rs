@@ -32,7 +32,9 @@ fn a_run_whose_marks_are_refused_for_good_still_ends() {
     let mut rig = Rig::new(1, "");
     rig.launch("a", "n1", &[]);
     rig.api_fault = Box::new(|call| {
-        matches!(call, Call::Patch { .. }).then(|| error(400, "a webhook denied it"))
+        let Call::Patch { patch, .. } = call else { return None };
+        let annotates = patch.decision.is_some() || !patch.stamps.is_empty();
+        annotates.then(|| error(400, "a webhook denied it"))
     });
     rig.status("a", refused);
     rig.pass(700);

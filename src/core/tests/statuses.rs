@@ -46,6 +46,15 @@ pub fn exited(code: i32) -> impl FnOnce(Time) -> Value {
     }
 }
 
+/// Gives the container that ended a termination message.
+pub fn saying(words: &str, end: impl FnOnce(Time) -> Value) -> impl FnOnce(Time) -> Value {
+    move |now| {
+        let mut status = end(now);
+        status["containerStatuses"][0]["state"]["terminated"]["message"] = words.into();
+        status
+    }
+}
+
 /// Stopped for its `activeDeadlineSeconds`.
 pub fn halted(code: i32) -> impl FnOnce(Time) -> Value {
     move |now| {

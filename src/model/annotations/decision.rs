@@ -24,7 +24,7 @@ pub struct Decision {
     pub rule: Text,
     pub blame: Blame,
     pub ran: Ran,
-    /// One line, for the trail.
+    /// One line, for logs, Events and other pods. It never quotes the app.
     pub summary: String,
     pub message: String,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -65,6 +65,19 @@ impl Decision {
     pub fn is_final(&self) -> bool {
         self.outcome.ends_run() && self.confirmation.is_none()
     }
+
+    /// The same, less every part that can quote the app.
+    pub fn without_app_text(&self) -> Self {
+        let mut containers = self.containers.clone();
+        containers.iter_mut().for_each(|exit| exit.message = Text::default());
+        let Self { summary, rule, blame, .. } = self;
+        let message = format!(
+            "{summary}\n\nRule: {rule}. Blame: {blame}. The executor restarted after the pod had gone, \
+             and keeps no copy of what an app wrote."
+        );
+        Self { message, containers, debug: String::new(), symptom: None, ..self.clone() }
+    }
+
     /// The copy of a pod carries the original's decision, and a job can bring one along.
     pub(super) fn is_about(&self, uid: &str) -> bool {
         // `slipway release` of 0.1 wrote this one failure with no UID.

@@ -122,6 +122,7 @@ impl World {
 
     fn write_state(&mut self, mut state: StateObject) -> Result<Text, ApiError> {
         self.tamper_with_state(&mut state);
+        self.referee.judge_privacy(&state.text);
         if state.version != self.state.version {
             return Err(ApiError::new(ErrorKind::Conflict, "the object has been modified"));
         }

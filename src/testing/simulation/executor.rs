@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::describe;
 use super::election::Ballot;
+use super::sabotage::Sabotage;
 use super::watches::{Stream, Watch};
 use super::world::{Happening, World};
 use crate::core::Core;
@@ -149,6 +150,11 @@ impl World {
         let now = self.now;
         let soon =
             now + if self.dice.percent(20) { self.dice.millis(1, 10) } else { Duration::ZERO };
+        let is_hasty = self.sabotage == Some(Sabotage::IgnoreLateCreates);
+        let now = match input {
+            Input::Activate if is_hasty => now - Duration::from_secs(60),
+            _ => now,
+        };
         let process = self.process(id).unwrap();
         if let (Input::Activate, Some(ballot)) = (&input, &mut process.ballot) {
             ballot.awaits_barrier = false;

@@ -18,6 +18,7 @@ pub const DRIVER_BROKEN: &str =
     "error running prestart hook #0: nvidia-container-cli: initialization error: nvml error";
 pub const REGISTRY_DOWN: &str =
     "failed to pull and unpack image: dial tcp 10.0.0.1:443: connect: connection refused";
+pub const LAST_WORDS: &str = "the end of a log";
 
 pub struct Worker {
     /// The truth, which the API server hears of later.
@@ -27,6 +28,8 @@ pub struct Worker {
     failure: Option<(&'static str, &'static str)>,
     /// A refusal is written with no container statuses.
     pub statuses_hidden: bool,
+    /// The termination message of each container that ran.
+    pub last_words: &'static str,
     /// Not yet sent. They lack a UID and a subject's identity.
     pub events: Vec<Event>,
 }
@@ -48,6 +51,7 @@ impl Worker {
             admitted: whole_seconds(now),
             failure: None,
             statuses_hidden: false,
+            last_words: "",
             events: Vec::new(),
         }
     }
@@ -87,7 +91,8 @@ impl Worker {
 
     pub fn exit(&mut self, index: usize, code: i32, now: Time) {
         let reason = if code == 0 { "Completed" } else { "Error" };
-        self.set(index, ended(code, reason, "", self.containers[index].started(), Some(now)), true);
+        let started = self.containers[index].started();
+        self.set(index, ended(code, reason, self.last_words, started, Some(now)), true);
     }
 
     /// Running containers end with `code`, and those that were never created get a status that is made up.

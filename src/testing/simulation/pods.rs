@@ -6,7 +6,7 @@ use super::api::{Change, GRACE_SECONDS, whole_seconds};
 use super::describe;
 use super::disasters::Health;
 use super::executor::skewed;
-use super::kubelet::{DRIVER_BROKEN, GPU_LOST, NO_EXECUTABLE, Worker};
+use super::kubelet::{DRIVER_BROKEN, GPU_LOST, LAST_WORDS, NO_EXECUTABLE, Worker};
 use super::referee::Facts;
 use super::scenario::{Flaw, HOPELESS, Shape};
 use super::world::{Happening, World};
@@ -227,7 +227,9 @@ impl World {
             if let Some(stored) =
                 stored.filter(|stored| stored.node.is_some() && !stored.phase.is_terminal())
             {
-                self.lives[pod].worker = Some(Worker::admit(stored, clock));
+                let mut worker = Worker::admit(stored, clock);
+                worker.last_words = if pod.is_multiple_of(2) { LAST_WORDS } else { "" };
+                self.lives[pod].worker = Some(worker);
                 if !deleted {
                     self.admit(pod);
                 }

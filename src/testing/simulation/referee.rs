@@ -6,6 +6,7 @@ use std::mem::discriminant;
 use super::admission::{LAGGING_QUOTA, NO_ROOM};
 use super::describe;
 use super::disasters::COPY;
+use super::kubelet::LAST_WORDS;
 use super::pods::{Life, index_of};
 use super::scenario::{HOPELESS, OPERATOR_RETRIES, Weather};
 use super::world::World;
@@ -41,6 +42,8 @@ pub enum Check {
     OneGeneration,
     /// A gang is requeued whole, once it has stopped, and with one number. No member is left queued alone.
     WholeRequeue,
+    /// What an app wrote is in no ConfigMap, and in nothing that is logged.
+    Private,
     /// Once the faults stop, every job ends, every pod and probe goes, every node returns, and the core holds nothing.
     Settles,
 }
@@ -79,7 +82,7 @@ pub struct Facts {
     pub taken_unheld: bool,
     /// Someone else deleted it.
     pub taken: bool,
-    /// A dead process's create made it, after the next process had started.
+    /// Without `holdPods`, a dead process's create made it after the next process had started.
     pub posthumous: bool,
     /// A create was repeated for want of an answer, and someone had already deleted the first pod.
     duplicate: bool,
@@ -124,7 +127,16 @@ impl Referee {
         *self.tallies.entry(what).or_default() += 1;
     }
 
+    pub fn judge_privacy(&mut self, text: &str) {
+        if text.contains(LAST_WORDS) {
+            self.call(Check::Private, format!("an app's words got into {text}"));
+        }
+    }
+
     pub fn count_note(&mut self, note: &Note) {
+        if let Note::Decided { decision, .. } = note {
+            self.judge_privacy(&decision.summary);
+        }
         self.count(match note {
             Note::Decided { decision, .. } => match decision.outcome {
                 _ if decision.requeue.is_some() => "gang members requeued",
@@ -209,6 +221,7 @@ impl World {
     pub fn note_what_a_list_misses(&mut self) {
         let (unheld, unstored) =
             (!self.scenario.config.slipway.hold_pods, !self.scenario.has_store());
+        let lost_store = unstored && !self.scenario.config.slipway.state.config_map.is_empty();
         for run in self.scheduler.runs() {
             let has_vanished = |Life { run: of, facts, .. }: &Life| {
                 *of == run.id.as_str() && facts.posthumous && facts.removed && facts.taken_unheld
@@ -219,7 +232,9 @@ impl World {
                 .iter_mut()
                 .rfind(|life| life.run == run.id.as_str() && !life.facts.posthumous);
             let is_excused = latest.map_or(unstored, |Life { facts, .. }| {
-                facts.forgotten |= facts.removed && facts.taken_unheld && unheld;
+                // A pod is let go on the word of the store, which may then be corrupted.
+                let was_let_go = (facts.taken_unheld && unheld) || (facts.taken && lost_store);
+                facts.forgotten |= facts.removed && was_let_go;
                 let may_be_lost = unstored || (unheld && facts.taken);
                 facts.forgotten || (may_be_lost && facts.removed && facts.to_be_replaced)
             });
@@ -269,7 +284,13 @@ impl World {
         if !name.starts_with(COPY) && !name.starts_with(keys::PROBE_PREFIX) {
             return Ok(());
         }
-        self.referee.call(Check::OwnPod, format!("{} wrote to {name}", describe::run(run)));
+        let release = Patch { finalizer: Some(false), ..Patch::default() };
+        let is_release = name.starts_with(COPY)
+            && matches!(call, Call::Patch { patch, .. } if *patch == release)
+            && self.copies.iter().all(|copy| copy.name != *name || copy.deletion.is_some());
+        if !is_release {
+            self.referee.call(Check::OwnPod, format!("{} wrote to {name}", describe::run(run)));
+        }
         Err(ApiError::default())
     }
 
@@ -284,6 +305,18 @@ impl World {
         let is_second = referee.verdicts.iter().any(|(_, it)| it.run_id() == run && differs(it));
         if is_second && self.lives.iter().any(|life| life.run == run && life.facts.duplicate) {
             referee.count("exempt: a pod deleted before its create was answered");
+            return referee.verdicts.push((term, verdict));
+        }
+        let is_abridged = |it: &Received| it.message().contains("keeps no copy of what an app");
+        let is_same_but_for_text = |earlier: &Received| {
+            (earlier.kind, earlier.event.created) == (verdict.kind, verdict.event.created)
+                && is_abridged(earlier) != is_abridged(&verdict)
+        };
+        let mut others =
+            referee.verdicts.iter().filter(|(_, it)| it.run_id() == run && differs(it));
+        let unheld = !self.scenario.config.slipway.hold_pods;
+        if is_second && unheld && others.all(|(_, it)| is_same_but_for_text(it)) {
+            referee.count("exempt: a repeated verdict that lacks its app's words");
             return referee.verdicts.push((term, verdict));
         }
         let mut is_exempt = false;
@@ -324,9 +357,13 @@ impl World {
                 && it.taken_unheld
                 && it.first_shown.is_none_or(|shown| shown >= sent)
         };
+        let unheld = !self.scenario.config.slipway.hold_pods;
         life.facts.creator = term;
-        life.facts.posthumous = term < self.terms && !self.scenario.has_long_lease();
-        life.facts.duplicate = !self.scenario.config.slipway.hold_pods && older.any(was_missed);
+        life.facts.posthumous = unheld && term < self.terms;
+        life.facts.duplicate = unheld && older.any(was_missed);
+        if term < self.terms {
+            self.referee.count("creates that outlived their process");
+        }
     }
 
     fn was_launched_after_hand_back(&self, life: &Life) -> bool {
@@ -493,7 +530,9 @@ impl World {
         if let Some(pod) = self.api.pods.values().next() {
             return unsettled(format!("this is left: {}", describe::pod(pod)));
         }
-        if let Some(run) = self.processes.iter().find_map(|process| process.core.runs().next()) {
+        // A standby remembers vanished pods for a while.
+        let mut leaders = self.processes.iter().filter(|process| process.core.is_active());
+        if let Some(run) = leaders.find_map(|process| process.core.runs().next()) {
             return unsettled(format!("a core still holds {}", describe::run(&run.identity.run)));
         }
         let is_up = self.processes.len() == self.scenario.replicas

@@ -34,6 +34,10 @@ pub enum Sabotage {
     SkipBarrier,
     /// The store takes a write and keeps no verdict.
     SkipStore,
+    /// A new leader frees a pod's name while its predecessor's create may still land.
+    IgnoreLateCreates,
+    /// The store is given the whole verdict on a pod.
+    StoreAppText,
     /// A requeue gets its number when it is sent.
     RenumberRequeues,
 }
@@ -60,6 +64,8 @@ impl Sabotage {
             Self::ReportBeforeMarking | Self::RenumberRequeues => {
                 weather.crash > 0 && weather.failed_start > 0
             }
+            Self::IgnoreLateCreates => weather.crash > 0 && weather.late_call > 5,
+            Self::StoreAppText => scenario.has_store(),
             Self::SkipLastWord => weather.failed_start > 0,
             Self::SkipFence => weather.disaster > 0,
             Self::SkipBarrier => {
@@ -128,6 +134,16 @@ impl World {
         if self.sabotage == Some(Sabotage::SkipStore) {
             let serial = State::decode(&state.text).unwrap().serial;
             state.text = State { serial, ..State::default() }.encode();
+        }
+        if self.sabotage == Some(Sabotage::StoreAppText) {
+            let mut stored = State::decode(&state.text).unwrap();
+            for pod in self.api.pods.values() {
+                let whole = pod.identity.as_ref().zip(pod.annotations.decision.as_ref());
+                if let Some((id, whole)) = whole {
+                    stored.verdicts.entry(id.run.clone()).and_modify(|it| *it = whole.clone());
+                }
+            }
+            state.text = stored.encode();
         }
     }
 

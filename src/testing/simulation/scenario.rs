@@ -26,9 +26,9 @@ const POLICY: &str = r#"{"maxRestarts": 2, "rules": [
 
 /// Every wait is cut to seconds, so that a run of a few minutes meets them all.
 fn config(variant: usize) -> Config {
-    let [probes, in_place, small_replies, paced, breaker, long_lease, hold, has_store] =
-        [0, 1, 2, 3, 4, 5, 6, 7].map(|bit| variant >> bit & 1 == 1);
-    let (lease, store) = (if long_lease { 50 } else { 15 }, if has_store { "state" } else { "" });
+    let [probes, in_place, small_replies, paced, breaker] =
+        [0, 1, 2, 3, 4].map(|bit| variant >> bit & 1 == 1);
+    let (hold, store) = [(false, ""), (false, "state"), (true, ""), (true, "state")][variant >> 5];
     let action = if in_place { "RetryInPlace" } else { "Retry" };
     let (leases, pause) = (if small_replies { 2 } else { 100 }, if paced { 4 } else { 0 });
     let retention = if paced { 20 } else { 1 };
@@ -46,7 +46,6 @@ kubernetes:
   pendingPodChecks: {{deadlineForUpdates: 20s, deadlineForNodeAssignment: 15s, deadlineForInitContainers: 40s}}
 slipway:
   holdPods: {hold}
-  leaderElection: {{leaseDuration: {lease}s}}
   state: {{configMap: '{store}'}}
   rules:
     - {{name: pull, phase: Pending, ranAtMost: InitOnly, container: {{reason: ErrImagePull}}, after: 6s, action: {action}}}
@@ -65,7 +64,7 @@ slipway:
     Config::from_yaml(&text).unwrap()
 }
 
-static CONFIGS: LazyLock<Vec<Config>> = LazyLock::new(|| (0..256).map(config).collect());
+static CONFIGS: LazyLock<Vec<Config>> = LazyLock::new(|| (0..128).map(config).collect());
 
 static BASE_JOB: LazyLock<Job> = LazyLock::new(|| {
     let containers = vec![specs::Container { name: "main".to_owned(), ..Default::default() }];
@@ -142,13 +141,15 @@ impl Scenario {
         !self.config.slipway.state.config_map.is_empty() && !self.has_unusable_store
     }
 
-    /// No call of a deposed leader is still on its way when the next one starts.
-    pub fn has_long_lease(&self) -> bool {
-        self.replicas > 1 && self.config.slipway.leader_election.lease_duration.as_secs() == 50
+    /// The Lease, the state ConfigMap and `holdPods`.
+    pub fn has_charts_safeguards(&self) -> bool {
+        self.replicas > 1 && self.has_store() && self.config.slipway.hold_pods
     }
 
-    pub fn has_every_safeguard(&self) -> bool {
-        self.replicas > 1 && self.has_store() && self.config.slipway.hold_pods
+    /// `holdPods` alone.
+    pub fn has_bare_safeguards(&self) -> bool {
+        let slipway = &self.config.slipway;
+        self.replicas == 1 && slipway.state.config_map.is_empty() && slipway.hold_pods
     }
 
     pub fn roll(seed: u64, dice: &mut Dice) -> Self {
@@ -176,7 +177,7 @@ impl Scenario {
         }
         let replicas = dice.pick(&[1, 1, 2, 3]);
         // Replicas mostly come with the store and `holdPods`, which leave the least to waive.
-        let first = if replicas > 1 && dice.percent(75) { 192 } else { 0 };
+        let first = if replicas > 1 && dice.percent(75) { 96 } else { 0 };
         let mut config = CONFIGS[first + dice.below(CONFIGS.len() - first)].clone();
         config.slipway.gangs.on_lost_member = match seed % 6 {
             1 | 4 => OnLostMember::Continue,

@@ -3,8 +3,10 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::chosen_seeds;
+use super::dice::Dice;
 use super::referee::{Broken, Check};
 use super::sabotage::Sabotage;
+use super::scenario::Scenario;
 use super::world::World;
 
 const QUICK_SEEDS: Range<u64> = 0..600;
@@ -38,14 +40,6 @@ fn play_all(seeds: impl IntoIterator<Item = u64>) -> BTreeMap<String, u64> {
         ];
         for (what, count) in world.referee.tallies.into_iter().chain(counts) {
             *tallies.entry(what.into()).or_default() += count;
-            if world.scenario.has_every_safeguard()
-                && (what == "seeds" || what.starts_with("exempt"))
-            {
-                let lease = world.scenario.config.slipway.leader_election.lease_duration;
-                *tallies
-                    .entry(format!("with every safeguard, at {lease:?}: {what}"))
-                    .or_default() += count;
-            }
         }
         if let Err(Broken { check, detail }) = outcome {
             failures.push((seed, format!("seed {seed} breaks {check:?}: {detail}\n")));
@@ -70,6 +64,7 @@ fn the_promises_hold_on_a_fixed_set_of_seeds_that_reaches_every_mechanism() {
     let tallies = play_all(QUICK_SEEDS);
     for what in [
         "copies of pods",
+        "creates that outlived their process",
         "deletes cut short",
         "etcd restores",
         "pods in the phase Unknown",
@@ -80,6 +75,7 @@ fn the_promises_hold_on_a_fixed_set_of_seeds_that_reaches_every_mechanism() {
         "freezes",
         "leaders that stepped down",
         "partitions",
+        "pauses for a late renewal",
         "resignations",
         "writes of verdicts to the store",
         "writes of node history to the store",
@@ -114,6 +110,36 @@ fn the_promises_hold_on_a_million_seeds() {
     println!("{:#?}", play_all(chosen_seeds(0..1_000_000)));
 }
 
+/// The limits that came into play in histories with the given safeguards.
+fn waivers(has_safeguards: fn(&Scenario) -> bool) -> Vec<String> {
+    let fits = |&seed: &u64| has_safeguards(&Scenario::roll(seed, &mut Dice::new(seed)));
+    let chosen = chosen_seeds(0..200_000);
+    let tallies =
+        play_all((0..).filter(fits).take(chosen.end as usize).skip(chosen.start as usize));
+    println!("{tallies:#?}");
+    tallies.keys().filter_map(|what| Some(what.strip_prefix("exempt: ")?.to_owned())).collect()
+}
+
+const UNKNOWABLE: [&str; 2] =
+    ["a pod on a silent node", "a refusal that hid every sign of a start"];
+
+#[test]
+#[ignore = "takes many minutes"]
+fn with_the_charts_safeguards_only_what_no_executor_can_know_is_waived() {
+    let mut waivers = waivers(Scenario::has_charts_safeguards);
+    waivers.retain(|it| !UNKNOWABLE.contains(&it.as_str()));
+    assert!(waivers.is_empty(), "{waivers:?}");
+}
+
+#[test]
+#[ignore = "takes many minutes"]
+fn with_the_bare_safeguards_nothing_is_waived_for_a_deleted_pod_or_a_late_create() {
+    let mut waivers = waivers(Scenario::has_bare_safeguards);
+    let needs_store = |it: &str| it.contains("verdict") || it.contains("hand-back was forgotten");
+    waivers.retain(|it| !UNKNOWABLE.contains(&it.as_str()) && !needs_store(it));
+    assert!(waivers.is_empty(), "{waivers:?}");
+}
+
 #[test]
 #[ignore = "a tool: its output is the same before and after a change that alters no behaviour"]
 fn print_histories() {
@@ -144,6 +170,8 @@ fn each_missing_safeguard_is_caught_by_the_check_that_it_serves() {
         (Sabotage::SkipFence, Check::OneActive),
         (Sabotage::SkipBarrier, Check::OneVerdict),
         (Sabotage::SkipStore, Check::OneVerdict),
+        (Sabotage::IgnoreLateCreates, Check::NoRepeat),
+        (Sabotage::StoreAppText, Check::Private),
         (Sabotage::RenumberRequeues, Check::WholeRequeue),
     ] {
         let is_promising =

@@ -4,11 +4,12 @@ use std::collections::HashSet;
 use std::io;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use axum::body::{Body, to_bytes};
 use axum::extract::{Request, State};
 use axum::response::{IntoResponse, Response};
-use futures::{AsyncBufReadExt, StreamExt, TryStreamExt};
+use futures::{AsyncBufReadExt, FutureExt, StreamExt, TryStreamExt};
 use http::{HeaderValue, Method, StatusCode, header};
 use http_body_util::BodyExt;
 use serde_json::json;
@@ -21,6 +22,10 @@ pub struct ApiFaults {
     pub throttled: f64,
     /// The share of writes that take effect and then get a 504.
     pub unanswered: f64,
+    /// Every answer comes this late.
+    pub latency: Duration,
+    /// Creates of pods go on to the server only after this long, even if their sender has died.
+    pub create_delay: Duration,
     pub forbid_watches: bool,
     /// Calls whose path has this text get a 403.
     pub forbidden: Option<&'static str>,
@@ -36,6 +41,7 @@ pub struct Strikes {
     pub throttled: usize,
     pub unanswered: usize,
     pub expired: usize,
+    pub delayed: usize,
 }
 
 struct Shared {
@@ -114,8 +120,16 @@ fn refusal(code: u16) -> Response {
 }
 
 async fn forward(State(shared): State<Arc<Shared>>, request: Request) -> Response {
-    let ApiFaults { throttled, unanswered, forbid_watches, forbidden, garble, .. } =
-        *shared.faults.lock().unwrap();
+    let ApiFaults {
+        throttled,
+        unanswered,
+        forbid_watches,
+        forbidden,
+        garble,
+        latency,
+        create_delay,
+        ..
+    } = *shared.faults.lock().unwrap();
     let (mut head, body) = request.into_parts();
     let is_watch = head.uri.query().is_some_and(|query| query.contains("watch=true"));
     let is_write = head.method != Method::GET;
@@ -126,7 +140,7 @@ async fn forward(State(shared): State<Arc<Shared>>, request: Request) -> Respons
     let is_for = |part: Option<&str>| part.is_some_and(|part| head.uri.path().contains(part));
     let held = || shared.faults.lock().unwrap().held;
     while is_for(held()) {
-        tokio::time::sleep(std::time::Duration::from_millis(50)).await;
+        tokio::time::sleep(Duration::from_millis(50)).await;
     }
     if (is_watch && forbid_watches) || is_for(forbidden) {
         return refusal(403);
@@ -141,10 +155,27 @@ async fn forward(State(shared): State<Arc<Shared>>, request: Request) -> Respons
     }
     let Ok(body) = to_bytes(body, usize::MAX).await else { return refusal(400) };
     let method = head.method.clone();
+    let is_create = method == Method::POST && head.uri.path().ends_with("/pods");
     let request = http::Request::from_parts(head, body.to_vec().into());
-    let Ok(response) = shared.server.send(request).await else { return refusal(502) };
-    if is_write {
-        shared.writes.lock().unwrap().push((method, response.status()));
+    let send = {
+        let shared = shared.clone();
+        async move {
+            let response = shared.server.send(request).await.ok()?;
+            if is_write {
+                shared.writes.lock().unwrap().push((method, response.status()));
+            }
+            Some(response)
+        }
+    };
+    let response = if is_create && !create_delay.is_zero() {
+        shared.strikes.lock().unwrap().delayed += 1;
+        tokio::spawn(tokio::time::sleep(create_delay).then(|()| send)).await.unwrap()
+    } else {
+        send.await
+    };
+    let Some(response) = response else { return refusal(502) };
+    if !latency.is_zero() {
+        tokio::time::sleep(latency).await;
     }
     if is_write && shared.random.lock().unwrap().f64() < unanswered {
         shared.strikes.lock().unwrap().unanswered += 1;

@@ -32,7 +32,15 @@ pub fn is_fatal(error: &ApiError, config: &Config) -> bool {
 }
 
 impl View<'_> {
-    pub(super) fn decide_create(&self, pod: &NotCreated) -> Wanted<Intent> {
+    pub(super) fn decide_without_pod(&self, pod: &NotCreated) -> Wanted<Intent> {
+        let wanted = self.decide_create(pod);
+        match (&wanted.what, self.late_create_until()) {
+            (Some(Intent::Decide(_)), Some(until)) => Wanted::NOTHING.recheck_at(Some(until)),
+            _ => wanted,
+        }
+    }
+
+    fn decide_create(&self, pod: &NotCreated) -> Wanted<Intent> {
         match pod.state() {
             _ if self.run.decision.is_some() => self.follow_gang(),
             // A create whose result is unknown is repeated, unchanged, until it is known.
@@ -118,7 +126,9 @@ impl View<'_> {
 
     fn name_deadline(&self, pod: &NotCreated) -> Time {
         let deletion = self.predecessor.and_then(|predecessor| predecessor.deletion);
-        pod.since().max(deletion.unwrap_or_default()) + self.removal_timeout()
+        // Slipway itself may keep the name taken until no late create can land.
+        let since = pod.since().max(self.world.takeover.late_creates_until);
+        since.max(deletion.unwrap_or_default()) + self.removal_timeout()
     }
 
     fn judge_name(&self, pod: &NotCreated) -> Wanted<Intent> {
@@ -168,9 +178,12 @@ impl View<'_> {
                 || !it.history.attempts.is_empty()
                 || ["annotation", "slipway/"].iter().any(|word| error.message.contains(word))
         };
-        if matches!(error.kind, ErrorKind::Invalid | ErrorKind::Refused)
-            && pod.lineage_for_pod().is_some_and(may_trim)
-        {
+        let is_refused = matches!(error.kind, ErrorKind::Invalid | ErrorKind::Refused);
+        let names_finalizer = error.message.to_lowercase().contains("finalizer");
+        if is_refused && names_finalizer && !pod.is_finalizer_refused {
+            return Change::OmitFinalizer.into();
+        }
+        if is_refused && pod.lineage_for_pod().is_some_and(may_trim) {
             return Change::TrimLineage.into();
         }
         let draft = self.draft_refusal(error);

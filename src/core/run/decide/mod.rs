@@ -51,6 +51,7 @@ pub enum Change {
     JoinGeneration(RestartCounts),
     MakePlaceholder,
     TrimLineage,
+    OmitFinalizer,
     RetryCreate(Time),
 }
 
@@ -70,7 +71,7 @@ impl View<'_> {
     /// For a run that is active and has no final decision.
     pub fn decide(&self) -> Wanted<Intent> {
         let tracked = match &self.run.body {
-            Body::NotCreated(not_created) => return self.decide_create(not_created),
+            Body::NotCreated(not_created) => return self.decide_without_pod(not_created),
             Body::Pod(tracked) => tracked,
         };
         match self.run.decision.as_deref() {

@@ -78,9 +78,10 @@ fn outcome(outcome: Outcome, pod: &Pod) -> (&'static str, &'static str) {
 /// The summary, which is short, stands in for the error, so that there is room for the advice.
 fn decided(what: &str, decision: &Decision) -> String {
     let Decision { rule, blame, summary, message, .. } = decision;
-    let reasons = message.rsplit_once("\n\nVerdict: ").map_or("", |(_, reasons)| reasons);
-    let lines = reasons.lines().skip_while(|line| !line.starts_with("Ran: "));
-    let advice: Vec<_> = lines.take_while(|line| !line.starts_with("Earlier attempts")).collect();
+    // What comes before the last such line may quote the app.
+    let reasons = message.rfind("\nRan: ").map_or("", |start| &message[start + 1..]);
+    let advice: Vec<_> =
+        reasons.lines().take_while(|line| !line.starts_with("Earlier attempts")).collect();
     let summary = summary.trim_end_matches('.');
     format!("{what}, by rule {rule}. Blame: {blame}. Cause: {summary}. {}", advice.join(" "))
 }
