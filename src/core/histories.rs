@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use crate::model::annotations::Lineage;
-use crate::model::{JobId, Time};
+use crate::model::{Identity, JobId, RunId, Time};
 
 /// Many jobs never come back: they go to another cluster, or fail.
 const LIFETIME: Duration = Duration::from_secs(3600);
@@ -14,22 +14,29 @@ const MAX_JOBS: usize = 10_000;
 
 #[derive(Default)]
 pub struct Histories {
-    by_job: HashMap<JobId, (Time, Lineage)>,
+    by_job: HashMap<JobId, (Time, RunId, Lineage)>,
     expiries: BTreeSet<(Time, JobId)>,
 }
 
 impl Histories {
-    pub fn put(&mut self, job: &JobId, lineage: Lineage, now: Time) {
-        self.take(job);
+    pub fn put(&mut self, ended: &Identity, lineage: Lineage, now: Time) {
+        self.remove(&ended.job);
         let expiry = now + if lineage.counts.requeues > 0 { GANG_LIFETIME } else { LIFETIME };
-        self.by_job.insert(job.clone(), (expiry, lineage));
-        self.expiries.insert((expiry, job.clone()));
+        self.by_job.insert(ended.job.clone(), (expiry, ended.run.clone(), lineage));
+        self.expiries.insert((expiry, ended.job.clone()));
     }
 
-    pub fn take(&mut self, job: &JobId) -> Lineage {
-        let Some((expiry, lineage)) = self.by_job.remove(job) else { return Lineage::default() };
+    /// A standby may forget a run whose pod is gone. If that same run is leased again, what was
+    /// decided about it never took effect, and must not be counted.
+    pub fn take(&mut self, leased: &Identity) -> Lineage {
+        let earlier = self.remove(&leased.job).filter(|(run, _)| *run != leased.run);
+        earlier.map(|(_, lineage)| lineage).unwrap_or_default()
+    }
+
+    fn remove(&mut self, job: &JobId) -> Option<(RunId, Lineage)> {
+        let (expiry, run, lineage) = self.by_job.remove(job)?;
         self.expiries.remove(&(expiry, job.clone()));
-        lineage
+        Some((run, lineage))
     }
 
     pub fn deadline(&self) -> Option<Time> {
@@ -40,7 +47,7 @@ impl Histories {
         while let Some((expiry, job)) = self.expiries.first().cloned()
             && (expiry <= now || self.by_job.len() > MAX_JOBS)
         {
-            self.take(&job);
+            self.remove(&job);
         }
     }
 }

@@ -117,6 +117,39 @@ async fn a_scheduler_that_ignores_the_requeue_fails_every_member() {
 }
 
 #[tokio::test]
+async fn a_gang_is_requeued_a_second_time_unless_its_count_is_lost() {
+    for is_lost in [false, true] {
+        let mut stack = choosing("Requeue", harness::simulated(2).await).await;
+        let ids = submit_pair(&stack, "sleep 600").await;
+        for id in &ids {
+            let is_queued =
+                |job: &JobRecord| job.status == JobStatus::Queued && !job.runs.is_empty();
+            stack.job_when(id, "is queued again", is_queued).await;
+        }
+        if is_lost {
+            stack.lab.kubectl(&["delete", "pods", "--all"]).unwrap();
+        }
+        stack.executor.restart();
+
+        // The broken node opens again once the executor has forgotten it, or an operator has vouched for it.
+        let has_ended = |job: &JobRecord| job.runs.get(1).is_some_and(|run| run.end.is_some());
+        eventually("the gang is placed again", async || {
+            ["cordon", "uncordon"]
+                .into_iter()
+                .for_each(|it| _ = stack.lab.kubectl(&[it, "node-1"]).unwrap());
+            stack.scheduler.job(&ids[0]).unwrap().runs.len() > 1
+        })
+        .await;
+        for id in &ids {
+            let job = stack.job_when(id, "ends its second run", has_ended).await;
+            assert_eq!(matches!(job.status, JobStatus::Failed(_)), is_lost, "{job:?}");
+            let sequence = if is_lost { 2 } else { 4 };
+            assert!(job.runs[1].first(EventKind::Requeued { sequence }).is_some(), "{job:?}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_large_gang_waits_for_room_and_is_placed_anew_whole() {
     const MEMBERS: usize = 120;
     let stack = choosing("Requeue", harness::simulated(MEMBERS / 8).await).await;

@@ -98,7 +98,7 @@ impl About<'_> {
     pub fn requeued(&self, decision: &Decision) -> Option<Event> {
         let requeued = proto::JobRequeued {
             scheduling_info: Some(Default::default()),
-            update_sequence_number: decision.requeue?.sequence,
+            update_sequence_number: decision.requeue?.number()?,
             job_id: self.id.job.to_string(),
         };
         Some(event(decision.at, Kind::JobRequeued(requeued)))

@@ -19,7 +19,7 @@ pub struct JobRecord {
     /// The nodes that its attempts have ruled out.
     pub(super) tried: Vec<Arc<str>>,
     /// Rises with each lease and each requeue.
-    pub(super) queued_version: i32,
+    pub(crate) queued_version: i32,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

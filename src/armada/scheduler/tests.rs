@@ -65,6 +65,16 @@ fn failure(run: &str) -> EventList {
     errors(run, true, Reason::PodError(proto::PodError::default()))
 }
 
+fn requeue(job: &str, update_sequence_number: i32) -> EventList {
+    let event =
+        proto::JobRequeued { job_id: job.into(), update_sequence_number, ..Default::default() };
+    let event = event_sequence::Event {
+        created: None,
+        event: Some(event_sequence::event::Event::JobRequeued(event)),
+    };
+    EventList { events: vec![EventSequence { events: vec![event], ..Default::default() }] }
+}
+
 fn selected_node(lease: &JobRunLease) -> String {
     let object = lease.job.clone().unwrap().main_object.unwrap().object;
     let Some(kubernetes_main_object::Object::PodSpec(pod)) = object else { panic!("no pod") };
@@ -121,6 +131,24 @@ impl Rig {
 
     fn run(&self, job: usize) -> RunRecord {
         self.scheduler.jobs()[job].runs.last().unwrap().clone()
+    }
+}
+
+#[test]
+fn a_requeue_with_too_low_a_number_is_ignored_and_one_too_high_fails_an_assertion() {
+    for (second, is_queued, is_valid) in
+        [(2, false, true), (3, false, true), (4, true, true), (5, true, false)]
+    {
+        let mut rig = Rig::new([node("a", 2)], vec![job(1).in_gang("g", 2); 2]);
+        for number in [2, second] {
+            assert_eq!(rig.lease().leases.len(), 2);
+            for job in 0..2 {
+                rig.scheduler.report(requeue(&job.to_string(), number), NOW);
+                rig.scheduler.report(hand_back(&rig.run(job).id, false), NOW);
+            }
+        }
+        assert_eq!(*rig.status(0) == JobStatus::Queued, is_queued, "{second}");
+        assert_eq!(rig.scheduler.failed_assertion.is_none(), is_valid, "{second}");
     }
 }
 

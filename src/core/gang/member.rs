@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::config::OnLostMember;
-use crate::model::annotations::{Decision, Outcome, RestartCounts};
+use crate::model::annotations::{Decision, Outcome, RestartCounts, Sequence};
 use crate::model::{Blame, Identity, Text, Time};
 use crate::rules::Policy;
 
@@ -68,6 +68,8 @@ pub struct Member<'a> {
     pub awaits_verdict: bool,
     /// Of its pod, or of the pod to come.
     pub counts: RestartCounts,
+    /// Of its job's last requeue.
+    pub sequence: Sequence,
     /// Its pod exists, or is being created.
     pub is_launched: bool,
     /// The pod exists, so its tally would survive a crash.

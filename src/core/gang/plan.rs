@@ -5,7 +5,7 @@ use super::member::{Member, NodeState, Story, latest_counts};
 use super::requeue::Requeuer;
 use super::{Gang, restart};
 use crate::config::OnLostMember;
-use crate::model::annotations::{Outcome, Requeue, RestartCounts};
+use crate::model::annotations::{Outcome, RestartCounts};
 use crate::model::{Blame, RunId, Time};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -41,7 +41,7 @@ pub enum Plan {
     },
     /// All have stopped, and each is handed back.
     Requeueing {
-        requeue: Requeue,
+        counts: RestartCounts,
         cause: Story,
         delivery: Delivery,
     },
@@ -102,16 +102,14 @@ impl Plan {
         match self {
             Self::Stopping { counts, cause }
             | Self::Replacing { counts, cause, .. }
-            | Self::Requeueing { requeue: Requeue { counts, .. }, cause, .. } => {
-                Some((*counts, cause))
-            }
+            | Self::Requeueing { counts, cause, .. } => Some((*counts, cause)),
             _ => None,
         }
     }
 }
 
 pub(super) fn derive(gang: &Gang, members: &[Member], max_requeues: u32, now: Time) -> Plan {
-    let requeuer = Requeuer { gang, members, max_requeues, now };
+    let requeuer = Requeuer { gang, members, max_requeues };
     let mut plan = match &gang.plan {
         failed @ Plan::Failed { .. } => failed.clone(),
         _ => fatal_failure(members).or_else(|| requeuer.under_way()).unwrap_or_else(|| {

@@ -5,19 +5,13 @@ use super::member::{Member, NodeState, Story, acts_as_one, first_story};
 use super::plan::{Delivery, Plan};
 use super::restart::{SPLIT, departure};
 use crate::config::OnLostMember;
+use crate::model::Blame;
 use crate::model::annotations::{Requeue, RestartCounts};
-use crate::model::{Blame, Time};
-
-/// The start of 2024. A later one would make the numbers go back for jobs that are still queued.
-const SEQUENCE_EPOCH: Time = Time::from_micros(1_704_067_200_000_000);
-/// The scheduler goes on counting from the number, and must not overflow.
-const MAX_SEQUENCE: u64 = i32::MAX as u64 - 1_000_000;
 
 pub(super) struct Requeuer<'a> {
     pub gang: &'a Gang,
     pub members: &'a [Member<'a>],
     pub max_requeues: u32,
-    pub now: Time,
 }
 
 impl Requeuer<'_> {
@@ -26,8 +20,8 @@ impl Requeuer<'_> {
         let members = self.members;
         let is_stopping = |it: &Member| it.next_counts.requeues > it.counts.requeues;
         let cause = first_story(members, |it| is_stopping(it) || requeue_of(it).is_some())?;
-        Some(match members.iter().filter_map(requeue_of).min_by_key(|it| it.sequence) {
-            Some(requeue) => Plan::Requeueing { requeue, cause, delivery: self.delivery() },
+        Some(match members.iter().filter_map(requeue_of).map(|it| it.counts).next() {
+            Some(counts) => Plan::Requeueing { counts, cause, delivery: self.delivery(counts) },
             None => self.stop(RestartCounts::default(), cause),
         })
     }
@@ -59,6 +53,7 @@ impl Requeuer<'_> {
 
     pub fn obstacle(&self) -> Option<String> {
         let (members, most) = (self.members, self.max_requeues);
+        let requeues = members.iter().map(|it| it.counts.requeues).max().unwrap_or(0);
         let why = match () {
             () if members.iter().any(|it| it.on_lost != OnLostMember::Requeue) => {
                 "that is not what the operator or its members have chosen"
@@ -68,11 +63,14 @@ impl Requeuer<'_> {
             () if members.iter().any(|it| it.has_failed() || it.is_reported) => {
                 "a member has failed, or did not confirm that it had stopped"
             }
-            () if self.sequence(0).is_none() => "the executor's clock is far ahead",
-            () if members.iter().any(|it| it.counts.requeues >= most) => {
+            () if requeues >= most => {
                 return Some(format!(
                     "it has had the {most} requeues that gangs.maxRequeues allows"
                 ));
+            }
+            () if members.iter().any(|it| !it.sequence.is_of(requeues)) => {
+                "the count of its earlier requeues was lost, as can happen when the executor is \
+                 restarted or upgraded"
             }
             () => return None,
         };
@@ -94,35 +92,23 @@ impl Requeuer<'_> {
                 uncounted: most.uncounted.max(it.next_counts.uncounted),
                 requeues: most.requeues.max(it.counts.after_requeue().requeues),
             });
-        let sequence = match gang.plan {
-            Plan::Requeueing { requeue, .. } => Some(requeue.sequence),
-            _ => self.sequence(counts.requeues),
-        };
-        match sequence
-            .filter(|_| members.iter().all(|it| !it.is_launched || it.stopped || it.is_given_up))
-        {
-            Some(sequence) => Plan::Requeueing {
-                requeue: Requeue { sequence, counts },
-                cause,
-                delivery: Delivery::NotYet,
-            },
-            None => Plan::Stopping { counts, cause },
+        match members.iter().all(|it| !it.is_launched || it.stopped || it.is_given_up) {
+            true => Plan::Requeueing { counts, cause, delivery: Delivery::NotYet },
+            false => Plan::Stopping { counts, cause },
         }
     }
 
-    /// It has to exceed the job's own number, which no lease carries: the last requeue's, perhaps on
-    /// another cluster, plus one for the lease.
-    fn sequence(&self, requeues: u32) -> Option<i32> {
-        let sequence = 2 * (self.now.since(SEQUENCE_EPOCH).as_secs() + u64::from(requeues));
-        i32::try_from(sequence).ok().filter(|_| sequence <= MAX_SEQUENCE)
-    }
-
-    fn delivery(&self) -> Delivery {
+    fn delivery(&self, counts: RestartCounts) -> Delivery {
         let (gang, members) = (self.gang, self.members);
         let has_ended = |it: &Member| {
             it.decision.is_some_and(|it| it.is_final()) || it.is_reported || it.success_reported
         };
-        let is_requeued = |it: &Member| requeue_of(it).is_some() && !it.is_reported;
+        // If the numbers differed, the scheduler would take only some, and leave those members queued.
+        let is_requeued = |it: &Member| {
+            requeue_of(it)
+                .is_some_and(|it| it.counts.requeues == counts.requeues && it.number().is_some())
+                && !it.is_reported
+        };
         // The first to be cancelled would take its record along, so even hand-backs alone wait for all.
         if gang.is_gathering() || !members.iter().all(|it| has_ended(it) && !it.is_storing) {
             return Delivery::NotYet;

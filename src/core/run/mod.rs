@@ -31,7 +31,9 @@ pub use view::{Predecessor, Surroundings};
 use self::in_flight::InFlight;
 use crate::config::Config;
 use crate::kubernetes::codec::launch::{Launch, LeaseError};
-use crate::model::annotations::{Attempt, AttemptHistory, Decision, Lineage, RestartCounts, Stage};
+use crate::model::annotations::{
+    Attempt, AttemptHistory, Decision, Lineage, RestartCounts, Sequence, Stage,
+};
 use crate::model::{Blame, Identity, NodeName, Pod, Text, Time};
 
 pub struct Run {
@@ -163,6 +165,10 @@ impl Run {
 
     fn restart_counts(&self) -> RestartCounts {
         self.lineage().map(|lineage| lineage.counts).unwrap_or_default()
+    }
+
+    fn sequence(&self) -> Sequence {
+        self.lineage().map(|lineage| lineage.sequence).unwrap_or_default()
     }
 
     /// Its present pod, or the one to come, replaces another of the same run.

@@ -130,8 +130,14 @@ impl Run {
     /// What the job's next run inherits, if it may have one.
     pub fn lineage_for_next_run(&self, config: &Config) -> Option<Lineage> {
         let decision = self.decision.as_ref().filter(|it| it.outcome.may_be_retried())?;
-        let counts = decision.requeue.map(|it| it.counts).unwrap_or_default();
-        Some(Lineage { history: self.history_with(decision, config), counts, ..Lineage::default() })
+        let (counts, sequence) =
+            decision.requeue.map(|it| (it.counts, it.sequence)).unwrap_or_default();
+        Some(Lineage {
+            history: self.history_with(decision, config),
+            counts,
+            sequence,
+            ..Lineage::default()
+        })
     }
 
     /// Returns a note if this is the acknowledgement of its end.

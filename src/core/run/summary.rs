@@ -180,6 +180,7 @@ impl Run {
             is_placeholder: self.lineage().is_some_and(|it| it.is_placeholder),
             policy: self.options.policy.as_deref(),
             counts: own,
+            sequence: self.sequence(),
             is_launched: tracked.is_some() || self.is_being_created(),
             has_pod: tracked.is_some(),
             next_counts: restart.unwrap_or(own),

@@ -170,7 +170,7 @@ impl Core {
         let Some(entry) = entry else { return };
         entry.run.cancel(now).into_iter().for_each(|note| self.world.note(note));
         if let Some(lineage) = entry.run.lineage_for_next_run(&self.world.config) {
-            self.histories.put(&entry.run.id.job, lineage, now);
+            self.histories.put(&entry.run.id, lineage, now);
         }
         if let Some(gang) = entry.gang.take() {
             self.gangs.leave(gang, &entry.run);
@@ -202,7 +202,7 @@ impl Core {
             return false;
         }
         self.supersede(&id, now);
-        let lineage = self.histories.take(&id.job);
+        let lineage = self.histories.take(&id);
         let mut run = Run::leased(id, launch, lineage, &self.world.config, now);
         run.is_inherited = !self.world.takeover.has_every_lease;
         let gang = self.gangs.enrol(&run);

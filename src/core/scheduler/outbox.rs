@@ -160,7 +160,8 @@ impl Outbox {
         // A run's earlier events go first, or Lookout would show a queued job as running.
         if let Some(members) = self.requeues.take_turn(|run| !self.waiting.contains_key(run)) {
             self.sent = Some(Vec::new());
-            // The scheduler may store a long call in parts, and a hand-back must not come first.
+            // The scheduler stores a long call in parts, of 1,000 events by default. With the requeues
+            // first, no part leaves such a gang half queued, and no hand-back fails its member.
             let requeues = members.iter().map(|it| (&it.id, &it.requeue));
             let events = requeues.chain(members.iter().map(|it| (&it.id, &it.hand_back)));
             return Some(by_job_set(events.map(|(id, event)| (&id.queue, &id.job_set, event))));

@@ -1,5 +1,5 @@
 use prost::Message;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::lost_members::{choosing, fail_until_lost, gang, is_halting, quarantine, trio};
 use super::policies::POLICY;
@@ -7,8 +7,8 @@ use super::rig::{Rig, lease};
 use super::statuses::*;
 use crate::armada::messages::ReportError;
 use crate::armada::messages::proto::event_sequence::{Event, event::Event as Kind};
-use crate::core::Input;
-use crate::model::keys;
+use crate::core::{Core, Input};
+use crate::model::{Scope, keys};
 
 const JOBS: [&str; 3] = ["a", "b", "c"];
 const REQUEUED: &str = "requeued returned-free";
@@ -26,6 +26,14 @@ fn last_words(rig: &Rig) -> Vec<Event> {
     let is_last =
         |it: &&Event| matches!(it.event, Some(Kind::JobRequeued(_) | Kind::JobRunErrors(_)));
     rig.events.iter().map(|(_, event)| event).filter(is_last).cloned().collect()
+}
+
+fn numbers(rig: &Rig) -> Vec<i32> {
+    let number = |it: Event| match it.event {
+        Some(Kind::JobRequeued(it)) => Some(it.update_sequence_number),
+        _ => None,
+    };
+    last_words(rig).into_iter().filter_map(number).collect()
 }
 
 /// `a` is lost, and the others have been told to stop.
@@ -194,7 +202,7 @@ fn a_member_that_does_not_stop_on_a_live_node_rules_the_requeue_out() {
 }
 
 #[test]
-fn requeues_are_counted_across_runs_and_restarts_and_each_has_a_higher_number() {
+fn requeues_are_counted_across_runs_and_restarts_and_each_number_is_twice_the_runs() {
     let mut rig = Rig::new(7, &choosing("Requeue"));
     for (round, node) in ["n1", "n4", "n5", "n6"].into_iter().enumerate() {
         place_anew(&mut rig, &format!(".{round}"), node, &[]);
@@ -213,15 +221,148 @@ fn requeues_are_counted_across_runs_and_restarts_and_each_has_a_higher_number() 
         }
     }
     rig.assert_says("b.3", "the 3 requeues that gangs.maxRequeues allows");
-    let numbers = last_words(&rig).into_iter().filter_map(|it| match it.event {
-        Some(Kind::JobRequeued(it)) if it.job_id == "a" => Some(it.update_sequence_number),
-        _ => None,
-    });
-    assert!(Vec::from_iter(numbers).is_sorted_by(|a, b| a + 1 < *b));
+    assert_eq!(numbers(&rig), [2, 2, 2, 4, 4, 4, 6, 6, 6]);
     [true, false].into_iter().for_each(|it| rig.cordon("n5", it));
     assert!(!rig.closed_nodes().contains(&"n5".into()));
     rig.pass(600);
     assert!(rig.closed_nodes().is_empty());
+}
+
+const LOST_COUNT: &str = "count of its earlier requeues was lost";
+
+fn requeued_once() -> Rig {
+    let mut rig = stopping(&[]);
+    stop_peers(&mut rig);
+    rig.pass(10);
+    assert_eq!(numbers(&rig), [2; 3]);
+    rig.events.clear();
+    rig
+}
+
+fn lose_a(rig: &mut Rig) {
+    fail_until_lost(rig, "a", refused);
+    rig.status("a", never_started);
+    stop_peers(rig);
+    rig.pass(10);
+}
+
+/// Rewrites an annotation on every pod, while no executor is up.
+fn rewrite(rig: &mut Rig, key: &str, change: impl Fn(&mut Value)) {
+    for pod in rig.pods.values_mut() {
+        let text = &mut pod["metadata"]["annotations"][key];
+        let mut value = serde_json::from_str(text.as_str().unwrap()).unwrap();
+        change(&mut value);
+        *text = value.to_string().into();
+    }
+    rig.restart();
+}
+
+fn take_number_from_clock(verdict: &mut Value) {
+    verdict["requeue"]["sequence"] = 63_244_816.into();
+}
+
+#[test]
+fn a_count_that_all_members_have_lost_gives_a_number_that_the_scheduler_ignores() {
+    let mut rig = requeued_once();
+    rig.pods.clear();
+    rig.restart();
+    place_anew(&mut rig, ".1", "n4", &[]);
+    lose_a(&mut rig);
+    assert_eq!(numbers(&rig), [2; 3]);
+    rig.assert_says("b.1", "the count of the gang's earlier requeues was lost");
+}
+
+#[test]
+fn a_gang_whose_members_counts_differ_is_stopped_instead() {
+    // Under a policy, the members' pods share the highest count of restarts and requeues.
+    for annotations in [&[][..], &WITH_POLICY] {
+        let mut rig = requeued_once();
+        rig.pods.remove("b");
+        rig.restart();
+        place_anew(&mut rig, ".1", "n4", annotations);
+        lose_a(&mut rig);
+        ["a.1", "b.1", "c.1"].into_iter().for_each(|it| assert_stopped(&rig, it, LOST_COUNT));
+    }
+}
+
+#[test]
+fn a_later_gang_with_the_same_id_has_a_count_of_its_own() {
+    let mut rig = requeued_once();
+    let annotations = [(keys::GANG_ID, "g"), (keys::GANG_CARDINALITY, "2")];
+    rig.cordon("n4", true);
+    rig.offer([lease("d", "n4", &annotations), lease("e", "n2", &annotations)]);
+    rig.pass(10);
+    assert_eq!(numbers(&rig), [2; 2]);
+}
+
+#[test]
+fn a_gang_that_was_requeued_with_a_number_from_the_clock_is_stopped_the_next_time() {
+    let mut queued = requeued_once();
+    rewrite(&mut queued, keys::VERDICT, take_number_from_clock);
+    place_anew(&mut queued, ".1", "n4", &[]);
+    let mut placed = requeued_once();
+    place_anew(&mut placed, ".1", "n4", &[]);
+    rewrite(&mut placed, keys::LINEAGE, |it| _ = it.as_object_mut().unwrap().remove("sequence"));
+    for mut rig in [queued, placed] {
+        lose_a(&mut rig);
+        assert_stopped(&rig, "b.1", LOST_COUNT);
+    }
+}
+
+/// The requeue is on the pods, and has not reached the scheduler.
+fn hold_up_requeue(rig: &mut Rig) {
+    rig.report_fault = Box::new(|list| {
+        matches!(list.events[0].events[0].event, Some(Kind::JobRequeued(_)))
+            .then_some(ReportError::Unreachable)
+    });
+    lose_a(rig);
+    assert!(JOBS.iter().all(|job| rig.pod(job).annotations.decision.unwrap().requeue.is_some()));
+    rig.report_fault = Box::new(|_| None);
+}
+
+#[test]
+fn a_stored_number_from_the_clock_is_never_sent() {
+    let (mut first, mut second) = (trio(&choosing("Requeue"), &[]), requeued_once());
+    place_anew(&mut second, ".1", "n4", &[]);
+    for rig in [&mut first, &mut second] {
+        hold_up_requeue(rig);
+        rewrite(rig, keys::VERDICT, take_number_from_clock);
+        rig.pass(10);
+    }
+    assert_eq!(numbers(&first), [2; 3]);
+    assert_eq!(ends(&second, ".1"), ["returned-free"; 3]);
+}
+
+#[test]
+fn a_member_that_loses_its_count_halfway_through_a_requeue_takes_no_peers_number() {
+    let mut rig = requeued_once();
+    place_anew(&mut rig, ".1", "n4", &[]);
+    hold_up_requeue(&mut rig);
+    rig.pods.remove("b");
+    rig.restart();
+    rig.pass(10);
+    assert_eq!(ends(&rig, ".1"), ["returned-free"; 3]);
+}
+
+#[test]
+fn a_requeue_that_never_took_effect_is_not_counted() {
+    let mut rig = trio(&choosing("Requeue"), &[]);
+    hold_up_requeue(&mut rig);
+    rig.start_standby();
+    // The leader hears nothing more.
+    rig.core = Core::new(rig.config.clone(), Scope::Armada).unwrap().standing_by();
+    for job in JOBS {
+        rig.edit(job, |pod| pod["metadata"]["finalizers"] = json!([]));
+        rig.delete(job, true);
+    }
+    rig.fail_over();
+    rig.pass(10);
+    // The same runs are leased again. Whether or not they are launched, they are their jobs' first.
+    if rig.pods.contains_key("b") {
+        ["b", "c"].into_iter().for_each(|job| rig.status(job, running));
+        lose_a(&mut rig);
+    }
+    assert_eq!(numbers(&rig), [2; 3]);
 }
 
 #[test]

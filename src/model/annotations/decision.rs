@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Blame, Ran, RestartCounts, is_default};
+use super::{Blame, Ran, RestartCounts, Sequence, is_default};
 use crate::model::{NodeName, Symptom, Text, Time, Uid};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -54,10 +54,20 @@ pub struct Decision {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Requeue {
-    /// A repeat with a higher one would requeue the gang's next runs too.
-    pub sequence: i32,
+    pub sequence: Sequence,
     /// What the next runs start with.
     pub counts: RestartCounts,
+}
+
+impl Requeue {
+    /// The number to send, if one is safe. A stored one may be from the clock of an earlier release, but
+    /// no job is too new for the number of a first requeue.
+    pub fn number(self) -> Option<i32> {
+        match self.counts.requeues {
+            1 => Some(Sequence::default().next().0),
+            requeues => self.sequence.is_of(requeues).then_some(self.sequence.0),
+        }
+    }
 }
 
 impl Decision {

@@ -14,6 +14,9 @@ pub struct Lineage {
     pub history: AttemptHistory,
     #[serde(rename = "tally", skip_serializing_if = "is_default")]
     pub counts: RestartCounts,
+    /// Of this job's last requeue. Unlike `counts`, it is never taken from another member of the gang.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sequence: Sequence,
     #[serde(skip_serializing_if = "is_default")]
     pub series: Option<Series>,
     /// What the scheduler has heard of this run through its earlier pods.
@@ -66,6 +69,24 @@ impl RestartCounts {
             uncounted: self.uncounted.saturating_add((!counted).into()),
             ..self
         }
+    }
+}
+
+/// The sequence number of a requeue, which must be twice the job's number of runs. The scheduler ignores a
+/// lower one. A higher one fails its assertions, if they are on, in every cycle.
+///
+/// No lease says how many runs a job has had. Counting only those that it has seen keeps Slipway from going too high.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sequence(pub i32);
+
+impl Sequence {
+    pub fn next(self) -> Self {
+        Self(self.0.saturating_add(2))
+    }
+
+    /// False if the count was lost, or if an earlier release took the number from its clock.
+    pub fn is_of(self, requeues: u32) -> bool {
+        i64::from(self.0) == 2 * i64::from(requeues)
     }
 }
 

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use decision::{Cause, ContainerExit, Decision, Outcome, PendingConfirmation, Requeue};
-pub use lineage::{Attempt, AttemptHistory, Lineage, RestartCounts, Series, Stage};
+pub use lineage::{Attempt, AttemptHistory, Lineage, RestartCounts, Sequence, Series, Stage};
 
 use super::{Time, keys};
 

@@ -7,7 +7,9 @@ use std::time::Duration;
 
 use crate::armada::messages::proto::{EventList, LeaseRequest, NodeInfo};
 use crate::armada::scheduler::state::RunKey;
-use crate::armada::scheduler::{EventKind, Job, JobRecord, JobStatus, Reply, RunEnd, Scheduler};
+use crate::armada::scheduler::{
+    EventKind, Job, JobRecord, JobStatus, Reply, RunEnd, RunRecord, Scheduler,
+};
 
 const NODE_ID_LABEL: &str = "kubernetes.io/hostname";
 
@@ -30,6 +32,8 @@ pub struct TestScheduler {
     pub has_cycles: bool,
     /// The nodes as the submit check last saw them. With `None`, there is no such check.
     pub checked_nodes: Option<Vec<NodeInfo>>,
+    /// What would fail the cycles of a scheduler with `scheduling.enableAssertions`.
+    pub failed_assertion: Option<String>,
     /// Events that were acknowledged and not yet acted on, with the time at which they will be.
     ingesting: VecDeque<(Duration, RunKey, EventKind)>,
     runs_to_preempt: HashSet<String>,
@@ -55,6 +59,7 @@ impl TestScheduler {
             ignores_requeues: false,
             has_cycles: false,
             checked_nodes: None,
+            failed_assertion: None,
             ingesting: VecDeque::new(),
             runs_to_preempt: HashSet::new(),
             first_leased: HashMap::new(),
@@ -153,21 +158,41 @@ impl TestScheduler {
     }
 
     fn ingest(&mut self, now: Duration) {
+        let mut requeued = Vec::new();
         while let Some((_, run, kind)) = self.ingesting.pop_front_if(|(due, ..)| *due <= now) {
-            if !(self.ignores_requeues && matches!(kind, EventKind::Requeued { .. })) {
-                self.model.ingest(run, kind);
+            if let EventKind::Requeued { .. } = kind {
+                if self.ignores_requeues {
+                    continue;
+                }
+                requeued.push(run.0);
             }
+            self.model.ingest(run, kind);
             let job = &self.model.jobs()[run.0];
             if kind == (EventKind::Returned { attempted: true }) && job.status == JobStatus::Queued
             {
                 self.check_submission(std::slice::from_ref(&job.id.clone()));
             }
         }
+        let failed = requeued.into_iter().find_map(|job| failed_assertion(&self.model.jobs()[job]));
+        self.failed_assertion = self.failed_assertion.take().or(failed);
     }
 
     fn stop(&mut self, job_id: &str, end: RunEnd, status: JobStatus) {
         if let Some(&job) = self.job_ids.get(job_id) {
             self.model.stop(job, end, status);
         }
+    }
+}
+
+/// Those of Armada's assertions that a requeue can fail.
+fn failed_assertion(job: &JobRecord) -> Option<String> {
+    let (id, version, runs) = (&job.id, job.queued_version, job.runs.len());
+    let is_running = |run: &RunRecord| run.end.is_none() && run.first(EventKind::Running).is_some();
+    if version as usize > 2 * runs {
+        Some(format!("job {id} was requeued with the number {version}, after {runs} runs"))
+    } else if job.status == JobStatus::Queued && job.runs.last().is_some_and(is_running) {
+        Some(format!("job {id} was requeued, and its run was not handed back"))
+    } else {
+        None
     }
 }

@@ -147,8 +147,15 @@ impl SchedulerServer {
     }
 
     /// Reads or changes the model. Calls wait meanwhile.
+    ///
+    /// # Panics
+    /// If the executor has failed one of Armada's assertions.
     pub fn with<T>(&self, act: impl FnOnce(&mut TestScheduler) -> T) -> T {
-        act(&mut lock(&self.shared.state).scheduler)
+        let scheduler = &mut lock(&self.shared.state).scheduler;
+        if let Some(failed) = scheduler.failed_assertion.take() {
+            panic!("an assertion of the scheduler failed: {failed}");
+        }
+        act(scheduler)
     }
 
     /// A copy of a job's record.

@@ -44,6 +44,8 @@ pub enum Check {
     WholeRequeue,
     /// What an app wrote is in no ConfigMap, and in nothing that is logged.
     Private,
+    /// No requeue fails the scheduler's assertions, and its number is too low only after a change of executor.
+    CountedRequeue,
     /// Once the faults stop, every job ends, every pod and probe goes, every node returns, and the core holds nothing.
     Settles,
 }

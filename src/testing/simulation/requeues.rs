@@ -49,6 +49,13 @@ impl World {
                 let detail = format!("{} was requeued with two numbers", describe::run(run));
                 self.referee.call(Check::WholeRequeue, detail);
             }
+            if self.scheduler.run(run).is_some_and(|it| sequence < 2 * it.number as i32) {
+                self.referee.count("members requeued after their count was lost");
+                if self.terms == 1 {
+                    let detail = format!("{} was requeued as {sequence}", describe::run(run));
+                    self.referee.call(Check::CountedRequeue, detail);
+                }
+            }
             let runs_on = |it: &&mut Life| {
                 it.run == run.as_str() && it.worker.as_ref().is_some_and(|it| it.is_running())
             };
@@ -63,6 +70,9 @@ impl World {
 
     /// A gang that lacks a member is never placed. If its owner took that member, they cancel the rest.
     pub fn judge_queued_gangs(&mut self) {
+        if let Some(failed) = self.scheduler.failed_assertion.take() {
+            return self.referee.call(Check::CountedRequeue, failed);
+        }
         let jobs = self.scheduler.jobs();
         let queued = jobs.iter().filter(|it| it.status == JobStatus::Queued);
         let stranded = queued.filter_map(|job| {

@@ -38,8 +38,12 @@ pub enum Sabotage {
     IgnoreLateCreates,
     /// The store is given the whole verdict on a pod.
     StoreAppText,
-    /// A requeue gets its number when it is sent.
-    RenumberRequeues,
+    /// A requeue's number comes from the clock.
+    ClockRequeues,
+    /// Every requeue has the number of a gang's first.
+    ForgetRequeues,
+    /// A gang is requeued though one member's count is behind.
+    UnevenRequeues,
 }
 
 impl Sabotage {
@@ -47,7 +51,6 @@ impl Sabotage {
     pub fn first_seed(self) -> u64 {
         match self {
             Self::SkipUidGuard => 1_353,
-            Self::RenumberRequeues => 7_179,
             Self::SkipStore => 15_928,
             Self::SkipBarrier => 110_753,
             _ => 0,
@@ -61,12 +64,13 @@ impl Sabotage {
             Self::SkipUidGuard | Self::SkipVersionGuard => {
                 weather.crash > 0 && weather.late_call > 5 && weather.failed_start > 0
             }
-            Self::ReportBeforeMarking | Self::RenumberRequeues => {
-                weather.crash > 0 && weather.failed_start > 0
-            }
             Self::IgnoreLateCreates => weather.crash > 0 && weather.late_call > 5,
             Self::StoreAppText => scenario.has_store(),
-            Self::SkipLastWord => weather.failed_start > 0,
+            Self::ReportBeforeMarking => weather.crash > 0 && weather.failed_start > 0,
+            Self::SkipLastWord
+            | Self::ClockRequeues
+            | Self::ForgetRequeues
+            | Self::UnevenRequeues => weather.failed_start > 0,
             Self::SkipFence => weather.disaster > 0,
             Self::SkipBarrier => {
                 scenario.replicas > 1 && weather.disaster > 0 && weather.stale_watch > 5
@@ -148,11 +152,16 @@ impl World {
     }
 
     pub fn tamper_with_report(&mut self, list: &mut EventList) {
-        for event in list.events.iter_mut().flat_map(|sequence| &mut sequence.events) {
-            if let (Some(Sabotage::RenumberRequeues), Some(Event::JobRequeued(it))) =
-                (self.sabotage, &mut event.event)
-            {
-                it.update_sequence_number += self.elapsed().as_secs() as i32;
+        let events = list.events.iter_mut().flat_map(|sequence| &mut sequence.events);
+        for (index, event) in events.enumerate() {
+            let Some(Event::JobRequeued(requeue)) = &mut event.event else { continue };
+            let number = &mut requeue.update_sequence_number;
+            match self.sabotage {
+                Some(Sabotage::ClockRequeues) => *number += self.elapsed().as_secs() as i32,
+                Some(Sabotage::ForgetRequeues) => *number = 2,
+                // With the first executor, the number alone would give it away.
+                Some(Sabotage::UnevenRequeues) if index == 0 && self.terms > 1 => *number -= 2,
+                _ => {}
             }
         }
         for sequence in

@@ -172,7 +172,9 @@ fn each_missing_safeguard_is_caught_by_the_check_that_it_serves() {
         (Sabotage::SkipStore, Check::OneVerdict),
         (Sabotage::IgnoreLateCreates, Check::NoRepeat),
         (Sabotage::StoreAppText, Check::Private),
-        (Sabotage::RenumberRequeues, Check::WholeRequeue),
+        (Sabotage::ClockRequeues, Check::CountedRequeue),
+        (Sabotage::ForgetRequeues, Check::CountedRequeue),
+        (Sabotage::UnevenRequeues, Check::WholeRequeue),
     ] {
         let is_promising =
             |&seed: &u64| sabotage.can_show_in(&World::new(seed, None, false).scenario);

@@ -8,7 +8,7 @@ use crate::config::OnLostMember;
 use crate::core::gang::{GangStatus, NodeState, Plan, REQUEUE_RULE, Story};
 use crate::core::run::TrackedPod;
 use crate::core::run::view::{View, Wanted};
-use crate::model::annotations::{Decision, Outcome, Requeue};
+use crate::model::annotations::{Decision, Outcome, Requeue, RestartCounts};
 use crate::model::{Blame, Ran, Time};
 use crate::rules::Culprit;
 
@@ -86,8 +86,8 @@ impl View<'_> {
                 .ending_now(Outcome::FailGang, self.now)
                 .adding(&format!("The gang has failed, since {}", cause.text)),
             (Plan::Failed { cause, .. }, None) => self.draft_gang_failure(cause),
-            (Plan::Requeueing { requeue, cause, .. }, own) => {
-                self.requeue(own.unwrap_or_else(|| self.draft_requeue_with_gang(cause)), *requeue)
+            (Plan::Requeueing { counts, cause, .. }, own) => {
+                self.requeue(own.unwrap_or_else(|| self.draft_requeue_with_gang(cause)), *counts)
             }
             _ => return Wanted::NOTHING,
         };
@@ -109,24 +109,26 @@ impl View<'_> {
                 false => Wanted::now(self.stop_retrying(decision, UNCONFIRMED)),
             });
         }
-        let Plan::Requeueing { requeue, .. } = self.plan else { return Wanted::NOTHING };
+        let Plan::Requeueing { counts, .. } = self.plan else { return Wanted::NOTHING };
         self.once(decision.due, || {
             // A pod that is only told to stop could still start when its kubelet is back, so it is deleted.
             let mut draft = Draft::revising(decision);
             if !tracked.has_stopped() {
                 draft = draft.adding("Its node could not confirm that it had stopped.");
             }
-            Wanted::now(self.requeue(draft, *requeue))
+            Wanted::now(self.requeue(draft, *counts))
         })
     }
 
     /// Nothing can change it any more, so its message has to cover both ways in which it may end.
-    fn requeue(&self, mut draft: Draft, requeue: Requeue) -> Draft {
-        let (count, most) = (requeue.counts.requeues, self.world.config.slipway.gangs.max_requeues);
+    fn requeue(&self, mut draft: Draft, counts: RestartCounts) -> Draft {
+        let requeue = Requeue { sequence: self.run.sequence().next(), counts };
+        let (count, most) = (counts.requeues, self.world.config.slipway.gangs.max_requeues);
         (draft.decision.at, draft.decision.requeue) = (self.now, Some(requeue));
         draft.ending_now(Outcome::HandBack { attempted: false }, self.now).adding(&format!(
             "The gang is requeued ({count} of {most}). If this job fails instead, a member was \
-             cancelled or preempted just then, or the scheduler did not accept the requeue."
+             cancelled or preempted just then, the count of the gang's earlier requeues was lost \
+             or is on another cluster, or the scheduler did not accept the requeue."
         ))
     }
 }

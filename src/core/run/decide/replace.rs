@@ -179,6 +179,7 @@ impl View<'_> {
         Change::Replace(Lineage {
             history: self.run.history_with(decision, &self.world.config),
             counts,
+            sequence: self.run.sequence(),
             series: (counts == tracked.pod().annotations.counts()).then_some(series),
             reported: self.run.reported.max(Stage::Assigned),
             is_placeholder: false,
