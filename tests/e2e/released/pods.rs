@@ -106,7 +106,24 @@ async fn an_executor_that_finds_the_pods_of_174646b_does_what_that_release_did()
 async fn an_executor_that_finds_the_pods_and_verdicts_of_aef75c8_does_what_that_release_did() {
     let state = read_yaml("state/verdicts.yaml");
     let text = state["configMap"]["data"]["state.json"].as_str().unwrap();
-    upgrade(records(RELEASE), json!({"onLostMember": "Requeue"}), text).await;
+    let mut records = records(RELEASE);
+    records.values_mut().for_each(|record| without_clock_number(&mut record["then"]));
+    upgrade(records, json!({"onLostMember": "Requeue"}), text).await;
+}
+
+/// The one intended difference. A requeue's number from the clock fails the scheduler's assertions, so a
+/// first requeue is sent as 2. For a later one no number is safe, and the hand-back fails the job.
+fn without_clock_number(then: &mut Value) {
+    let is_first = then.pointer("/successor/tally/requeues").is_none_or(|it| it == 1);
+    let Some(events) = then.get_mut("events").and_then(Value::as_array_mut) else { return };
+    let Some(index) = events.iter().position(|it| it["sequence"].is_number()) else { return };
+    if is_first {
+        events[index]["sequence"] = json!(2);
+    } else {
+        events.remove(index);
+        then["count"] = json!(events.len());
+        then["successor"] = Value::Null;
+    }
 }
 
 /// Starts an executor on the recorded pods and the text of a state ConfigMap.
