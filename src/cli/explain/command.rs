@@ -47,6 +47,9 @@ pub struct Args {
     /// Also save each pod as a case for `slipway test`, in a new file
     #[arg(long, value_name = "FILE", conflicts_with = "watch")]
     save_test: Option<PathBuf>,
+    /// With --save-test, keep what the app wrote, such as its termination message, to write a rule for it
+    #[arg(long, requires = "save_test")]
+    keep_app_text: bool,
 }
 
 fn time(text: &str) -> Result<Time, &'static str> {
@@ -68,7 +71,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
         None => read_file(args.file.as_deref())?,
     };
     if let Some(file) = &args.save_test {
-        test::save(file, &paste, &config, &global.config)?;
+        test::save(file, &paste, &config, &global.config, args.keep_app_text)?;
     }
     for report in Explainer::explain_all(&config, paste, args.at.unwrap_or_else(now))? {
         printer.print(&report)?;

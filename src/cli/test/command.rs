@@ -178,6 +178,7 @@ pub fn save(
     paste: &Paste,
     config: &Config,
     config_files: &[PathBuf],
+    keeps_app_text: bool,
 ) -> anyhow::Result<()> {
     let cannot = || format!("cannot save {}", path.display());
     ensure!(path != Path::new("-"), "--save-test takes the name of a new file");
@@ -188,14 +189,25 @@ pub fn save(
         let relative = pathdiff::diff_paths(file.canonicalize().ok()?, &directory)?;
         Some(relative.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
     });
-    let (text, forecasts) =
-        saved::write(&paste.pods, config, &files.collect::<Vec<_>>()).with_context(cannot)?;
+    let (text, tests) =
+        saved::write(&paste.pods, config, &files.collect::<Vec<_>>(), keeps_app_text)
+            .with_context(cannot)?;
     let mut file = File::create_new(path).with_context(cannot)?;
     let written = file.write_all(text.as_bytes());
     written.inspect_err(|_| drop(fs::remove_file(path))).with_context(cannot)?;
-    for (pod, forecast) in paste.pods.iter().zip(forecasts) {
-        eprintln!("{}", one_line(&format!("Saved {}, which expects: {forecast}.", pod.name())));
+    for (pod, test) in paste.pods.iter().zip(tests) {
+        let line =
+            format!("Saved {} as \"{}\", which expects: {}.", pod.name(), test.name, test.expects);
+        eprintln!("{}", one_line(&line));
+        if test.has_private_text {
+            eprintln!(
+                "  It keeps a name or some of its app's words, since the verdict depends on them."
+            );
+        }
     }
-    eprintln!("Messages are saved as they are. Read {} before you share it.", path.display());
+    eprintln!(
+        "Messages may still hold paths and other names. Read {} before you share it.",
+        path.display()
+    );
     Ok(())
 }

@@ -71,6 +71,11 @@ impl Forecast {
         self.category.as_deref()?.split('/').next()
     }
 
+    /// Whether all is the same but the text that was matched.
+    pub fn is_verdict_of(&self, other: &Self) -> bool {
+        self.has_effect_of(other) && (&self.rule, &self.category) == (&other.rule, &other.category)
+    }
+
     /// Whether the job and its node fare alike. The rule that says so may be another.
     pub fn has_effect_of(&self, other: &Self) -> bool {
         (self.verdict, self.blame, self.after, self.category_name())

@@ -3,6 +3,7 @@
 mod case;
 mod command;
 mod forecast;
+mod redact;
 mod results;
 mod saved;
 mod spelling;

@@ -1,13 +1,12 @@
 //! Writes pods as tests. Each is built anew from what the rules read, so that nothing else of it,
 //! such as its variables, commands and owner, can reach the file.
 
-use std::collections::HashMap;
-
 use anyhow::ensure;
 use serde_json::{Value, json};
 
 use super::case::Subject;
 use super::forecast::{Forecast, Forecaster};
+use super::redact::{LEFT_OUT, redact};
 use super::suite::{self, VERSION};
 use crate::cli::explain::Pasted;
 use crate::cli::yaml;
@@ -20,43 +19,52 @@ const KEY_ORDER: [&str; 12] = [
     "message", "*",
 ];
 
-/// A file of tests that passes under `config`, and what it expects of each pod.
+/// One pod's test.
+pub struct Saved {
+    pub name: String,
+    pub expects: Forecast,
+    /// The verdict depends on some text that would otherwise be left out.
+    pub has_private_text: bool,
+    pasted: Pasted,
+}
+
+/// A file of tests that passes under `config`, and what it holds of each pod.
 pub fn write(
     pods: &[Pasted],
     config: &Config,
     config_files: &[String],
-) -> anyhow::Result<(String, Vec<Forecast>)> {
-    let alone = |pod: &Pasted| -> anyhow::Result<_> {
-        Ok(Forecaster::new(config, &pod.clone().into())?.forecast(pod))
+    keeps_app_text: bool,
+) -> anyhow::Result<(String, Vec<Saved>)> {
+    let alone = |pod: &Pasted| Forecaster::new(config, &pod.clone().into());
+    let save = |(index, pod): (usize, &Pasted)| -> anyhow::Result<_> {
+        let forecaster = alone(pod)?;
+        let expects = forecaster.forecast(pod);
+        let is_judged_alike = |it: &Pasted| forecaster.forecast(it).is_verdict_of(&expects);
+        let (pasted, has_private_text) = redact(pod, keeps_app_text, is_judged_alike)?;
+        Ok(Saved { name: format!("pod {}", index + 1), expects, has_private_text, pasted })
     };
-    let forecasts = pods.iter().map(alone).collect::<Result<Vec<_>, _>>()?;
-    let mut seen = HashMap::new();
-    let tests = pods.iter().zip(&forecasts).map(|(Pasted { pod, events }, forecast)| {
-        let name = if pod.name.trim().is_empty() { "pod" } else { &pod.name };
-        let name = match *seen.entry(name).and_modify(|count| *count += 1).or_insert(1) {
-            1 => name.into(),
-            count => format!("{name} ({count})"),
-        };
-        let Forecast { verdict, blame, after, rule, .. } = forecast;
-        let after = blame.map(|_| format_duration(*after));
-        json!({
-            "name": name,
-            "expect": {"verdict": verdict, "blame": blame, "after": after, "rule": rule},
-            "pod": self::pod(pod, events),
-            "events": Value::from_iter(events.iter().map(event)),
-        })
-    });
+    let saved = pods.iter().enumerate().map(save).collect::<Result<Vec<_>, _>>()?;
+    let tests =
+        saved.iter().map(|Saved { name, expects, pasted: Pasted { pod, events }, .. }| {
+            let Forecast { verdict, blame, after, rule, .. } = expects;
+            let after = blame.map(|_| format_duration(*after));
+            json!({
+                "name": name,
+                "expect": {"verdict": verdict, "blame": blame, "after": after, "rule": rule},
+                "pod": self::pod(pod, events),
+                "events": Value::from_iter(events.iter().map(event)),
+            })
+        });
     let file =
         json!({"version": VERSION, "config": config_files, "tests": Value::from_iter(tests)});
     let text = yaml::write(&pruned(file), &KEY_ORDER)?;
 
     // Should the rules come to read more of a pod than is saved, it shows here.
-    for (case, forecast) in suite::read(&text)?.iter().flat_map(|it| &it.tests).zip(&forecasts) {
-        let is_faithful =
-            matches!(case.subject()?, Subject::Alone(pod) if alone(&pod)? == *forecast);
+    for (case, saved) in suite::read(&text)?.iter().flat_map(|it| &it.tests).zip(&saved) {
+        let is_faithful = matches!(case.subject()?, Subject::Alone(pod) if alone(&pod)?.forecast(&pod).is_verdict_of(&saved.expects));
         ensure!(is_faithful, "{}: its verdict depends on what would be left out", case.name);
     }
-    Ok((text, forecasts))
+    Ok((text, saved))
 }
 
 fn pod(pod: &Pod, events: &[Event]) -> Value {
@@ -119,7 +127,7 @@ fn metadata(pod: &Pod) -> Value {
 }
 
 fn spec(container: &Container) -> Value {
-    let gpus = json!([{"name": "NVIDIA_VISIBLE_DEVICES", "value": "left-out"}]);
+    let gpus = json!([{"name": "NVIDIA_VISIBLE_DEVICES", "value": LEFT_OUT}]);
     json!({
         "name": container.name,
         "restartPolicy": (container.kind == ContainerKind::Sidecar).then_some("Always"),
@@ -131,7 +139,7 @@ fn status(container: &Container) -> Option<Value> {
     let status = container.status.as_ref()?;
     Some(json!({
         "name": container.name,
-        "containerID": status.has_id.then_some("left-out"),
+        "containerID": status.has_id.then_some(LEFT_OUT),
         "restartCount": (status.restart_count > 0).then_some(status.restart_count),
         "state": state(&status.state),
         "lastState": status.last_state.as_deref().map(state),

@@ -50,7 +50,7 @@ fn run_one(case: &str) -> Result<String, String> {
 }
 
 fn save(pods: &[Pasted]) -> String {
-    saved::write(pods, &config(), &[]).unwrap().0
+    saved::write(pods, &config(), &[], false).unwrap().0
 }
 
 #[test]
@@ -205,7 +205,7 @@ fn a_saved_pod_holds_no_personal_value() {
         Scene::failed().ends("main", 128, "StartError", "novel").warns("Odd", "odd", 0, 0);
     let labels = json!({"armada_job_id": "private", "armada_job_run_id": "private", "armada_queue_id": "private"});
     scene.pod["metadata"] = json!({
-        "name": "job", "namespace": "private", "uid": "private", "labels": labels,
+        "name": "private", "namespace": "private", "uid": "private", "labels": labels,
         "annotations": {
             "armada_owner": "private", "slipway/verdict": "private",
             "kubectl.kubernetes.io/last-applied-configuration": "private",
@@ -227,6 +227,70 @@ fn a_saved_pod_holds_no_personal_value() {
 }
 
 #[test]
+fn saved_messages_name_neither_the_pod_nor_its_cluster() {
+    let image = "hub.acme.test:5000/quants/pricer:v7";
+    let uid = "552d505f-5cf1-4754-8fa3-7fb5f8f41233";
+    let pull = format!(
+        "failed to pull and unpack image \"{image}\": Head https://cdn.acme.test/v2/x: repository \
+         quants/pricer: lookup hub.acme.test on 10.9.8.7:53 and [fd00:9::7]:53: connection refused"
+    );
+    let mut scene = (Scene::silent().waits("main", "ErrImagePull", &pull))
+        .warns("Scheduled", "Successfully assigned desk/armada-job77-0 to gpu-41", 0, 0)
+        .warns(
+            "Odd",
+            &format!("name main_armada-job77-0_desk_{uid}_0 is reserved for 0123abcd4567ef89"),
+            0,
+            0,
+        )
+        .warns(
+            "Odd",
+            "secret \"vault-key\" of job77 in rates not found; the desktop is fine",
+            0,
+            0,
+        );
+    let pod = &mut scene.pod;
+    (pod["metadata"]["name"], pod["metadata"]["namespace"]) =
+        (json!("armada-job77-0"), json!("desk"));
+    pod["metadata"]["labels"] =
+        json!({"armada_job_id": "job77", "armada_job_run_id": "run88", "armada_queue_id": "rates"});
+    (pod["spec"]["nodeName"], pod["spec"]["containers"][0]["image"]) =
+        (json!("gpu-41"), json!(image));
+    pod["status"]["message"] = json!("gpu-41 is busy");
+    pod["status"]["conditions"] =
+        json!([{"type": "Ready", "status": "False", "message": "in desk"}]);
+
+    let (text, saved) = saved::write(&[pasted(&scene)], &config(), &[], false).unwrap();
+    let kept = text.replace("desktop", "");
+    for name in
+        "acme quants pricer v7 10.9 fd00 desk job77 gpu-41 552d 0123abcd vault rates".split(' ')
+    {
+        assert!(!kept.contains(name), "{name} is in\n{text}");
+    }
+    assert!(
+        text.contains("desktop is fine") && text.contains("rule: registry-unreachable"),
+        "{text}"
+    );
+    assert!(!saved[0].has_private_text);
+    assert_eq!(run(&text).unwrap(), "1 test passed.\n");
+}
+
+#[test]
+fn of_what_an_app_wrote_only_the_words_that_decide_its_verdict_are_saved() {
+    let saved = |last_line: &str, keeps_app_text| {
+        let log = format!("token hunter2\n{last_line}");
+        let probe = "Liveness probe failed: token hunter2";
+        let scene = Scene::failed().ends("main", 1, "Error", &log).warns("Unhealthy", probe, 0, 0);
+        let (text, saved) =
+            saved::write(&[pasted(&scene)], &config(), &[], keeps_app_text).unwrap();
+        assert_eq!(run(&text).unwrap(), "1 test passed.\n");
+        (["hunter2", "prices", "lustre"].map(|word| text.contains(word)), saved[0].has_private_text)
+    };
+    assert_eq!(saved("cannot read prices", false), ([false, false, false], false));
+    assert_eq!(saved("cannot read prices from lustre", false), ([false, false, true], true));
+    assert_eq!(saved("cannot read prices", true), ([true, true, false], false));
+}
+
+#[test]
 fn a_saved_pod_keeps_what_its_policy_and_its_host_paths_decide() {
     let with_policy = |queue: &str, restarts| {
         let lineage = Lineage {
@@ -244,8 +308,8 @@ fn a_saved_pod_keeps_what_its_policy_and_its_host_paths_decide() {
     let mounting = pasted(&Scene::showing("ended", "StartError", message).mounting("/data/./set/"));
     let pods =
         [with_policy("trusted", 1), with_policy("trusted", 2), with_policy("other", 1), mounting];
-    let (text, forecasts) = saved::write(&pods, &config(), &[]).unwrap();
-    let fails = Vec::from_iter(forecasts.iter().map(|it| it.verdict == Action::Fail));
+    let (text, saved) = saved::write(&pods, &config(), &[], false).unwrap();
+    let fails = Vec::from_iter(saved.iter().map(|it| it.expects.verdict == Action::Fail));
     assert_eq!(fails[..3], [false, true, true]);
     assert!(text.contains("path: /data/./set/"), "{text}");
     assert_eq!(run(&text).unwrap(), "4 tests passed.\n");
@@ -270,7 +334,8 @@ fn a_jobs_text_is_saved_as_text() {
         "<<",
         &long,
     ] {
-        let text = save(&[pasted(&Scene::failed().ends("main", 1, "Error", message))]);
+        let pod = pasted(&Scene::failed().ends("main", 1, "Error", message));
+        let (text, _) = saved::write(&[pod], &config(), &[], true).unwrap();
         assert_eq!(crate::model::text::printable(&text), text);
         let tests = suite::read(&text).unwrap().remove(0).tests;
         let pointer = "/status/containerStatuses/0/state/terminated/message";

@@ -110,14 +110,22 @@ fn a_default_category_never_takes_a_name_that_the_operator_defines() {
         let rules = rules(&format!("application: {{errorCategories: {{{settings}}}}}"));
         let (exited, _) = Scene::failed().exits("main", 1).views();
         let (killed, _) = Scene::failed().ends("main", 137, "OOMKilled", "").views();
-        let failures =
-            [(&exited, Blame::Node), (&exited, Blame::Cluster), (&killed, Blame::Job), (&exited, Blame::Job)];
-        failures.map(|(pod, blame)| rules.default_category(pod, "rule", blame).map(|it| it.name.to_string()))
+        let failures = [
+            (&exited, Blame::Node),
+            (&exited, Blame::Cluster),
+            (&killed, Blame::Job),
+            (&exited, Blame::Job),
+        ];
+        failures.map(|(pod, blame)| {
+            rules.default_category(pod, "rule", blame).map(|it| it.name.to_string())
+        })
     };
     let names = ["node-fault", "cluster-fault", "oom", "user-error"];
     for taken in names {
         let others = names.map(|name| (name != taken).then(|| name.to_owned()));
-        let own = format!("categories: [{{name: {taken}, rules: [{{onExitCodes: {{operator: In, values: [9]}}}}]}}]");
+        let own = format!(
+            "categories: [{{name: {taken}, rules: [{{onExitCodes: {{operator: In, values: [9]}}}}]}}]"
+        );
         assert_eq!(defaults(&format!("enabled: true, {own}")), others);
         assert_eq!(defaults(&format!("enabled: false, {own}")), others);
         assert_eq!(defaults(&format!("enabled: false, defaultCategory: {taken}")), others);
