@@ -1,21 +1,8 @@
 //! What the simulations need to see inside the core.
 
 use crate::core::Core;
-use crate::model::NodeName;
 
 impl Core {
-    /// The protection that keeps work off the node, or some of it.
-    pub fn closer_of(&self, node: &NodeName) -> Option<&'static str> {
-        let world = &self.world;
-        let closers = [
-            ("a quarantine", world.quarantine.closing(node).is_some()),
-            ("a probation", world.quarantine.probations.nodes().any(|it| it == node)),
-            ("a first probe", world.probes.closes(node)),
-            ("the breaker", world.breaker.closes(node)),
-        ];
-        closers.into_iter().find_map(|(name, closes)| closes.then_some(name))
-    }
-
     /// The collections that still hold something about a run, a job or a pod.
     pub fn leftovers(&self) -> Vec<&'static str> {
         let world = &self.world;

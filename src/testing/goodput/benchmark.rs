@@ -1,209 +1,184 @@
-//! The goodput benchmark: 400 nodes of 8 GPUs under each executor, as Markdown tables.
+//! The goodput benchmark: what each fault of a trace costs under each executor, as Markdown tables.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::env;
 use std::time::Duration;
 
 use fastrand::Rng;
 
 use super::executors::{Executor, PROBES, REQUEUE};
-use super::faults::{self, Assumptions, Cause, Fault, KNOWN_WORDS, UNKNOWN_WORDS};
-use super::ledger::Ledger;
-use super::workload::busy_mix;
+use super::faults::Cause;
+use super::ledger::Cost;
+use super::trace::{self, Assumptions, Downtime, Effect};
+use super::workload::{GPUS_PER_NODE, busy_mix};
 use super::world::Scene;
+use crate::config::parse_duration;
+use crate::testing::simulation::chosen_seeds;
 
-const NODES: usize = 400;
-/// Of 48 public reports of failed starts, the rules' wording got 56% of the blames right.
-const ASSUMED: Assumptions =
-    Assumptions { known_words: 0.56, cordon_after: Duration::from_mins(30) };
-const ARMADA: &str = "Armada's defaults (a model)";
-const ORACLE: &str = "Oracle";
-pub const CAUSES: [(Cause, &str); 5] = [
-    (Cause::Node, "bad nodes"),
-    (Cause::Blip, "faults that heal"),
-    (Cause::Outage, "outages"),
-    (Cause::Job, "bad jobs"),
-    (Cause::Nothing, "false alarms"),
-];
+/// The trace names only the nodes that had a fault.
+const TRACE_NODES: usize = 400;
+/// The cluster fills for this long before the first fault.
+const WARM_UP: Duration = Duration::from_hours(4);
+/// After the last fault is out of service, for its victims to end.
+const WIND_DOWN: Duration = Duration::from_mins(30);
 
-/// `SLIPWAY_TRACE` is the path of a fault trace, and `SLIPWAY_HOURS` cuts the run short.
-fn scene(assumed: Assumptions) -> Scene {
-    let hours =
-        env::var("SLIPWAY_HOURS").ok().map(|it| it.parse().expect("SLIPWAY_HOURS is a number"));
-    let length = hours.map_or(faults::trace_length(), Duration::from_hours);
-    let downtimes = match env::var("SLIPWAY_TRACE") {
-        Ok(path) => (std::fs::read_to_string(&path).map_err(Into::into))
-            .and_then(|text| faults::read_trace(&text, NODES))
-            .unwrap_or_else(|error| panic!("{path}: {error}")),
-        Err(_) => faults::draw_downtimes(&mut Rng::with_seed(1), NODES),
-    };
-    let mut faults = faults::node_faults(&mut Rng::with_seed(2), &downtimes, assumed);
-    faults.extend(faults::other_faults(&mut Rng::with_seed(3), NODES, length));
-    faults.retain(|fault| fault.from < length);
-    Scene {
-        pools: vec![NODES],
-        sets: busy_mix(&mut Rng::with_seed(4), NODES, length),
-        faults,
-        // Armada's executor hands a pod with no node back without end, and such jobs would fill the cluster.
-        owners_patience: Some(Duration::from_hours(1)),
-        length,
-    }
+fn setting(name: &str, default: &str) -> String {
+    env::var(format!("SLIPWAY_{name}")).unwrap_or(default.into())
 }
 
 fn executor(name: &str) -> Executor {
     match name {
-        ARMADA => Executor::Armada,
-        ORACLE => Executor::Oracle,
-        "Continue, no probes" => Executor::slipway(""),
-        "Continue" => Executor::slipway(PROBES),
-        setting => Executor::slipway(&REQUEUE.replace("Requeue", setting)),
+        "armada" => Executor::tuned_armada(),
+        "bare" => Executor::slipway(""),
+        "chart" => Executor::slipway(PROBES),
+        "requeue" => Executor::slipway(REQUEUE),
+        _ => panic!("SLIPWAY_EXECUTORS takes armada, bare, chart and requeue, not {name}"),
     }
 }
 
-fn play_each(scene: &Scene, names: &[&str]) -> Vec<Ledger> {
-    std::thread::scope(|scope| {
-        let plays =
-            Vec::from_iter(names.iter().map(|it| scope.spawn(|| scene.play(&executor(it)))));
-        plays.into_iter().map(|it| it.join().unwrap()).collect()
-    })
+fn hours(time: Duration) -> f64 {
+    time.as_secs_f64() / 3600.0
 }
 
-fn cells(ledgers: &[Ledger], cell: impl Fn(&Ledger) -> String) -> String {
-    Vec::from_iter(ledgers.iter().map(cell)).join(" | ")
+fn capacity(nodes: usize, time: Duration) -> f64 {
+    nodes as f64 * f64::from(GPUS_PER_NODE) * hours(time)
 }
 
-/// How much of the gap between the first, Armada's defaults, and the last, the oracle, the last but one closes.
-fn gap_closed(ledgers: &[Ledger], counts: impl Fn(Cause, bool) -> bool) -> String {
-    let [armada, .., slipway, oracle] = ledgers else { unreachable!() };
-    let [armada, slipway, oracle] = [armada, slipway, oracle].map(|it| it.lost(&counts));
-    if armada < oracle + 10.0 {
-        "no gap".into()
-    } else {
-        percent(armada - slipway, armada - oracle)
-    }
+/// One seed under one executor.
+struct Sample {
+    faults: Vec<(Effect, Cost)>,
+    bad_jobs: Cost,
+    false_alarms: Cost,
+    /// In GPU-hours.
+    capacity: f64,
+    allocated: f64,
 }
 
-fn gangs_started(ledger: &Ledger) -> String {
-    let (started, all) =
-        (ledger.gangs_hurt.values().filter(|it| **it).count(), ledger.gangs_hurt.len());
-    format!("{} of {all}", percent(started as f64, all as f64))
-}
-
-fn percent(part: f64, whole: f64) -> String {
-    format!("{:.1}%", 100.0 * part / whole)
-}
-
-fn right_blames(ledger: &Ledger) -> String {
-    match ledger.node_blames {
-        0 => "-".into(),
-        all => format!("{} of {all}", percent(ledger.right_node_blames as f64, all as f64)),
-    }
-}
-
-fn wait(ledger: &Ledger, with_peers_only: bool) -> String {
-    ledger
-        .median_wait(with_peers_only)
-        .map_or("-".into(), |it| format!("{:.0} s", it.as_secs_f64()))
-}
-
-#[test]
-#[ignore = "a benchmark, which takes minutes"]
-fn compare_executors() {
-    let scene = scene(ASSUMED);
-    let names = [ARMADA, "Continue, no probes", "Continue", "Stop", "Requeue", ORACLE];
-    let ledgers = play_each(&scene, &names);
-    let faults = scene.faults.iter().filter(|it| it.cause == Cause::Node).count();
-    let (hours, jobs) = (scene.length.as_secs() / 3600, ledgers[1].jobs.len());
-    println!("\n{hours} hours, {jobs} jobs, {faults} faults of nodes\n");
-    println!("| | {} | Gap closed |\n|---|{}--:|", names.join(" | "), "--:|".repeat(names.len()));
-    let row = |title: &str, cell: &dyn Fn(&Ledger) -> String, last: &str| {
-        println!("| {title} | {} | {last} |", cells(&ledgers, cell));
+fn play(downtimes: &[Downtime], seed: u64, assumed: Assumptions, executor: &Executor) -> Sample {
+    let mut rng = Rng::with_seed(seed);
+    let faults = trace::faults(&mut rng.fork(), downtimes, WARM_UP, assumed);
+    let last = faults.iter().map(|it| it.closed.unwrap_or(it.until)).max();
+    let length = last.unwrap_or_default() + WIND_DOWN;
+    let scene = Scene {
+        pools: vec![assumed.nodes],
+        sets: busy_mix(&mut rng, assumed.nodes, length),
+        faults,
+        // Armada's executor hands a pod with no node back without end, and such jobs would fill the cluster.
+        owners_patience: Some(Duration::from_hours(1)),
+        length,
     };
-    let lost = |title: &str, counts: &dyn Fn(Cause, bool) -> bool| {
-        row(title, &|it| format!("{:.0}", it.lost(counts)), &gap_closed(&ledgers, counts));
+    let ledger = scene.play(executor);
+    let cost_of = |number| ledger.cost(|(_, fault)| fault == Some(number));
+    Sample {
+        faults: downtimes.iter().enumerate().map(|(it, down)| (down.effect, cost_of(it))).collect(),
+        bad_jobs: ledger.cost(|(cause, _)| cause == Cause::Job),
+        false_alarms: ledger.cost(|(cause, _)| cause == Cause::Nothing),
+        capacity: capacity(assumed.nodes, length),
+        allocated: ledger.allocated,
+    }
+}
+
+fn killed(cost: &Cost) -> f64 {
+    cost.killed
+}
+
+fn afterwards(cost: &Cost) -> f64 {
+    cost.held + cost.closed
+}
+
+fn closed(cost: &Cost) -> f64 {
+    cost.closed
+}
+
+fn failed(cost: &Cost) -> f64 {
+    cost.failed_jobs as f64
+}
+
+fn mean(values: impl Iterator<Item = f64>) -> f64 {
+    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), it| (sum + it, count + 1.0));
+    sum / count
+}
+
+/// The mean over the seeds, and their range.
+fn spread(samples: &[Sample], digits: usize, measure: impl Fn(&Sample) -> f64) -> String {
+    let mut values = Vec::from_iter(samples.iter().map(measure));
+    values.sort_by(f64::total_cmp);
+    let (low, high) = (values[0], values[values.len() - 1]);
+    format!("{:.digits$} ({low:.digits$}–{high:.digits$})", mean(values.into_iter()))
+}
+
+/// `rate` is the trace's number of faults for each GPU-hour.
+fn print_totals(results: &[(&str, Vec<Sample>)], rate: f64) {
+    let row = |title: &str, digits, measure: &dyn Fn(&Sample) -> f64| {
+        let cells = Vec::from_iter(results.iter().map(|(_, it)| spread(it, digits, measure)));
+        println!("| {title} | {} |", cells.join(" | "));
     };
-    lost("**GPU-hours lost**", &|_, _| true);
-    for (cause, title) in CAUSES {
-        lost(&format!("... to {title}"), &|it, _| it == cause);
-    }
-    lost("**GPU-hours lost to all but bad jobs**", &|cause, _| cause != Cause::Job);
-    lost("... held by gangs", &|cause, in_gang| cause != Cause::Job && in_gang);
-    lost("... all others", &|cause, in_gang| cause != Cause::Job && !in_gang);
-    row("... on healthy nodes that were closed", &|it| format!("{:.0}", it.on_closed_nodes), "");
-    row("Jobs failed through no fault of their own", &|it| it.failed_jobs.to_string(), "");
-    row("Gangs that met a bad node, and started", &gangs_started, "");
-    row("Jobs hurt for each fault of a node", &|it| format!("{:.1}", it.jobs_hurt()), "");
-    row("... that were not yet on their way", &|it| format!("{:.1}", it.jobs_hurt_late()), "");
-    let all_time = scene.length.as_secs_f64() * NODES as f64;
-    let share = |time: Duration| format!("{:.3}%", 100.0 * time.as_secs_f64() / all_time);
-    let title = "Time that nodes were closed while healthy";
-    row(title, &|it| share(it.closed_while_healthy.values().sum()), "");
-    let closers = ledgers.iter().flat_map(|it| it.closed_while_healthy.keys().flatten());
-    for closer in BTreeSet::from_iter(closers) {
-        let time = |it: &Ledger| it.closed_while_healthy.get(&Some(closer)).copied();
-        row(&format!("... by {closer}"), &|it| share(time(it).unwrap_or_default()), "");
-    }
-    row("Verdicts that blame a node rightly", &right_blames, "");
-    row(
-        "Quarantines of healthy nodes",
-        &|it| format!("{} of {}", it.healthy_quarantines, it.quarantines),
-        "",
-    );
-    row("Median wait of a pod stuck on a bad node", &|it| wait(it, false), "");
-    row("... where it has peers", &|it| wait(it, true), "");
-    if let Ok(path) = env::var("SLIPWAY_PLOT") {
-        std::fs::write(path, super::chart::draw(&names, &ledgers)).unwrap();
+    let each = |it: &Sample, part: fn(&Cost) -> f64| mean(it.faults.iter().map(|it| part(&it.1)));
+    row("For each fault: GPU-hours of work killed when it strikes", 1, &|it| each(it, killed));
+    row("... GPU-hours lost afterwards", 1, &|it| each(it, afterwards));
+    row("... of those, on usable nodes that were closed", 2, &|it| each(it, closed));
+    row("... sound jobs failed", 1, &|it| each(it, failed));
+    row("% of capacity at the trace's rate: killed", 3, &|it| 100.0 * rate * each(it, killed));
+    row("... lost afterwards", 3, &|it| 100.0 * rate * each(it, afterwards));
+    let share = |it: &Sample, cost| 100.0 * afterwards(&cost) / it.capacity;
+    row("% of capacity: bad jobs", 3, &|it| share(it, it.bad_jobs));
+    row("... false alarms", 3, &|it| share(it, it.false_alarms));
+    row("... allocated", 0, &|it| 100.0 * it.allocated / it.capacity);
+    row("Sound jobs failed by false alarms", 0, &|it| failed(&it.false_alarms));
+}
+
+/// GPU-hours lost afterwards, with their standard error, and sound jobs failed.
+fn print_effects(results: &[(&str, Vec<Sample>)]) {
+    let faults =
+        |samples: &[Sample]| Vec::from_iter(samples.iter().flat_map(|it| it.faults.clone()));
+    for effect in BTreeSet::from_iter(faults(&results[0].1).into_iter().map(|(it, _)| it)) {
+        let cell = |(_, samples): &(&str, Vec<Sample>)| {
+            let costs = faults(samples).into_iter().filter(|(it, _)| *it == effect);
+            let costs = Vec::from_iter(costs.map(|(_, cost)| cost));
+            let (lost, jobs) = (mean(costs.iter().map(afterwards)), mean(costs.iter().map(failed)));
+            let variance = mean(costs.iter().map(|it| (afterwards(it) - lost).powi(2)));
+            let error = (variance / (costs.len() as f64 - 1.0)).sqrt();
+            format!("{lost:.1} ± {error:.1} GPU-hours, {jobs:.1} jobs")
+        };
+        println!("| {effect:?} | {} |", Vec::from_iter(results.iter().map(cell)).join(" | "));
     }
 }
 
 #[test]
-#[ignore = "a benchmark, which takes minutes"]
-fn vary_assumptions() {
-    let names = [ARMADA, "Continue", "Requeue", ORACLE];
-    println!(
-        "\n| Known words | Cordoned after | {} | Gap closed | Right blames |",
-        names.join(" | ")
-    );
-    println!("|--:|--:|--:|--:|--:|--:|--:|--:|");
-    for assumed in [
-        ASSUMED,
-        Assumptions { known_words: 0.2, ..ASSUMED },
-        Assumptions { known_words: 0.9, ..ASSUMED },
-        Assumptions { cordon_after: Duration::from_mins(5), ..ASSUMED },
-        Assumptions { cordon_after: Duration::from_mins(120), ..ASSUMED },
-    ] {
-        let (ledgers, counts) =
-            (play_each(&scene(assumed), &names), |cause, _| cause != Cause::Job);
-        println!(
-            "| {:.0}% | {} min | {} | {} | {} |",
-            assumed.known_words * 100.0,
-            assumed.cordon_after.as_secs() / 60,
-            cells(&ledgers, |it| format!("{:.0}", it.lost(counts))),
-            gap_closed(&ledgers, counts),
-            right_blames(&ledgers[2]),
-        );
-    }
-}
+#[ignore = "a benchmark, which needs a trace and takes minutes"]
+fn replay_trace() {
+    let path = env::var("SLIPWAY_TRACE").expect("SLIPWAY_TRACE is the path of a fault trace");
+    let downtimes = (std::fs::read_to_string(&path).map_err(Into::into))
+        .and_then(|text| trace::read(&text))
+        .unwrap_or_else(|error| panic!("{path}: {error}"));
+    let number = |name, default| setting(name, default).parse::<usize>().expect(name);
+    let time = |name, default| parse_duration(&setting(name, default)).expect(name);
+    let assumed = Assumptions {
+        nodes: number("NODES", "400"),
+        cordon_after: time("CORDON_AFTER", "30m"),
+        kills_after: time("KILLS_AFTER", "2m"),
+        longest_gap: time("LONGEST_GAP", "1h"),
+    };
+    let (parts, seeds) = (number("PARTS", "1"), chosen_seeds(0..3));
 
-/// One fault at a time, of the median length, on a node that nobody cordons.
-#[test]
-#[ignore = "a benchmark, which takes minutes"]
-fn long_faults() {
-    const NODES: usize = 50;
-    let (from, until, length) =
-        (Duration::from_hours(1), Duration::from_hours(21), Duration::from_hours(22));
-    let sets = busy_mix(&mut Rng::with_seed(4), NODES, length);
-    let names = [ARMADA, "Continue, no probes", "Continue", ORACLE];
-    println!("\n| Fails at | Words | {} |\n|---|---|--:|--:|--:|--:|", names.join(" | "));
-    let mut symptoms = [&KNOWN_WORDS[..], &UNKNOWN_WORDS].concat();
-    symptoms.sort_by_key(|symptom| symptom.stage);
-    for symptom in symptoms {
-        let (sets, faults) = (sets.clone(), vec![Fault::of_node(0, symptom, from, until)]);
-        let owners_patience = Some(Duration::from_hours(1));
-        let ledgers =
-            play_each(&Scene { pools: vec![NODES], sets, faults, owners_patience, length }, &names);
-        let hurt = cells(&ledgers, |it| format!("{} ({})", it.jobs_hurt(), it.jobs_hurt_late()));
-        let words = if KNOWN_WORDS.contains(&symptom) { "Known" } else { "Unknown" };
-        println!("| {:?} | {words} | {hurt} |", symptom.stage);
-    }
+    let length = downtimes.iter().map(|it| it.until).max().expect("the trace has a fault");
+    let down = downtimes.iter().map(|it| capacity(1, it.until - it.from)).sum::<f64>();
+    let mut counts = BTreeMap::<Effect, usize>::new();
+    downtimes.iter().for_each(|it| *counts.entry(it.effect).or_default() += 1);
+    let whole = capacity(TRACE_NODES, length);
+    println!("\n{counts:?}\nNodes are out of service {:.1}% of the time.", 100.0 * down / whole);
+    println!("{assumed:?}, seeds {seeds:?}, each with 1 in {parts} of the faults\n");
+
+    let names = setting("EXECUTORS", "armada,chart,requeue");
+    let results = Vec::from_iter(names.split(',').map(|name| {
+        let executor = executor(name);
+        let sample = |seed: u64| {
+            let part = downtimes.iter().copied().skip(seed as usize % parts).step_by(parts);
+            play(&Vec::from_iter(part), seed, assumed, &executor)
+        };
+        (name, Vec::from_iter(seeds.clone().map(sample)))
+    }));
+    println!("| | {} |\n|---|{}", names.replace(',', " | "), "--:|".repeat(results.len()));
+    print_totals(&results, downtimes.len() as f64 / whole);
+    print_effects(&results);
 }

@@ -1,4 +1,4 @@
-//! The three executors: the shipped core, a model of Armada's with its defaults, and an oracle.
+//! The executors that can play a scene, and what connects the shipped core to one.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -8,21 +8,22 @@ use bytes::Bytes;
 use prost::Message;
 use smol_str::format_smolstr;
 
-use super::faults::{Cause, SILENCE, Stage, Symptom};
-use super::pods::{Life, Step};
+use super::armada::Armada;
+use super::faults::SIGNAL;
+use super::pods::Life;
 use super::workload::GPUS_PER_NODE;
 use super::world::{Happening, World};
 use crate::armada::messages::LeaseReply;
 use crate::armada::messages::proto::event_sequence::event::Event as Kind;
 use crate::armada::messages::proto::{self, JobRunLease, kubernetes_main_object::Object};
-use crate::armada::scheduler::{Received, RunEnd, specs};
+use crate::armada::scheduler::{Received, specs};
 use crate::config::Config;
 use crate::core::{Action, Core, Input};
 use crate::kubernetes::codec::call::{Call, Reply};
 use crate::kubernetes::codec::launch::{Launch, PodExtras};
 use crate::model::{
-    Annotations, ApiError, Container, Declared, Dependencies, Event, Identity, Node, NodeName, Pod,
-    Quantity, Resources, Scope, Taint, digest, keys,
+    Annotations, ApiError, Condition, Container, Declared, Dependencies, Event, Identity, Node,
+    NodeName, Pod, Quantity, Resources, Scope, Taint, digest, keys,
 };
 use crate::testing::simulation::api::{Change, GRACE_SECONDS, whole_seconds};
 use crate::testing::simulation::kubelet::Worker;
@@ -32,20 +33,12 @@ pub const REQUEUE: &str =
     "slipway: {quarantine: {probe: {enabled: true}}, gangs: {onLostMember: Requeue}}";
 const GPU: &str = "nvidia.com/gpu";
 const NODE_ID: &str = "kubernetes.io/hostname";
-const LEASE_INTERVAL: Duration = Duration::from_secs(5);
 /// From the receipt of an event until the scheduler acts on it.
-const INGESTION: Duration = Duration::from_secs(1);
-/// Armada's executor looks at its pods every 10 s: once to delete one, and again to report it.
-const ARMADA_LAG: Duration = Duration::from_secs(15);
+pub const INGESTION: Duration = Duration::from_secs(1);
 
 pub enum Executor {
     Slipway(Arc<Config>),
-    /// Fails a pod that has failed, and one whose pull has failed for 90 s. Hands back any other that
-    /// has waited for 5 minutes, for free if it has no node.
-    Armada,
-    /// Knows a fault's cause and its end when the first pod meets it. It closes a bad node, holds jobs
-    /// back during an outage, fails a bad job, and stops a gang that has lost a member.
-    Oracle,
+    Armada(Arc<Armada>),
 }
 
 impl Executor {
@@ -57,21 +50,29 @@ impl Executor {
 pub struct Shipped {
     pub core: Core,
     pub wake: Duration,
+    /// The last lease request, until the scheduler's next cycle reads it.
+    request: Option<Bytes>,
+    /// Each node's entry in the request that it read before.
+    entries: Vec<Bytes>,
 }
 
 /// As much of a `LeaseRequest` as placement needs. Decoding the rest would take most of the time.
 #[derive(Message)]
 struct Request {
-    #[prost(message, repeated, tag = "5")]
-    nodes: Vec<RequestNode>,
     #[prost(uint32, tag = "7")]
     max_jobs: u32,
 }
 
 #[derive(Message)]
+struct RequestNodes {
+    #[prost(bytes = "bytes", repeated, tag = "5")]
+    entries: Vec<Bytes>,
+}
+
+#[derive(Message)]
 struct RequestNode {
-    #[prost(bytes = "bytes", tag = "1")]
-    name: Bytes,
+    #[prost(string, tag = "1")]
+    name: String,
     #[prost(bool, tag = "10")]
     unschedulable: bool,
     #[prost(btree_map = "int32, message", tag = "9")]
@@ -91,12 +92,11 @@ pub fn number_in(name: &str) -> usize {
     name.rsplit('-').next().unwrap().parse().unwrap()
 }
 
-/// The shipped core.
 impl World<'_> {
     pub fn boot(&mut self) {
-        let Executor::Slipway(config) = self.executor else { return self.lease_for_model() };
+        let Executor::Slipway(config) = self.executor else { return self.lease_for_armada() };
         let core = Core::new(config.clone(), Scope::Armada).unwrap();
-        self.shipped = Some(Shipped { core, wake: self.now });
+        self.shipped = Some(Shipped { core, wake: self.now, request: None, entries: Vec::new() });
         let nodes = 0..self.scheduler.nodes.len();
         nodes.clone().for_each(|node| self.show_node(node));
         self.feed(Input::NodesListed { names: nodes.map(node_name).collect() });
@@ -124,12 +124,19 @@ impl World<'_> {
             effect: "NoSchedule".into(),
             ..Taint::default()
         };
+        let signal = self.faults_on(node).any(|(_, it)| it.symptom == SIGNAL).then(|| Condition {
+            kind: "GpuPcieWatch".into(),
+            status: "True".into(),
+            reason: SIGNAL.reason.into(),
+            ..Condition::default()
+        });
         self.feed(Input::Node(Box::new(Node {
             name,
             labels: labels.into(),
             cordoned: is_closed && !is_silent,
             taints: Vec::from_iter((is_closed && is_silent).then_some(unreachable)),
             allocatable: gpus(GPUS_PER_NODE),
+            conditions: Vec::from_iter(signal),
             ..Node::default()
         })));
     }
@@ -141,9 +148,7 @@ impl World<'_> {
         shipped.wake = shipped.core.deadline().map_or(Duration::MAX, Self::elapsed_at);
         for action in actions {
             let input = match action {
-                Action::Lease(request) => {
-                    Input::Leased(self.lease(Request::decode(request).unwrap()))
-                }
+                Action::Lease(request) => Input::Leased(self.lease(request)),
                 Action::Report(list) => {
                     for event in list.events.into_iter().flat_map(|sequence| sequence.events) {
                         if let Some(Kind::JobRequeued(it)) = &event.event {
@@ -173,16 +178,28 @@ impl World<'_> {
         }
     }
 
-    fn lease(&mut self, request: Request) -> LeaseReply {
-        for node in request.nodes {
-            let number = number_in(str::from_utf8(&node.name).unwrap());
+    pub fn read_reported_nodes(&mut self) {
+        let Some(shipped) = &mut self.shipped else { return };
+        let Some(request) = shipped.request.take() else { return };
+        let entries = RequestNodes::decode(request).unwrap().entries;
+        for (place, entry) in entries.iter().enumerate() {
+            if shipped.entries.get(place) == Some(entry) {
+                continue;
+            }
+            let node = RequestNode::decode(&entry[..]).unwrap();
             let taken =
                 node.taken_by_others.values().find_map(|it| it.resources.get(GPU)?.string.as_ref());
-            let slot = &mut self.scheduler.nodes[number];
+            let slot = &mut self.scheduler.nodes[number_in(&node.name)];
             (slot.unschedulable, slot.withheld) =
                 (node.unschedulable, taken.map_or(0, |it| it.parse().unwrap()));
         }
-        let count = self.scheduler.to_lease.len().min(request.max_jobs as usize);
+        shipped.entries = entries;
+    }
+
+    fn lease(&mut self, request: Bytes) -> LeaseReply {
+        let wanted = Request::decode(&request[..]).unwrap().max_jobs;
+        self.shipped.as_mut().unwrap().request = Some(request);
+        let count = self.scheduler.to_lease.len().min(wanted as usize);
         let runs: Vec<usize> = self.scheduler.to_lease.drain(..count).collect();
         LeaseReply {
             cancelled: self.scheduler.to_cancel.drain(..).map(|run| format!("run-{run}")).collect(),
@@ -319,97 +336,5 @@ impl World<'_> {
             }
             self.feed(if removed { Input::PodDeleted(pod) } else { Input::Pod(pod) });
         }
-    }
-}
-
-/// The two models.
-impl World<'_> {
-    pub fn lease_for_model(&mut self) {
-        self.report_nodes_for_model();
-        self.scheduler.to_cancel.clear();
-        while let Some(run) = self.scheduler.to_lease.pop_front() {
-            self.create_pod(run);
-        }
-        self.after(LEASE_INTERVAL, Happening::Lease);
-    }
-
-    fn report_nodes_for_model(&mut self) {
-        self.scheduler.nodes.iter_mut().for_each(|node| node.unschedulable = false);
-        for (number, fault) in self.faults_now().collect::<Vec<_>>() {
-            let is_closed = self.known_faults.contains(&number)
-                || fault.closed.is_some_and(|at| at <= self.now);
-            fault
-                .node
-                .into_iter()
-                .for_each(|node| self.scheduler.nodes[node].unschedulable |= is_closed);
-        }
-    }
-
-    pub fn model_sees_fault(
-        &mut self,
-        pod: usize,
-        symptom: Symptom,
-        cause: Cause,
-        fault: Option<usize>,
-    ) {
-        let grace = match (self.executor, symptom.stage) {
-            (Executor::Slipway(_), _) => return,
-            (Executor::Armada, Stage::Admit | Stage::Start) if symptom != SILENCE => Duration::ZERO,
-            (Executor::Armada, Stage::Pull) => Duration::from_secs(90) + ARMADA_LAG,
-            (Executor::Armada, _) => Duration::from_mins(5) + ARMADA_LAG,
-            (Executor::Oracle, _) => {
-                let run = self.life(pod).run;
-                let job = self.scheduler.runs[run].job;
-                let until = fault.map(|fault| self.scene.faults[fault].until).unwrap_or_default();
-                let is_terminal = matches!(symptom.stage, Stage::Admit | Stage::Start);
-                // A gang's member cannot move, so it waits for a fault that soon ends.
-                if self.set_of(job).is_gang
-                    && matches!(cause, Cause::Blip | Cause::Outage)
-                    && !is_terminal
-                {
-                    return;
-                }
-                if cause == Cause::Outage {
-                    self.scheduler.jobs[job].not_before = until;
-                }
-                self.known_faults.extend(fault);
-                self.report_nodes_for_model();
-                Duration::ZERO
-            }
-        };
-        self.after(grace, Happening::Pod(pod, Step::Judge(symptom, cause)));
-    }
-
-    pub fn model_judges(&mut self, pod: usize, symptom: Symptom, cause: Cause) {
-        let end = match (self.executor, symptom.stage) {
-            (Executor::Oracle, _) if cause == Cause::Job => RunEnd::Failed,
-            (Executor::Oracle, _) | (_, Stage::Bind) => RunEnd::Returned { attempted: false },
-            (_, Stage::Admit | Stage::Start | Stage::Pull) if symptom != SILENCE => RunEnd::Failed,
-            _ => RunEnd::Returned { attempted: true },
-        };
-        let run = self.life(pod).run;
-        self.count_verdict(run);
-        self.end_for_model(pod, end);
-        let job = self.scheduler.runs[run].job;
-        if matches!(self.executor, Executor::Oracle) && self.set_of(job).is_gang {
-            let members = self.submitted[self.scheduler.jobs[job].set].jobs.clone();
-            let is_member =
-                |(_, it): &(&usize, &Life)| members.contains(&self.scheduler.runs[it.run].job);
-            let mut pods: Vec<usize> =
-                self.lives.iter().filter(is_member).map(|(pod, _)| *pod).collect();
-            pods.sort_unstable();
-            pods.into_iter().for_each(|pod| self.end_for_model(pod, RunEnd::Failed));
-        }
-    }
-
-    pub fn model_sees_exit(&mut self, pod: usize, code: i32) {
-        if self.shipped.is_none() {
-            self.end_for_model(pod, if code == 0 { RunEnd::Succeeded } else { RunEnd::Failed });
-        }
-    }
-
-    fn end_for_model(&mut self, pod: usize, end: RunEnd) {
-        let run = self.lives.remove(&pod).unwrap().run;
-        self.after(INGESTION, Happening::End(run, end));
     }
 }

@@ -1,11 +1,12 @@
 //! What a scene cost, counted by what really happened.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::Add;
 use std::time::Duration;
 
-use super::executors::{node_name, number_in};
+use super::executors::number_in;
 use super::faults::{Cause, SILENCE, Stage, Symptom};
-use super::scheduler::{CYCLE, Job};
+use super::scheduler::{CYCLE, Job, Run};
 use super::world::World;
 use crate::armada::scheduler::RunEnd;
 use crate::core::io::Note;
@@ -18,15 +19,43 @@ const PEERS_BEFORE: Duration = Duration::from_mins(10);
 /// ...until this long after.
 const PEERS_AFTER: Duration = Duration::from_secs(20);
 
+/// A cause, and the number of its fault if it has one.
+pub type Culprit = (Cause, Option<usize>);
+const NOBODY: Culprit = (Cause::Nothing, None);
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cost {
+    /// The GPU-hours that runs had used when the fault struck, if they then failed.
+    pub killed: f64,
+    /// Those that runs held in vain after that, and the delay of starts that got through.
+    pub held: f64,
+    /// Those of idle GPUs on nodes that were closed while jobs could have run there.
+    pub closed: f64,
+    /// Through no fault of their own.
+    pub failed_jobs: usize,
+}
+
+impl Add for Cost {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            killed: self.killed + other.killed,
+            held: self.held + other.held,
+            closed: self.closed + other.closed,
+            failed_jobs: self.failed_jobs + other.failed_jobs,
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Ledger {
-    /// GPU-hours, by cause and by whether a gang held them.
-    lost: BTreeMap<(Cause, bool), f64>,
-    /// Of those, the idle GPUs of nodes that were closed while nothing was wrong with them.
-    pub on_closed_nodes: f64,
+    costs: BTreeMap<Culprit, Cost>,
+    /// The GPU-hours of all runs.
+    pub allocated: f64,
     pub most_healthy_nodes_closed: usize,
-    /// The time of all such nodes together, by what closed them. One that offers only a part of its GPUs counts too.
-    pub closed_while_healthy: BTreeMap<Option<&'static str>, Duration>,
+    /// The time of all such nodes together. One that offers only a part of its GPUs counts too.
+    pub closed_while_healthy: Duration,
     pub quarantines: usize,
     pub healthy_quarantines: usize,
     pub node_blames: usize,
@@ -35,27 +64,22 @@ pub struct Ledger {
     pub failed_jobs: usize,
     /// Each fault of a node, with each job that met it.
     hurt: BTreeSet<(usize, usize)>,
-    /// The gangs that a bad node met, and whether all of their members then ran together.
-    pub gangs_hurt: BTreeMap<usize, bool>,
-    /// When each fault first showed on a pod.
-    first_met: HashMap<usize, Duration>,
-    /// Those of `hurt` that were placed on the node after that.
-    hurt_late: BTreeSet<(usize, usize)>,
     /// How long each lone job stayed pending on a bad node until its verdict, and whether it had peers.
     waits: Vec<(Duration, bool)>,
     pub jobs: Vec<Job>,
 
     /// The runs that are in trouble on a bad node.
     stuck: HashMap<usize, (Duration, Stage)>,
-    working: BTreeSet<usize>,
+    /// How long faults have held up each run's start.
+    delays: HashMap<usize, Duration>,
     /// When and where the jobs of each set started, and whether they pulled their image.
     starts: HashMap<usize, Vec<(Duration, usize, bool)>>,
 }
 
 impl Ledger {
-    pub fn lost(&self, counts: impl Fn(Cause, bool) -> bool) -> f64 {
-        let counted = self.lost.iter().filter(|((cause, in_gang), _)| counts(*cause, *in_gang));
-        counted.fold(0.0, |sum, (_, hours)| sum + hours)
+    pub fn cost(&self, counts: impl Fn(Culprit) -> bool) -> Cost {
+        let counted = self.costs.iter().filter(|(culprit, _)| counts(**culprit));
+        counted.fold(Cost::default(), |sum, (_, cost)| sum + *cost)
     }
 
     /// For each fault of a node that any job met.
@@ -64,57 +88,43 @@ impl Ledger {
         self.hurt.len() as f64 / faults.len().max(1) as f64
     }
 
-    /// Of those, the ones that were not on their way when the first met it.
-    pub fn jobs_hurt_late(&self) -> f64 {
-        self.hurt_late.len() as f64 / self.first_met.len().max(1) as f64
-    }
-
-    pub fn median_wait(&self, with_peers_only: bool) -> Option<Duration> {
-        let waits = self.waits.iter().filter(|(_, has_peers)| *has_peers || !with_peers_only);
+    pub fn median_wait_with_peers(&self) -> Option<Duration> {
+        let waits = self.waits.iter().filter(|(_, has_peers)| *has_peers);
         let mut waits: Vec<Duration> = waits.map(|(wait, _)| *wait).collect();
         waits.sort_unstable();
         waits.get(waits.len() / 2).copied()
     }
 }
 
+fn gpu_hours(gpus: u32, time: Duration) -> f64 {
+    f64::from(gpus) * time.as_secs_f64() / 3600.0
+}
+
 impl World<'_> {
-    fn lose(&mut self, cause: Cause, in_gang: bool, gpus: u32, time: Duration) -> f64 {
-        let hours = f64::from(gpus) * time.as_secs_f64() / 3600.0;
-        *self.ledger.lost.entry((cause, in_gang)).or_default() += hours;
-        hours
-    }
-
-    /// What a job met or, in a gang, what any member met.
-    fn cause_for(&self, job: usize) -> Option<Cause> {
+    /// What a job last met or, in a gang, what any member did. A bad job would have failed anyway.
+    fn culprit_for(&self, job: usize) -> Option<Culprit> {
         let members = self.submitted[self.scheduler.jobs[job].set].jobs.clone();
-        let jobs = if self.set_of(job).is_gang { members } else { job..job + 1 };
-        self.scheduler.jobs[jobs].iter().filter_map(|job| Some(job.met?.0)).min()
+        let set = self.set_of(job);
+        let jobs = if set.is_gang { members } else { job..job + 1 };
+        let met = self.scheduler.jobs[jobs].iter().filter_map(|job| job.met);
+        set.flaw.map(|_| (Cause::Job, None)).or(met.max_by_key(|(_, fault)| *fault))
     }
 
-    /// The cause of a fault that the node has, or had since that time.
-    fn fault_since(&self, node: usize, since: Duration) -> Option<Cause> {
-        let faults = self.scene.faults.iter().filter(|it| it.node == Some(node));
-        faults.filter(|it| it.from <= self.now && it.until >= since).map(|it| it.cause).min()
+    /// A fault that the node has, or had since that time.
+    fn fault_since(&self, node: usize, since: Duration) -> Option<Culprit> {
+        let mut faults = self.scene.faults.iter();
+        faults
+            .rposition(|it| it.node == Some(node) && it.from <= self.now && it.until >= since)
+            .map(|number| (Cause::Node, Some(number)))
     }
 
-    pub fn count_obstacle(
-        &mut self,
-        run: usize,
-        symptom: Symptom,
-        cause: Cause,
-        fault: Option<usize>,
-    ) {
+    pub fn count_obstacle(&mut self, run: usize, symptom: Symptom, culprit: Culprit) {
         let job = self.scheduler.runs[run].job;
-        let Some(fault) = fault.filter(|_| cause == Cause::Node) else { return };
-        let first_met = *self.ledger.first_met.entry(fault).or_insert(self.now);
-        if self.ledger.hurt.insert((fault, job)) && self.scheduler.runs[run].placed > first_met {
-            self.ledger.hurt_late.insert((fault, job));
-        }
-        if self.set_of(job).is_gang && self.set_of(job).flaw.is_none() {
-            self.ledger.gangs_hurt.insert(self.scheduler.jobs[job].set, false);
-        }
-        let stays_pending =
-            symptom == SILENCE || !matches!(symptom.stage, Stage::Admit | Stage::Start);
+        self.scheduler.jobs[job].met = Some(culprit);
+        let (Cause::Node, Some(fault)) = culprit else { return };
+        self.ledger.hurt.insert((fault, job));
+        let stays_pending = symptom == SILENCE
+            || !matches!(symptom.stage, Stage::Admit | Stage::Start | Stage::App);
         if stays_pending && !self.set_of(job).is_gang {
             self.ledger.stuck.insert(run, (self.now, symptom.stage));
         }
@@ -122,13 +132,8 @@ impl World<'_> {
 
     /// A pod got past a fault by itself.
     pub fn count_delay(&mut self, run: usize, since: Duration) {
-        let job = self.scheduler.runs[run].job;
-        let (set, cause) = (self.set_of(job), self.cause_for(job).unwrap_or(Cause::Nothing));
         self.ledger.stuck.remove(&run);
-        // A gang's delay is counted for all of its members, once it works.
-        if !set.is_gang {
-            self.lose(cause, false, set.gpus, self.now - since);
-        }
+        *self.ledger.delays.entry(run).or_default() += self.now - since;
     }
 
     pub fn count_start(&mut self, run: usize, pulled: bool) {
@@ -138,13 +143,11 @@ impl World<'_> {
         self.ledger.starts.entry(job.set).or_default().push((self.now, run.node, pulled));
     }
 
-    /// The run has started, and so has the rest of its gang.
+    /// The run has started, and so has the rest of its gang. A gang that met a fault loses its whole start.
     pub fn count_work(&mut self, run: usize) {
-        self.ledger.working.insert(run);
-        let (job, placed) = (self.scheduler.runs[run].job, self.scheduler.runs[run].placed);
-        self.ledger.gangs_hurt.entry(self.scheduler.jobs[job].set).and_modify(|it| *it = true);
-        if let Some(cause) = self.cause_for(job).filter(|_| self.set_of(job).is_gang) {
-            self.lose(cause, true, self.set_of(job).gpus, self.now - placed);
+        let Run { job, placed, .. } = self.scheduler.runs[run];
+        if self.set_of(job).is_gang && self.culprit_for(job).is_some() {
+            self.ledger.delays.insert(run, self.now - placed);
         }
     }
 
@@ -161,31 +164,38 @@ impl World<'_> {
     }
 
     /// The scheduler frees the run's GPUs.
-    pub fn count_run(&mut self, run: usize) {
-        if !self.ledger.working.remove(&run) {
-            let run = &self.scheduler.runs[run];
-            let (set, held) = (self.set_of(run.job), self.now - run.placed);
-            let cause = self.cause_for(run.job).or_else(|| self.fault_since(run.node, run.placed));
-            self.lose(cause.unwrap_or(Cause::Nothing), set.is_gang, set.gpus, held);
-        }
+    pub fn count_run(&mut self, run: usize, is_useful: bool) {
+        let Run { job, node, placed, .. } = self.scheduler.runs[run];
+        let gpus = self.set_of(job).gpus;
+        self.ledger.allocated += gpu_hours(gpus, self.now - placed);
+        let delay = self.ledger.delays.remove(&run);
+        let Some(lost) = (if is_useful { delay } else { Some(self.now - placed) }) else { return };
+        let culprit =
+            self.culprit_for(job).or_else(|| self.fault_since(node, placed)).unwrap_or(NOBODY);
+        let struck = culprit.1.filter(|_| !is_useful).map(|it| self.scene.faults[it].from);
+        let before = struck.unwrap_or_default().saturating_sub(placed);
+        let cost = self.ledger.costs.entry(culprit).or_default();
+        cost.killed += gpu_hours(gpus, before);
+        cost.held += gpu_hours(gpus, lost - before);
     }
 
     pub fn count_closed_nodes(&mut self) {
-        let is_healthy = |node: usize| self.faults_on(node).next().is_none();
+        let is_usable = |node: usize| {
+            !self.is_out_of_service(node) && self.faults_on(node).all(|(_, it)| it.spares_some())
+        };
         let nodes = self.scheduler.nodes.iter().enumerate();
         let closed: Vec<(usize, u32)> = nodes
-            .filter(|(it, node)| (node.unschedulable || node.withheld > 0) && is_healthy(*it))
+            .filter(|(it, node)| (node.unschedulable || node.withheld > 0) && is_usable(*it))
             .map(|(it, node)| (it, node.free - node.offered()))
             .collect();
-        let outage =
-            self.faults_now().find(|(_, fault)| fault.node.is_none()).map(|(_, it)| it.cause);
+        let outage = self.faults_now().find(|(_, fault)| fault.node.is_none());
+        let outage = outage.map(|(number, _)| (Cause::Outage, Some(number)));
         for &(node, free) in &closed {
-            let cause =
+            let culprit =
                 outage.or_else(|| self.fault_since(node, self.now.saturating_sub(AFTERMATH)));
-            self.ledger.on_closed_nodes +=
-                self.lose(cause.unwrap_or(Cause::Nothing), false, free, CYCLE);
-            let closer = self.shipped.as_ref().and_then(|it| it.core.closer_of(&node_name(node)));
-            *self.ledger.closed_while_healthy.entry(closer).or_default() += CYCLE;
+            self.ledger.costs.entry(culprit.unwrap_or(NOBODY)).or_default().closed +=
+                gpu_hours(free, CYCLE);
+            self.ledger.closed_while_healthy += CYCLE;
         }
         self.ledger.most_healthy_nodes_closed =
             self.ledger.most_healthy_nodes_closed.max(closed.len());
@@ -214,17 +224,22 @@ impl World<'_> {
     }
 
     pub fn close_ledger(mut self) -> Ledger {
-        // What is still held up has cost its time too.
         for run in 0..self.scheduler.runs.len() {
-            let is_held_up =
-                |it: &super::scheduler::Run| !it.has_ended && self.cause_for(it.job).is_some();
-            if is_held_up(&self.scheduler.runs[run]) {
-                self.count_run(run);
+            let Run { job, has_ended, .. } = self.scheduler.runs[run];
+            if !has_ended {
+                // A run that is still held up has cost its time too.
+                let has_started = self.scheduler.jobs[job].started.is_some();
+                self.count_run(run, has_started || self.culprit_for(job).is_none());
             }
         }
-        let is_victim =
-            |job: &&Job| job.end == Some(RunEnd::Failed) && self.scene.sets[job.set].flaw.is_none();
-        let failed_jobs = self.scheduler.jobs.iter().filter(is_victim).count();
-        Ledger { failed_jobs, jobs: self.scheduler.jobs, ..self.ledger }
+        for job in 0..self.scheduler.jobs.len() {
+            let has_failed = self.scheduler.jobs[job].end == Some(RunEnd::Failed);
+            if has_failed && self.set_of(job).flaw.is_none() {
+                let culprit = self.culprit_for(job).unwrap_or(NOBODY);
+                self.ledger.costs.entry(culprit).or_default().failed_jobs += 1;
+                self.ledger.failed_jobs += 1;
+            }
+        }
+        Ledger { jobs: self.scheduler.jobs, ..self.ledger }
     }
 }

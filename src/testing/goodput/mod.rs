@@ -1,9 +1,9 @@
-//! Measures what failed starts cost a busy GPU cluster, in simulated time and with every cause known.
+//! Measures what faults cost a busy GPU cluster, in simulated time and with every cause known.
 //! The network and the executor's process never fail here: `simulation` covers that.
 //! See `docs/goodput.md`.
 
+mod armada;
 mod benchmark;
-mod chart;
 mod executors;
 mod faults;
 mod ledger;
@@ -12,5 +12,6 @@ mod probes;
 mod properties;
 mod scenes;
 mod scheduler;
+mod trace;
 mod workload;
 mod world;

@@ -4,11 +4,13 @@ use std::time::Duration;
 
 use fastrand::Rng;
 
+use super::armada::Pending;
 use super::executors::node_name;
-use super::faults::{Cause, SILENCE, Stage, Symptom};
-use super::workload::{log_normal, seconds};
+use super::faults::{CRASH, Cause, Fault, SILENCE, Stage, Symptom, Victims};
+use super::ledger::Culprit;
+use super::workload::{GPUS_PER_NODE, log_normal, seconds};
 use super::world::{Happening, World};
-use crate::model::{Event, Text, Time, Uid, digest};
+use crate::model::{ContainerState, Event, Text, Time, Uid, digest};
 use crate::testing::simulation::kubelet::Worker;
 
 /// How long a gang's member waits for the others before it exits, as PyTorch's does over NCCL.
@@ -16,17 +18,24 @@ const RENDEZVOUS: Duration = Duration::from_mins(10);
 /// A kubelet reports a mount only once it has timed out.
 const MOUNT_TIMEOUT: Duration = Duration::from_mins(2);
 const MAX_PULL_BACKOFF: Duration = Duration::from_mins(5);
+/// From a node's falling silent until its pods are evicted, and the executor gives them up.
+const EVICTION: Duration = Duration::from_secs(50 + 300 + 35);
+const BUGGY_APPS_LIFE: Duration = Duration::from_secs(10);
 const MOMENT: Duration = Duration::from_millis(500);
 
 pub struct Life {
     pub run: usize,
     job: usize,
     pub node: usize,
-    /// Its name and UID in the API server. A modelled executor makes no object.
+    /// Its name and UID in the API server. The model of Armada's executor makes no object.
     pub object: Option<(Text, Uid, Worker)>,
+    /// What that model sees instead, while the pod is pending.
+    pub pending: Option<Pending>,
     /// When a fault first stopped it, and how often.
     pub stuck: Option<(Duration, u32)>,
     is_running: bool,
+    /// Its app has died or hangs, and so will not succeed.
+    is_doomed: bool,
     is_stopping: bool,
     /// By a scheduling gate.
     pub is_held: bool,
@@ -41,10 +50,21 @@ pub enum Step {
     Pulled,
     /// The rest of its gang has not come.
     GiveUp,
-    Exit(i32),
+    /// This fault kills the app, unless it has been mended.
+    Kill(usize),
+    /// The app succeeds, or fails in this way.
+    Exit(Option<Symptom>),
     Stop,
-    /// A modelled executor's grace period ends.
-    Judge(Symptom, Cause),
+    /// Armada's executor looks at the pending pod.
+    Check,
+}
+
+fn exit(worker: &mut Worker, death: Option<Symptom>, now: Time) {
+    worker.exit(0, death.is_some().into(), now);
+    let state = worker.containers[0].status.as_mut().map(|status| &mut status.state);
+    if let (Some(ContainerState::Terminated(end)), Some(death)) = (state, death) {
+        end.message = Text::new_static(death.message);
+    }
 }
 
 impl World<'_> {
@@ -57,8 +77,10 @@ impl World<'_> {
             job,
             node,
             object: None,
+            pending: None,
             stuck: None,
             is_running: false,
+            is_doomed: false,
             is_stopping: false,
             is_held: false,
             pulled: false,
@@ -75,11 +97,40 @@ impl World<'_> {
         }
     }
 
-    pub fn end_jobs_on(&mut self, node: usize) {
-        let there = self.lives.iter().filter(|(_, life)| life.node == node && life.is_running);
-        let mut pods: Vec<usize> = there.map(|(pod, _)| *pod).collect();
+    pub fn kill_running_apps(&mut self, number: usize) {
+        let fault = self.scene.faults[number];
+        let is_hit = |life: &Life| life.is_running && self.is_victim(life, &fault);
+        let hit = self.lives.iter().filter(|(_, life)| is_hit(life));
+        let mut pods: Vec<usize> = hit.map(|(pod, _)| *pod).collect();
         pods.sort_unstable();
-        pods.into_iter().for_each(|pod| self.advance(pod, Step::Exit(0)));
+        pods.into_iter().for_each(|pod| self.advance(pod, Step::Kill(number)));
+    }
+
+    fn is_victim(&self, life: &Life, fault: &Fault) -> bool {
+        let set = self.set_of(life.job);
+        fault.node == Some(life.node)
+            && match fault.victims {
+                Victims::Nobody => false,
+                Victims::UsersOfOneGpu => {
+                    Self::chance(life.job, usize::MAX).u32(..GPUS_PER_NODE) < set.gpus
+                }
+                Victims::GangMembers => set.is_gang,
+                Victims::All => true,
+            }
+    }
+
+    /// The app fails after `delay`, and the rest of its gang hang until they time out.
+    fn doom(&mut self, pod: usize, delay: Duration, death: Symptom) {
+        let job = self.life(pod).job;
+        let gang = &mut self.submitted[self.scheduler.jobs[job].set];
+        gang.waiting.retain(|it| *it != pod);
+        let others = std::mem::take(&mut gang.working).into_iter().filter(|it| *it != pod);
+        for (pod, delay, death) in
+            others.map(|it| (it, RENDEZVOUS, CRASH)).chain([(pod, delay, death)])
+        {
+            self.lives.entry(pod).and_modify(|life| life.is_doomed = true);
+            self.after(delay, Happening::Pod(pod, Step::Exit(Some(death))));
+        }
     }
 
     pub fn advance(&mut self, pod: usize, step: Step) {
@@ -93,7 +144,7 @@ impl World<'_> {
             }
             _ if life.is_stopping || life.is_held => {}
             Step::Try(stage) => match self.obstacle(job, node, stage) {
-                Some((symptom, cause, fault)) => self.fail(pod, symptom, cause, fault),
+                Some((symptom, culprit)) => self.fail(pod, symptom, culprit),
                 None => self.pass(pod, stage),
             },
             Step::TimeOut(symptom) => {
@@ -111,18 +162,25 @@ impl World<'_> {
                 let waiting = &mut self.submitted[self.scheduler.jobs[job].set].waiting;
                 if let Some(place) = waiting.iter().position(|it| *it == pod) {
                     waiting.remove(place);
-                    self.advance(pod, Step::Exit(1));
+                    self.advance(pod, Step::Exit(Some(CRASH)));
                 }
             }
-            Step::Exit(code) if life.is_running => {
+            Step::Kill(fault) if life.is_running && self.active_faults.contains(&fault) => {
+                let killer = self.scene.faults[fault];
+                if !life.is_doomed {
+                    self.count_obstacle(life.run, CRASH, (Cause::Node, Some(fault)));
+                }
+                let unseen = if killer.symptom == SILENCE { EVICTION } else { Duration::ZERO };
+                self.doom(pod, unseen.min(killer.until - self.now), killer.death());
+            }
+            Step::Exit(None) if life.is_doomed => {}
+            Step::Exit(death) if life.is_running => {
                 self.life(pod).is_running = false;
-                self.work(pod, |worker, now| worker.exit(0, code, now));
-                self.model_sees_exit(pod, code);
+                self.work(pod, |worker, now| exit(worker, death, now));
+                self.armada_sees_end(pod, death);
             }
-            Step::Judge(symptom, cause) if life.stuck.is_some() => {
-                self.model_judges(pod, symptom, cause)
-            }
-            Step::Exit(_) | Step::Judge(..) => {}
+            Step::Check => self.armada_checks(pod),
+            Step::Exit(_) | Step::Kill(_) => {}
         }
     }
 
@@ -135,12 +193,7 @@ impl World<'_> {
         Rng::with_seed(digest((job, salt)))
     }
 
-    fn obstacle(
-        &self,
-        job: usize,
-        node: usize,
-        stage: Stage,
-    ) -> Option<(Symptom, Cause, Option<usize>)> {
+    fn obstacle(&self, job: usize, node: usize, stage: Stage) -> Option<(Symptom, Culprit)> {
         let set = self.set_of(job);
         let is_needed = match stage {
             Stage::Mount => set.claim.is_some(),
@@ -148,8 +201,8 @@ impl World<'_> {
             _ => true,
         };
         let faults = self.faults_now().filter(|(_, it)| it.node.is_none_or(|it| it == node));
-        let faults = faults.map(|(number, it)| (it.symptom, it.cause, Some(number)));
-        let flaw = set.flaw.map(|flaw| (flaw, Cause::Job, None));
+        let faults = faults.map(|(number, it)| (it.symptom, (it.cause, Some(number))));
+        let flaw = set.flaw.map(|flaw| (flaw, (Cause::Job, None)));
         flaw.into_iter().chain(faults).find(|(symptom, ..)| is_needed && symptom.stage == stage)
     }
 
@@ -158,6 +211,8 @@ impl World<'_> {
         if let Some((since, _)) = self.life(pod).stuck.take() {
             self.count_delay(run, since);
         }
+        let now = self.now;
+        self.life(pod).pending.iter_mut().for_each(|it| it.pass(stage, now));
         let (set, mut chance) = (self.set_of(job), Self::chance(job, node));
         let (delay, next) = match stage {
             Stage::Bind => {
@@ -181,30 +236,30 @@ impl World<'_> {
                 self.tell(pod, "Pulling", "Pulling image \"app\"");
                 (log_normal(&mut chance, set.pull.as_secs_f64(), 0.3), Step::Pulled)
             }
-            Stage::Start => return self.start(pod),
+            Stage::Start | Stage::App => return self.start(pod),
         };
         self.after(delay, Happening::Pod(pod, next));
     }
 
-    fn fail(&mut self, pod: usize, symptom: Symptom, cause: Cause, fault: Option<usize>) {
+    fn fail(&mut self, pod: usize, symptom: Symptom, culprit: Culprit) {
         let now = self.now;
         let life = self.life(pod);
-        let (job, run, (_, tries)) = (life.job, life.run, life.stuck.get_or_insert((now, 0)));
+        let (run, (_, tries)) = (life.run, life.stuck.get_or_insert((now, 0)));
         *tries += 1;
         let tries = *tries;
         if tries == 1 {
-            self.scheduler.jobs[job].met = Some((cause, fault));
-            self.count_obstacle(run, symptom, cause, fault);
-            self.model_sees_fault(pod, symptom, cause, fault);
+            self.count_obstacle(run, symptom, culprit);
         }
         let Symptom { stage, reason, message } = symptom;
         let (pause, next) = match stage {
             _ if symptom == SILENCE => (seconds(30.0), Step::Try(stage)),
             Stage::Admit => {
-                return self.work(pod, |worker, now| worker.refuse((reason, message), now));
+                self.work(pod, |worker, now| worker.refuse((reason, message), now));
+                return self.armada_sees_end(pod, Some(symptom));
             }
-            Stage::Start => {
-                return self.work(pod, |worker, now| worker.fail_start(0, message, now));
+            Stage::Start | Stage::App => {
+                self.work(pod, |worker, now| worker.fail_start(0, message, now));
+                return self.armada_sees_end(pod, Some(symptom));
             }
             Stage::Mount => (MOUNT_TIMEOUT, Step::TimeOut(symptom)),
             Stage::Bind => (seconds(60.0), Step::Try(stage)),
@@ -223,22 +278,34 @@ impl World<'_> {
 
     fn start(&mut self, pod: usize) {
         let life = self.life(pod);
-        life.is_running = true;
+        (life.is_running, life.pending) = (true, None);
         let (job, run, pulled) = (life.job, life.run, life.pulled);
         self.work(pod, |worker, now| worker.start(0, now));
         self.count_start(run, pulled);
         let (set, number) = (self.set_of(job), self.scheduler.jobs[job].set);
+        if set.flaw == Some(CRASH) {
+            self.count_obstacle(run, CRASH, (Cause::Job, None));
+            return self.doom(pod, BUGGY_APPS_LIFE, CRASH);
+        }
+        let killer = self.faults_now().find(|(_, it)| self.is_victim(&self.lives[&pod], it));
+        if let Some((number, fault)) = killer {
+            self.after(fault.kills_after, Happening::Pod(pod, Step::Kill(number)));
+        }
         let waiting = &mut self.submitted[number].waiting;
         waiting.push(pod);
         if set.is_gang && waiting.len() < set.jobs {
             return self.after(RENDEZVOUS, Happening::Pod(pod, Step::GiveUp));
         }
-        for pod in std::mem::take(waiting) {
+        let pods = std::mem::take(waiting);
+        if set.is_gang {
+            self.submitted[number].working.clone_from(&pods);
+        }
+        for pod in pods {
             let Some(&Life { job, run, .. }) = self.lives.get(&pod) else { continue };
             self.count_work(run);
             let spread = if set.is_gang { 0.0 } else { 0.3 };
             let length = log_normal(&mut Self::chance(job, 0), set.length.as_secs_f64(), spread);
-            self.after(length, Happening::Pod(pod, Step::Exit(0)));
+            self.after(length, Happening::Pod(pod, Step::Exit(None)));
         }
     }
 
@@ -247,11 +314,14 @@ impl World<'_> {
         if let Some((_, _, worker)) = &mut self.life(pod).object {
             worker.emit(Some(0), false, reason, message, now);
         }
+        self.life(pod).pending.iter_mut().for_each(|it| it.hear(message));
         self.publish_events(pod, |_| ());
     }
 
     /// A repeat updates the first event.
-    fn warn(&mut self, pod: usize, Symptom { stage, reason, message }: Symptom) {
+    fn warn(&mut self, pod: usize, symptom: Symptom) {
+        self.life(pod).pending.iter_mut().for_each(|it| it.warn(symptom));
+        let Symptom { stage, reason, message } = symptom;
         let (now, elapsed, life) = (self.time(), self.now, self.life(pod));
         let (since, tries) = life.stuck.unwrap_or((elapsed, 1));
         let since = if stage == Stage::Mount { since + MOUNT_TIMEOUT } else { since };

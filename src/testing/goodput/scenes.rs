@@ -65,7 +65,7 @@ fn a_pod_that_is_stuck_where_its_peers_pass_moves_within_30_s() {
         let ledger =
             play(10, vec![JobSet { claim: Some(1), ..set(0, 0, 24) }], broken(0..1, symptom));
         assert_saved_and_blamed_rightly(&ledger);
-        assert!(ledger.median_wait(true).unwrap() < secs(30), "{symptom:?}");
+        assert!(ledger.median_wait_with_peers().unwrap() < secs(30), "{symptom:?}");
         assert_eq!((ledger.node_blames, ledger.quarantines), (8, 1), "{symptom:?}");
     }
 }
@@ -216,7 +216,7 @@ fn with_probes_a_long_fault_hurts_only_the_jobs_on_their_way_and_its_end_is_soon
         let [with, without] = [PROBES, ""].map(|it| scene.play(&Executor::slipway(it)));
         assert!(with.jobs.iter().all(|job| job.end == Some(RunEnd::Succeeded)), "{symptom:?}");
         assert_eq!((with.jobs_hurt(), with.quarantines), (1.0, 1), "{symptom:?}");
-        let closed: Duration = with.closed_while_healthy.values().sum();
+        let closed = with.closed_while_healthy;
         assert!(closed < secs(90), "{symptom:?}: {closed:?}");
         // Three jobs close it, and then each probation costs one.
         assert_eq!((without.jobs_hurt(), without.quarantines), (6.0, 4), "{symptom:?}");
@@ -253,7 +253,7 @@ fn a_gang_that_can_start_nowhere_is_not_requeued_again_and_again() {
             Scene { pools: vec![8], sets, faults: Vec::new(), length: HOUR, owners_patience: None };
         let ledger = scene.play(&Executor::slipway(REQUEUE));
         assert!(ledger.jobs[..3].iter().all(|job| job.end == Some(RunEnd::Failed)), "{flaw:?}");
-        let lost = ledger.lost(|cause, _| cause == Cause::Job);
+        let lost = ledger.cost(|(cause, _)| cause == Cause::Job).held;
         assert!(lost < 24.0 * 0.3, "{flaw:?} cost {lost} GPU-hours");
     }
 }

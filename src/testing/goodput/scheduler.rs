@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, VecDeque};
 use std::ops::Range;
 use std::time::Duration;
 
-use super::faults::Cause;
+use super::ledger::Culprit;
 use super::workload::{GPUS_PER_NODE, JobSet, QUEUES};
 use crate::armada::scheduler::RunEnd;
 
@@ -24,10 +24,8 @@ pub struct Job {
     pub first_placed: Option<Duration>,
     pub started: Option<Duration>,
     pub end: Option<RunEnd>,
-    /// The oracle holds it back until then.
-    pub not_before: Duration,
-    /// The latest fault that it met, by its cause and number.
-    pub met: Option<(Cause, Option<usize>)>,
+    /// The latest fault that it met.
+    pub met: Option<Culprit>,
 }
 
 pub struct Run {
@@ -81,7 +79,6 @@ impl Scheduler {
             first_placed: None,
             started: None,
             end: None,
-            not_before: Duration::ZERO,
             met: None,
         }));
         let together = if set.is_gang { set.jobs } else { 1 };
@@ -99,9 +96,7 @@ impl Scheduler {
             let unit =
                 next[queue].and_then(|from| self.queued[queue].range(from..).next().copied());
             next[queue] = unit.map(|(first, _)| (first + 1, 0));
-            let Some((first, count)) = unit.filter(|it| self.jobs[it.0].not_before <= now) else {
-                continue;
-            };
+            let Some((first, count)) = unit else { continue };
             let set = &sets[self.jobs[first].set];
             let shape = (set.pool, set.gpus, count);
             if misfits.contains(&shape) {
@@ -126,7 +121,11 @@ impl Scheduler {
         let fits = |(number, node): &(usize, &Slot)| {
             node.offered() >= set.gpus && node.pool == set.pool && !tried.contains(number)
         };
-        let mut nodes: Vec<_> = self.nodes.iter().enumerate().filter(fits).collect();
+        let nodes = self.nodes.iter().enumerate().filter(fits);
+        if count == 1 {
+            return nodes.min_by_key(|(_, node)| node.offered()).map(|(it, _)| vec![it]);
+        }
+        let mut nodes = Vec::from_iter(nodes);
         nodes.sort_by_key(|(_, node)| node.offered());
         let places =
             nodes.into_iter().flat_map(|(it, node)| vec![it; (node.offered() / set.gpus) as usize]);

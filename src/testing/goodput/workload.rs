@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use fastrand::Rng;
 
-use super::faults::{FLAWS, Symptom};
+use super::faults::{CRASH, FLAWS, Symptom};
 
 pub const GPUS_PER_NODE: u32 = 8;
 pub const QUEUES: usize = 12;
@@ -48,7 +48,7 @@ pub fn log_normal(rng: &mut Rng, median: f64, sigma: f64) -> Duration {
 }
 
 /// Half of the GPU time goes to gangs of whole nodes, and a quarter each to job sets and lone jobs.
-/// One submission in fifty can start nowhere.
+/// One submission in fifty can start nowhere, and as many have an app that crashes.
 pub fn busy_mix(rng: &mut Rng, nodes: usize, length: Duration) -> Vec<JobSet> {
     let mut sets = Vec::new();
     let kinds: [(f64, &[usize], &[u32], f64); 3] = [
@@ -73,9 +73,13 @@ pub fn busy_mix(rng: &mut Rng, nodes: usize, length: Duration) -> Vec<JobSet> {
                 gpus,
                 length: log_normal(rng, median, 1.0),
                 image,
-                pull: seconds(if image % 10 == 0 { 240.0 } else { 15.0 }),
+                pull: seconds(if image % 10 == 0 { 90.0 } else { 15.0 }),
                 claim: rng.bool().then_some(queue as u32),
-                flaw: (rng.f64() < 0.02).then(|| FLAWS[rng.usize(..FLAWS.len())]),
+                flaw: match rng.usize(..50) {
+                    0 => rng.choice(FLAWS),
+                    1 => Some(CRASH),
+                    _ => None,
+                },
             };
             // Each submission is followed by a pause in proportion to its work.
             let work = set.length.as_secs_f64() * jobs as f64 * f64::from(gpus);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::executors::{Executor, Shipped};
-use super::faults::{Cause, Fault, SILENCE, Stage};
+use super::faults::{Fault, SILENCE, Stage};
 use super::ledger::Ledger;
 use super::pods::{Life, Step};
 use super::scheduler::{CYCLE, Run, Scheduler};
@@ -42,8 +42,10 @@ pub enum Happening {
     End(usize, RunEnd),
     /// It queues this member of a gang again.
     Requeue(usize),
-    /// A modelled executor asks for leases.
+    /// The model of Armada's executor asks for leases.
     Lease,
+    /// It creates this run's pod.
+    Launch(usize),
 }
 
 /// How far a submitted job set has got.
@@ -52,6 +54,8 @@ pub struct Submitted {
     pub jobs: Range<usize>,
     /// The pods of a gang that have started, and wait for the rest.
     pub waiting: Vec<usize>,
+    /// The pods of a gang, once all have started.
+    pub working: Vec<usize>,
 }
 
 pub struct World<'a> {
@@ -69,8 +73,6 @@ pub struct World<'a> {
     pub lives: HashMap<usize, Life>,
     pub created: usize,
     pub active_faults: Vec<usize>,
-    /// The faults whose cause the oracle has learnt.
-    pub known_faults: HashSet<usize>,
     /// The images on each node.
     pub images: Vec<HashSet<u32>>,
     pub ledger: Ledger,
@@ -94,7 +96,6 @@ impl Scene {
             lives: HashMap::new(),
             created: 0,
             active_faults: Vec::new(),
-            known_faults: HashSet::new(),
             ledger: Ledger::default(),
         };
         world.run();
@@ -167,6 +168,7 @@ impl World<'_> {
                 self.submitted[set].jobs = self.scheduler.submit(set, &self.scene.sets[set]);
             }
             Happening::Cycle => {
+                self.read_reported_nodes();
                 self.scheduler.place(&self.scene.sets, self.now);
                 self.count_closed_nodes();
                 self.is_over = self.submitted.iter().rev().all(|set| !set.jobs.is_empty())
@@ -175,11 +177,8 @@ impl World<'_> {
             }
             Happening::Strike(number) => {
                 self.active_faults.push(number);
-                let Fault { cause, symptom, node, .. } = self.scene.faults[number];
-                // What takes a node's GPUs or its kubelet also ends the jobs that run there.
-                let is_fatal =
-                    cause == Cause::Node && matches!(symptom.stage, Stage::Admit | Stage::Start);
-                node.filter(|_| is_fatal).into_iter().for_each(|node| self.end_jobs_on(node));
+                self.show_node_of(number);
+                self.kill_running_apps(number);
             }
             Happening::Close(number) => self.show_node_of(number),
             Happening::Heal(number) => {
@@ -189,7 +188,7 @@ impl World<'_> {
             Happening::Pod(pod, step) => self.advance(pod, step),
             Happening::Probe(pod, stage) => self.advance_probe(pod, stage),
             Happening::End(run, end) if !self.scheduler.runs[run].has_ended => {
-                self.count_run(run);
+                self.count_run(run, end == RunEnd::Succeeded);
                 let Run { job, placed, .. } = self.scheduler.runs[run];
                 let (set, first) =
                     (self.set_of(job), self.scheduler.jobs[job].first_placed.get_or_insert(placed));
@@ -204,7 +203,8 @@ impl World<'_> {
                 self.scheduler.jobs[job].is_requeued = true;
                 self.submitted[self.scheduler.jobs[job].set].waiting.clear();
             }
-            Happening::Lease => self.lease_for_model(),
+            Happening::Lease => self.lease_for_armada(),
+            Happening::Launch(run) => self.launch_for_armada(run),
         }
     }
 
