@@ -1,9 +1,9 @@
 //! A model of Armada's executor. It takes its checks and intervals from the configuration that the drill gives the real one.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::drill;
 use super::executors::{Executor, INGESTION};
 use super::faults::{Stage, Symptom};
 use super::pods::Step;
@@ -11,7 +11,6 @@ use super::world::{Happening, World};
 use crate::armada::scheduler::RunEnd;
 use crate::config::{CheckAction, Config, EventType, Kubernetes, parse_duration};
 
-const TUNING: &str = "lab/drill/tuned-armada.yaml";
 /// It sends the events of pods that have ended in batches.
 const EVENT_BATCHES: Duration = Duration::from_secs(2);
 /// A kubelet takes this long to remove a pending pod.
@@ -69,16 +68,12 @@ impl Pending {
 }
 
 impl Executor {
-    /// `SLIPWAY_ARMADA` names another configuration than the drill's.
     pub fn tuned_armada() -> Self {
-        let shipped = Path::new(env!("CARGO_MANIFEST_DIR")).join(TUNING);
-        let path = std::env::var_os("SLIPWAY_ARMADA").map_or(shipped, Into::into);
-        let text = std::fs::read_to_string(&path);
-        Self::armada(&text.unwrap_or_else(|error| panic!("{}: {error}", path.display())))
+        Self::armada(&drill::read_file("tuned-armada.yaml"))
     }
 
     /// The text has to state every check, since Armada's default lists are not in this project.
-    pub fn armada(text: &str) -> Self {
+    fn armada(text: &str) -> Self {
         // Slipway's own configuration drops the intervals that it has no use for.
         let file: serde_json::Value = serde_saphyr::from_str(text).unwrap();
         // The tasks drift apart, so each is taken to be out of step with the one before.

@@ -32,7 +32,9 @@ fn executor(name: &str) -> Executor {
         "bare" => Executor::slipway(""),
         "chart" => Executor::slipway(PROBES),
         "requeue" => Executor::slipway(REQUEUE),
-        _ => panic!("SLIPWAY_EXECUTORS takes armada, bare, chart and requeue, not {name}"),
+        file => {
+            Executor::slipway(&std::fs::read_to_string(file).expect("a configuration of Slipway"))
+        }
     }
 }
 
@@ -66,6 +68,7 @@ fn play(downtimes: &[Downtime], seed: u64, assumed: Assumptions, executor: &Exec
         // Armada's executor hands a pod with no node back without end, and such jobs would fill the cluster.
         owners_patience: Some(Duration::from_hours(1)),
         length,
+        as_drill: None,
     };
     let ledger = scene.play(executor);
     let cost_of = |number| ledger.cost(|(_, fault)| fault == Some(number));

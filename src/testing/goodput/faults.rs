@@ -147,8 +147,13 @@ const NODE_MONITOR_GRACE: Duration = Duration::from_secs(50);
 
 impl Fault {
     pub fn of_node(node: usize, symptom: Symptom, from: Duration, until: Duration) -> Self {
-        let closed = (symptom == SILENCE).then_some(from + NODE_MONITOR_GRACE);
-        Self { cause: Cause::Node, node: Some(node), closed, ..Self::outage(symptom, from, until) }
+        Self::outage(symptom, from, until).on(node)
+    }
+
+    /// The same fault, on this node alone.
+    pub fn on(self, node: usize) -> Self {
+        let closed = (self.symptom == SILENCE).then_some(self.from + NODE_MONITOR_GRACE);
+        Self { cause: Cause::Node, node: Some(node), closed, ..self }
     }
 
     pub fn outage(symptom: Symptom, from: Duration, until: Duration) -> Self {

@@ -66,6 +66,8 @@ pub struct Ledger {
     hurt: BTreeSet<(usize, usize)>,
     /// How long each lone job stayed pending on a bad node until its verdict, and whether it had peers.
     waits: Vec<(Duration, bool)>,
+    /// When a pod first met a fault that was not its own.
+    pub first_met: Option<Duration>,
     pub jobs: Vec<Job>,
 
     /// The runs that are in trouble on a bad node.
@@ -121,6 +123,9 @@ impl World<'_> {
     pub fn count_obstacle(&mut self, run: usize, symptom: Symptom, culprit: Culprit) {
         let job = self.scheduler.runs[run].job;
         self.scheduler.jobs[job].met = Some(culprit);
+        if culprit.0 != Cause::Job {
+            self.ledger.first_met.get_or_insert(self.now);
+        }
         let (Cause::Node, Some(fault)) = culprit else { return };
         self.ledger.hurt.insert((fault, job));
         let stays_pending = symptom == SILENCE

@@ -4,6 +4,8 @@
 
 mod armada;
 mod benchmark;
+mod costs;
+mod drill;
 mod executors;
 mod faults;
 mod ledger;

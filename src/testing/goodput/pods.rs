@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::armada::Pending;
 use super::executors::node_name;
-use super::faults::{CRASH, Cause, Fault, SILENCE, Stage, Symptom, Victims};
+use super::faults::{CRASH, Cause, Fault, HUNG_MOUNT, SILENCE, Stage, Symptom, Victims};
 use super::ledger::Culprit;
 use super::workload::{GPUS_PER_NODE, log_normal, seconds};
 use super::world::{Happening, World};
@@ -15,12 +15,13 @@ use crate::testing::simulation::kubelet::Worker;
 
 /// How long a gang's member waits for the others before it exits, as PyTorch's does over NCCL.
 const RENDEZVOUS: Duration = Duration::from_mins(10);
-/// A kubelet reports a mount only once it has timed out.
+/// A kubelet reports a mount that hangs only once it has timed out.
 const MOUNT_TIMEOUT: Duration = Duration::from_mins(2);
+const MAX_MOUNT_BACKOFF: Duration = Duration::from_secs(122);
 const MAX_PULL_BACKOFF: Duration = Duration::from_mins(5);
 /// From a node's falling silent until its pods are evicted, and the executor gives them up.
 const EVICTION: Duration = Duration::from_secs(50 + 300 + 35);
-const BUGGY_APPS_LIFE: Duration = Duration::from_secs(10);
+const BUGGY_APPS_LIFE: Duration = Duration::from_secs(3);
 const MOMENT: Duration = Duration::from_millis(500);
 
 pub struct Life {
@@ -72,6 +73,7 @@ impl World<'_> {
     pub fn create_pod(&mut self, run: usize) -> usize {
         let (job, node) = (self.scheduler.runs[run].job, self.scheduler.runs[run].node);
         self.created += 1;
+        self.scheduler.jobs[job].pods += 1;
         let life = Life {
             run,
             job,
@@ -108,7 +110,7 @@ impl World<'_> {
 
     fn is_victim(&self, life: &Life, fault: &Fault) -> bool {
         let set = self.set_of(life.job);
-        fault.node == Some(life.node)
+        fault.node.is_none_or(|node| node == life.node)
             && match fault.victims {
                 Victims::Nobody => false,
                 Victims::UsersOfOneGpu => {
@@ -153,7 +155,9 @@ impl World<'_> {
             }
             Step::Pulled => {
                 let image = self.set_of(job).image;
-                self.images[node].insert(image);
+                if self.scene.as_drill.is_none() {
+                    self.images[node].insert(image);
+                }
                 self.life(pod).pulled = true;
                 self.tell(pod, "Pulled", "Successfully pulled image \"app\" in 1s");
                 self.after(MOMENT * 2, Happening::Pod(pod, Step::Try(Stage::Start)));
@@ -168,7 +172,7 @@ impl World<'_> {
             Step::Kill(fault) if life.is_running && self.active_faults.contains(&fault) => {
                 let killer = self.scene.faults[fault];
                 if !life.is_doomed {
-                    self.count_obstacle(life.run, CRASH, (Cause::Node, Some(fault)));
+                    self.count_obstacle(life.run, CRASH, (killer.cause, Some(fault)));
                 }
                 let unseen = if killer.symptom == SILENCE { EVICTION } else { Duration::ZERO };
                 self.doom(pod, unseen.min(killer.until - self.now), killer.death());
@@ -223,7 +227,7 @@ impl World<'_> {
                 self.work(pod, |_, _| ());
                 (MOMENT, Step::Try(Stage::Mount))
             }
-            Stage::Mount if set.claim.is_some() => {
+            Stage::Mount if set.claim.is_some() && self.scene.as_drill.is_none() => {
                 (log_normal(&mut chance, 4.0, 0.5), Step::Try(Stage::Sandbox))
             }
             Stage::Mount => (Duration::ZERO, Step::Try(Stage::Sandbox)),
@@ -261,7 +265,10 @@ impl World<'_> {
                 self.work(pod, |worker, now| worker.fail_start(0, message, now));
                 return self.armada_sees_end(pod, Some(symptom));
             }
-            Stage::Mount => (MOUNT_TIMEOUT, Step::TimeOut(symptom)),
+            Stage::Mount if symptom == HUNG_MOUNT => (MOUNT_TIMEOUT, Step::TimeOut(symptom)),
+            Stage::Mount => {
+                ((MOMENT / 2 * (1 << tries.min(9))).min(MAX_MOUNT_BACKOFF), Step::Try(stage))
+            }
             Stage::Bind => (seconds(60.0), Step::Try(stage)),
             Stage::Sandbox => (seconds(13.0), Step::Try(stage)),
             Stage::Pull => {
@@ -270,7 +277,7 @@ impl World<'_> {
                 ((seconds(5.0) * (1 << tries.min(6))).min(MAX_PULL_BACKOFF), Step::Try(stage))
             }
         };
-        if symptom != SILENCE && stage != Stage::Mount {
+        if symptom != SILENCE && symptom != HUNG_MOUNT {
             self.warn(pod, symptom);
         }
         self.after(pause, Happening::Pod(pod, next));
@@ -290,6 +297,9 @@ impl World<'_> {
         let killer = self.faults_now().find(|(_, it)| self.is_victim(&self.lives[&pod], it));
         if let Some((number, fault)) = killer {
             self.after(fault.kills_after, Happening::Pod(pod, Step::Kill(number)));
+        }
+        if self.scene.as_drill.is_some() {
+            return self.after(set.length, Happening::Pod(pod, Step::Exit(None)));
         }
         let waiting = &mut self.submitted[number].waiting;
         waiting.push(pod);
@@ -324,7 +334,7 @@ impl World<'_> {
         let Symptom { stage, reason, message } = symptom;
         let (now, elapsed, life) = (self.time(), self.now, self.life(pod));
         let (since, tries) = life.stuck.unwrap_or((elapsed, 1));
-        let since = if stage == Stage::Mount { since + MOUNT_TIMEOUT } else { since };
+        let since = if symptom == HUNG_MOUNT { since + MOUNT_TIMEOUT } else { since };
         if let Some((_, _, worker)) = &mut life.object {
             let (about, reason) =
                 if stage == Stage::Pull { (Some(0), "Failed") } else { (None, reason) };

@@ -51,7 +51,7 @@ fn scene(seed: u64) -> Scene {
             );
         }
     }
-    Scene { pools, sets, faults, length: Duration::from_hours(8), owners_patience: None }
+    Scene { pools, sets, faults, length: Duration::from_hours(8), ..Scene::default() }
 }
 
 /// Which job meets a bad node is luck, so those that do are compared by their number.

@@ -42,7 +42,7 @@ fn broken(nodes: std::ops::Range<usize>, symptom: Symptom) -> Vec<Fault> {
 }
 
 fn play(nodes: usize, sets: Vec<JobSet>, faults: Vec<Fault>) -> Ledger {
-    Scene { pools: vec![nodes], sets, faults, length: HOUR * 8, owners_patience: None }
+    Scene { pools: vec![nodes], sets, faults, length: HOUR * 8, ..Scene::default() }
         .play(&Executor::slipway(""))
 }
 
@@ -122,7 +122,7 @@ fn a_broken_pool_does_not_stop_another() {
     let mut sets: Vec<_> = (0..4).map(|n| set(n, 0, 30)).collect();
     sets.extend(trickle(19, 10, 10).into_iter().map(|it| JobSet { pool: 1, ..it }));
     let faults = (0..6).map(|node| Fault::of_node(node, LOST_GPU, Duration::ZERO, HOUR)).collect();
-    let scene = Scene { pools: vec![6, 34], sets, faults, length: HOUR * 2, owners_patience: None };
+    let scene = Scene { pools: vec![6, 34], sets, faults, length: HOUR * 2, ..Scene::default() };
     let ledger = scene.play(&Executor::slipway(""));
     assert!(ledger.jobs.iter().all(|job| job.end == Some(RunEnd::Succeeded)));
     for job in ledger.jobs.iter().filter(|job| scene.sets[job.set].pool == 1) {
@@ -185,7 +185,7 @@ fn with_observe_only_nothing_is_closed() {
         sets: trickle(60, 10, 5),
         faults,
         length: HOUR,
-        owners_patience: None,
+        ..Scene::default()
     }
     .play(&executor);
     assert!(ledger.quarantines > 0 && ledger.failed_jobs > 0 && ledger.jobs_hurt() > 50.0);
@@ -211,8 +211,7 @@ fn with_probes_a_long_fault_hurts_only_the_jobs_on_their_way_and_its_end_is_soon
         // Each set finds the cluster empty, and so tries the first node if that is open.
         let mut sets = trickle(60, 70, 2);
         sets.iter_mut().for_each(|it| (it.gpus, it.length) = (8, secs(5)));
-        let scene =
-            Scene { pools: vec![10], sets, faults, length: HOUR * 2, owners_patience: None };
+        let scene = Scene { pools: vec![10], sets, faults, length: HOUR * 2, ..Scene::default() };
         let [with, without] = [PROBES, ""].map(|it| scene.play(&Executor::slipway(it)));
         assert!(with.jobs.iter().all(|job| job.end == Some(RunEnd::Succeeded)), "{symptom:?}");
         assert_eq!((with.jobs_hurt(), with.quarantines), (1.0, 1), "{symptom:?}");
@@ -232,7 +231,7 @@ fn a_requeued_gang_gets_past_every_kind_of_bad_node_and_its_neighbour_is_untouch
     for symptom in [&KNOWN_WORDS[..], &UNKNOWN_WORDS, &[SILENCE]].concat() {
         for settings in [REQUEUE, "slipway: {gangs: {onLostMember: Requeue}}"] {
             let (sets, faults) = (vec![gang(0, 0), gang(1, 0)], broken(0..1, symptom));
-            let scene = Scene { pools: vec![8], sets, faults, length: HOUR, owners_patience: None };
+            let scene = Scene { pools: vec![8], sets, faults, length: HOUR, ..Scene::default() };
             let ledger = scene.play(&Executor::slipway(settings));
             let case = format!("{symptom:?} with {settings}");
             assert!(ledger.jobs.iter().all(|job| job.end == Some(RunEnd::Succeeded)), "{case}");
@@ -250,7 +249,7 @@ fn a_gang_that_can_start_nowhere_is_not_requeued_again_and_again() {
         let mut sets = trickle(60, 30, 1);
         sets.insert(0, JobSet { flaw: Some(flaw), ..gang(0, 0) });
         let scene =
-            Scene { pools: vec![8], sets, faults: Vec::new(), length: HOUR, owners_patience: None };
+            Scene { pools: vec![8], sets, faults: Vec::new(), length: HOUR, ..Scene::default() };
         let ledger = scene.play(&Executor::slipway(REQUEUE));
         assert!(ledger.jobs[..3].iter().all(|job| job.end == Some(RunEnd::Failed)), "{flaw:?}");
         let lost = ledger.cost(|(cause, _)| cause == Cause::Job).held;

@@ -13,6 +13,7 @@ use crate::armada::scheduler::RunEnd;
 pub const CYCLE: Duration = Duration::from_secs(10);
 const MAX_ATTEMPTS: usize = 4;
 
+#[derive(Default)]
 pub struct Job {
     pub set: usize,
     /// The nodes of its attempts.
@@ -23,6 +24,11 @@ pub struct Job {
     is_waiting: bool,
     pub first_placed: Option<Duration>,
     pub started: Option<Duration>,
+    /// When its last run ended.
+    pub last_freed: Duration,
+    pub pods: usize,
+    /// Its runs that failed, or were handed back as attempted.
+    pub attempts: usize,
     pub end: Option<RunEnd>,
     /// The latest fault that it met.
     pub met: Option<Culprit>,
@@ -35,9 +41,11 @@ pub struct Run {
     pub has_ended: bool,
 }
 
+#[derive(Default)]
 pub struct Slot {
     pub pool: usize,
     pub free: u32,
+    runs: u32,
     /// As the executor last reported it.
     pub unschedulable: bool,
     pub withheld: u32,
@@ -51,6 +59,8 @@ impl Slot {
 
 #[derive(Default)]
 pub struct Scheduler {
+    /// Places as the embedded scheduler does: the oldest job first, on the node with the fewest runs.
+    spreads: bool,
     pub nodes: Vec<Slot>,
     pub jobs: Vec<Job>,
     pub runs: Vec<Run>,
@@ -62,27 +72,22 @@ pub struct Scheduler {
 }
 
 impl Scheduler {
-    pub fn new(pools: &[usize]) -> Self {
-        let slot = |pool| Slot { pool, free: GPUS_PER_NODE, unschedulable: false, withheld: 0 };
+    pub fn new(pools: &[usize], spreads: bool) -> Self {
+        let slot = |pool| Slot { pool, free: GPUS_PER_NODE, ..Slot::default() };
         let pools = pools.iter().enumerate().flat_map(|(pool, &nodes)| vec![pool; nodes]);
-        Self { nodes: pools.map(slot).collect(), ..Self::default() }
+        Self { spreads, nodes: pools.map(slot).collect(), ..Self::default() }
+    }
+
+    /// Which of `queued` its jobs wait in.
+    fn line(&self, set: &JobSet) -> usize {
+        if self.spreads { 0 } else { set.queue }
     }
 
     pub fn submit(&mut self, number: usize, set: &JobSet) -> Range<usize> {
         let jobs = self.jobs.len()..self.jobs.len() + set.jobs;
-        self.jobs.extend(jobs.clone().map(|_| Job {
-            set: number,
-            tried: Vec::new(),
-            free_hand_backs: 0,
-            is_requeued: false,
-            is_waiting: false,
-            first_placed: None,
-            started: None,
-            end: None,
-            met: None,
-        }));
+        self.jobs.extend(jobs.clone().map(|_| Job { set: number, ..Job::default() }));
         let together = if set.is_gang { set.jobs } else { 1 };
-        self.queued[set.queue].extend(jobs.clone().step_by(together).map(|it| (it, together)));
+        self.queued[self.line(set)].extend(jobs.clone().step_by(together).map(|it| (it, together)));
         jobs
     }
 
@@ -109,44 +114,50 @@ impl Scheduler {
             self.queued[queue].remove(&(first, count));
             for (job, node) in (first..).zip(nodes) {
                 self.nodes[node].free -= set.gpus;
-                self.gpus_in_use[queue] += set.gpus;
+                self.nodes[node].runs += 1;
+                self.jobs[job].first_placed.get_or_insert(now);
+                self.gpus_in_use[set.queue] += set.gpus;
                 self.to_lease.push_back(self.runs.len());
                 self.runs.push(Run { job, node, placed: now, has_ended: false });
             }
         }
     }
 
-    /// The fullest nodes that have room.
+    /// The fullest nodes that have room, unless it spreads.
     fn find_room(&self, set: &JobSet, count: usize, tried: &[usize]) -> Option<Vec<usize>> {
         let fits = |(number, node): &(usize, &Slot)| {
             node.offered() >= set.gpus && node.pool == set.pool && !tried.contains(number)
         };
         let nodes = self.nodes.iter().enumerate().filter(fits);
-        if count == 1 {
-            return nodes.min_by_key(|(_, node)| node.offered()).map(|(it, _)| vec![it]);
-        }
-        let mut nodes = Vec::from_iter(nodes);
-        nodes.sort_by_key(|(_, node)| node.offered());
-        let places =
-            nodes.into_iter().flat_map(|(it, node)| vec![it; (node.offered() / set.gpus) as usize]);
-        Some(places.take(count).collect::<Vec<_>>()).filter(|places| places.len() == count)
+        let mut room = Vec::from_iter(nodes.map(|(it, node)| (it, node.offered(), node.runs)));
+        let mut take = || {
+            let (node, free, runs) = (room.iter_mut().filter(|(_, free, _)| *free >= set.gpus))
+                .min_by_key(|(_, free, runs)| if self.spreads { *runs } else { *free })?;
+            (*free, *runs) = (*free - set.gpus, *runs + 1);
+            Some(*node)
+        };
+        (0..count).map(|_| take()).collect()
     }
 
     pub fn queue_if_requeued(&mut self, members: Range<usize>, set: &JobSet) {
         let jobs = &mut self.jobs[members.clone()];
         if jobs.iter().all(|it| it.is_waiting) {
             jobs.iter_mut().for_each(|it| it.is_waiting = false);
-            self.queued[set.queue].insert((members.start, members.len()));
+            self.queued[self.line(set)].insert((members.start, members.len()));
         }
     }
 
     pub fn end_run(&mut self, number: usize, end: RunEnd, set: &JobSet) {
+        let line = self.line(set);
         let run = &mut self.runs[number];
         run.has_ended = true;
         self.nodes[run.node].free += set.gpus;
+        self.nodes[run.node].runs -= 1;
         self.gpus_in_use[set.queue] -= set.gpus;
         self.to_cancel.push(number);
         let job = &mut self.jobs[run.job];
+        job.attempts +=
+            usize::from(matches!(end, RunEnd::Failed | RunEnd::Returned { attempted: true }));
         match end {
             RunEnd::Returned { .. } if std::mem::take(&mut job.is_requeued) => {
                 return job.is_waiting = true;
@@ -159,7 +170,7 @@ impl Scheduler {
         if set.is_gang || job.tried.len() >= MAX_ATTEMPTS.min(pool) {
             job.end = Some(RunEnd::Failed);
         } else {
-            self.queued[set.queue].insert((run.job, 1));
+            self.queued[line].insert((run.job, 1));
         }
     }
 }

@@ -28,6 +28,9 @@ pub struct Scene {
     pub owners_patience: Option<Duration>,
     /// It ends sooner if every job has ended.
     pub length: Duration,
+    /// Plays it as `lab drill` does, with the scheduler's first cycle at this time. There the embedded scheduler places the
+    /// jobs, every start pulls, mounts take no time, a fault spares running apps, and a gang's members wait for nobody.
+    pub as_drill: Option<Duration>,
 }
 
 pub enum Happening {
@@ -80,7 +83,7 @@ pub struct World<'a> {
 
 impl Scene {
     pub fn play(&self, executor: &Executor) -> Ledger {
-        let scheduler = Scheduler::new(&self.pools);
+        let scheduler = Scheduler::new(&self.pools, self.as_drill.is_some());
         let mut world = World {
             scene: self,
             executor,
@@ -146,7 +149,7 @@ impl World<'_> {
             fault.closed.into_iter().for_each(|at| self.after(at, Happening::Close(number)));
             self.after(fault.until, Happening::Heal(number));
         }
-        self.after(Duration::from_secs(2), Happening::Cycle);
+        self.after(self.scene.as_drill.unwrap_or(Duration::from_secs(2)), Happening::Cycle);
         self.boot();
         while self.now < self.scene.length && !self.is_over {
             let next = self.agenda.first_key_value().map_or(Duration::MAX, |((at, _), _)| *at);
@@ -178,7 +181,9 @@ impl World<'_> {
             Happening::Strike(number) => {
                 self.active_faults.push(number);
                 self.show_node_of(number);
-                self.kill_running_apps(number);
+                if self.scene.as_drill.is_none() {
+                    self.kill_running_apps(number);
+                }
             }
             Happening::Close(number) => self.show_node_of(number),
             Happening::Heal(number) => {
@@ -189,13 +194,13 @@ impl World<'_> {
             Happening::Probe(pod, stage) => self.advance_probe(pod, stage),
             Happening::End(run, end) if !self.scheduler.runs[run].has_ended => {
                 self.count_run(run, end == RunEnd::Succeeded);
-                let Run { job, placed, .. } = self.scheduler.runs[run];
-                let (set, first) =
-                    (self.set_of(job), self.scheduler.jobs[job].first_placed.get_or_insert(placed));
+                let Run { job, .. } = self.scheduler.runs[run];
+                let (set, first) = (self.set_of(job), self.scheduler.jobs[job].first_placed);
                 let patience = self.scene.owners_patience.filter(|_| set.flaw.is_some());
-                let is_cancelled = patience.is_some_and(|it| *first + it <= self.now);
+                let is_cancelled = first.zip(patience).is_some_and(|(at, it)| at + it <= self.now);
                 let members = self.submitted[self.scheduler.jobs[job].set].jobs.clone();
                 self.scheduler.end_run(run, if is_cancelled { RunEnd::Failed } else { end }, &set);
+                self.scheduler.jobs[job].last_freed = self.now;
                 self.scheduler.queue_if_requeued(members, &set);
             }
             Happening::End(..) => {}
