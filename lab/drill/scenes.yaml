@@ -121,7 +121,7 @@ groups:
         faults: [{at: start, nodes: [5, 7], lasts: 45, says: *no-driver}]
         jobs:
           - {count: 5, arrive: [0, 0], gpus: [8], run: [900, 900]}
-          - {count: 12, arrive: [20, 80], gpus: [2], run: [900, 900]}
+          - {count: 12, arrive: [20, 80], gpus: [2], run: [60, 120]}
       - name: service-10s
         title: a shared service kills new apps for 10 s, on the 2 free nodes of 26
         pools: {gpu: 26}
@@ -204,12 +204,14 @@ groups:
           - {count: 12, arrive: [0, 5], gpus: [1], run: [60, 90], queue: genomics, hostPath: true}
           - {count: 12, arrive: [0, 150], gpus: [2], run: [60, 90]}
       - name: cold-mounts
-        title: mounts take 25 s on the 16 free nodes of 20
-        pools: {gpu: 20}
-        faults: [{at: mount, nodes: [4, 19], takes: 25}]
+        title: mounts take 25 s in a cold pool of 60, and no time in a warm one
+        pools: {cold: 60, warm: 8}
+        faults: [{at: mount, nodes: [0, 59], takes: 25}]
         jobs:
-          - {count: 4, arrive: [0, 0], gpus: [8], run: [900, 900], queue: vision}
-          - {count: 4, arrive: [20, 30], gpus: [8], run: [60, 60], queue: vision}
+          - {count: 16, arrive: [0, 140], gpus: [1], run: [900, 900], queue: vision, pool: warm}
+          - {count: 16, arrive: [0, 140], gpus: [1], run: [900, 900], queue: speech, pool: warm}
+          - {count: 1, arrive: [20, 30], gpus: [8], run: [60, 60], queue: vision, pool: cold}
+          - {count: 1, arrive: [20, 30], gpus: [8], run: [60, 60], queue: speech, pool: cold}
       - name: flapping
         title: a signal flaps on all of 8
         pools: {gpu: 8}
