@@ -12,8 +12,8 @@ task:
   jobLeaseRenewalInterval: 1s
   allocateSpareClusterCapacityInterval: 500ms
   podDeletionInterval: 1s
-  # One pass deletes a pod, and the next hands its run back. A deleted pending pod turns Failed a second or so later,
-  # just before it goes, and a pass that sees it so fails the job. A shorter interval would therefore cost jobs.
+  # One pass deletes a pod, and the next hands its run back. A deleted pending pod turns Failed one or two seconds
+  # later, just before it goes, and a pass that sees it so fails the job. A shorter interval would therefore cost jobs.
   podIssueHandlingInterval: 3s
 
 kubernetes:

@@ -57,7 +57,7 @@ pub struct Options {
     #[arg(long, value_delimiter = ',', value_name = "SCENE")]
     pub only: Vec<String>,
     /// Start trials at a rate that brings about this many pods a second; lower it if the machine is too slow
-    #[arg(long, value_name = "PODS", default_value = "7")]
+    #[arg(long, value_name = "PODS", default_value = "6")]
     pub pace: NonZeroU32,
     /// Where to write what became of every job
     #[arg(long, value_name = "FILE", default_value = "target/drill.json")]

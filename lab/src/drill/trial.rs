@@ -71,7 +71,7 @@ pub async fn run(plan: &Plan<'_>, cluster: &Cluster, truths: &Truths) -> Result<
         tokio::time::sleep_until(due.into()).await;
         lags.push((Instant::now() - due).as_secs_f64());
 
-        if second == 0 || (second + phase) % CHECK_REFRESH == 0 {
+        if second == 0 || (second + phase).is_multiple_of(CHECK_REFRESH) {
             let nodes = scheduler.last_request().map(|request| request.nodes.clone());
             scheduler.with(|model| model.checked_nodes = nodes);
         }
@@ -82,7 +82,7 @@ pub async fn run(plan: &Plan<'_>, cluster: &Cluster, truths: &Truths) -> Result<
                 observer.submitted(number, ids);
             }
         }
-        if (second + phase) % CYCLE == 0 {
+        if (second + phase).is_multiple_of(CYCLE) {
             scheduler.with(|model| model.cycle(scheduler.started().elapsed()));
             observer.after_cycle();
         }

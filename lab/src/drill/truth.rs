@@ -16,9 +16,12 @@ const DYING: Duration = Duration::from_secs(3);
 /// How long a pod runs that is no job.
 const PROBING: Duration = Duration::from_millis(300);
 
-/// For each node's name, its trial and its number there.
+/// A node's trial, and its number there.
+type Address = (Arc<Truth>, usize);
+
+/// By node name.
 #[derive(Clone, Default)]
-pub struct Truths(Arc<Mutex<HashMap<String, (Arc<Truth>, usize)>>>);
+pub struct Truths(Arc<Mutex<HashMap<String, Address>>>);
 
 #[derive(Debug)]
 pub struct Truth {
