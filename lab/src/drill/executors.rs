@@ -103,7 +103,9 @@ fn render_chart(options: &Options) -> Result<(String, Value)> {
         Ok(serde_saphyr::from_str(&output(&mut helm)?)?)
     };
     let secret = render("secret")?;
-    let encoded = secret["data"]["application_config.yaml"].as_str().context("no configuration")?;
+    // The Secret holds one file, whose name depends on the chart's version and values.
+    let file = secret["data"].as_object().and_then(|files| files.values().next()?.as_str());
+    let encoded = file.context("its Secret holds no configuration")?;
     let configuration = String::from_utf8(BASE64_STANDARD.decode(encoded)?)?;
     Ok((configuration, render("deployment")?["spec"]["template"].take()))
 }
