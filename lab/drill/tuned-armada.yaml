@@ -8,7 +8,7 @@ application:
   deleteConcurrencyLimit: 32
 
 task:
-  # Short enough that a refused job is queued again before the scheduler's next cycle.
+  # Short enough that a refused job is mostly queued again before the scheduler's next cycle.
   jobLeaseRenewalInterval: 1s
   allocateSpareClusterCapacityInterval: 500ms
   podDeletionInterval: 1s
