@@ -160,7 +160,7 @@ fn replay_trace() {
         nodes: number("NODES", "400"),
         cordon_after: time("CORDON_AFTER", "30m"),
         kills_after: time("KILLS_AFTER", "2m"),
-        longest_gap: time("LONGEST_GAP", "1h"),
+        longest_gap: time("LONGEST_GAP", "2h"),
     };
     let (parts, seeds) = (number("PARTS", "1"), chosen_seeds(0..3));
 
