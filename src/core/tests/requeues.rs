@@ -7,8 +7,8 @@ use super::rig::{Rig, lease};
 use super::statuses::*;
 use crate::armada::messages::ReportError;
 use crate::armada::messages::proto::event_sequence::{Event, event::Event as Kind};
-use crate::core::{Core, Input};
-use crate::model::{Scope, keys};
+use crate::core::Input;
+use crate::model::keys;
 
 const JOBS: [&str; 3] = ["a", "b", "c"];
 const REQUEUED: &str = "requeued returned-free";
@@ -349,19 +349,15 @@ fn a_requeue_that_never_took_effect_is_not_counted() {
     let mut rig = trio(&choosing("Requeue"), &[]);
     hold_up_requeue(&mut rig);
     rig.start_standby();
-    // The leader hears nothing more.
-    rig.core = Core::new(rig.config.clone(), Scope::Armada).unwrap().standing_by();
-    for job in JOBS {
-        rig.edit(job, |pod| pod["metadata"]["finalizers"] = json!([]));
-        rig.delete(job, true);
-    }
-    rig.fail_over();
-    rig.pass(10);
-    // The same runs are leased again. Whether or not they are launched, they are their jobs' first.
-    if rig.pods.contains_key("b") {
-        ["b", "c"].into_iter().for_each(|job| rig.status(job, running));
-        lose_a(&mut rig);
-    }
+    // The leader dies, and the pods go while the standby's watch is broken.
+    rig.core = rig.standby.take().unwrap();
+    rig.pods.clear();
+    rig.relist();
+    rig.input(Input::Activate);
+    rig.pass(1);
+    // The same runs are leased again, and are still their jobs' first.
+    ["b", "c"].into_iter().for_each(|job| rig.status(job, running));
+    lose_a(&mut rig);
     assert_eq!(numbers(&rig), [2; 3]);
 }
 
