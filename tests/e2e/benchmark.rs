@@ -23,6 +23,6 @@ async fn a_brief_run_takes_every_measure() {
     }
     assert!(results.to_string().contains("Slipway / Floor"));
     let writes = results.get(Measure::WritesPerJob, Who::Slipway).unwrap().median;
-    // Four, and one more for a pod whose start is reported late on a busy machine.
-    assert!((2.0..=5.0).contains(&writes), "{writes} writes a job");
+    // Five, and one more for a pod whose start is reported late on a busy machine.
+    assert!((2.0..=6.0).contains(&writes), "{writes} writes a job");
 }

@@ -84,8 +84,11 @@ async fn an_interrupt_cancels_the_jobs_and_leaves_nothing_behind() {
     let pod = lab.api().pods().await.unwrap().remove(0);
     assert!(
         pod["metadata"]["labels"]["armada_job_id"].is_null()
-            && pod["metadata"]["finalizers"].is_array()
+            && pod["metadata"]["finalizers"].is_null()
     );
+    // As on a pod whose verdict awaits its final status.
+    let held = json!({"metadata": {"finalizers": ["slipway.armadaproject.io/hold"]}});
+    lab.api().patch_pod(pod["metadata"]["name"].as_str().unwrap(), &held).await.unwrap();
 
     process.signal(Signal::INT);
     assert_eq!(process.exited().await.code(), Some(130));

@@ -20,6 +20,8 @@ pub struct Ballot {
     rate: f64,
     /// It has won, and its pod watch has yet to catch up.
     pub awaits_barrier: bool,
+    /// It leads, and may not act until its renewal is answered.
+    pub is_paused: bool,
     is_resigning: bool,
 }
 
@@ -43,6 +45,7 @@ impl World {
             started: self.now,
             rate: if is_off { self.dice.pick(&[0.85, 1.15]) } else { 1.0 },
             awaits_barrier: false,
+            is_paused: false,
             is_resigning: false,
         }
     }
@@ -58,6 +61,7 @@ impl World {
         let (sent, is_resigning) = (ballot.clock(now), ballot.is_resigning);
         let (call, role) = (ballot.election.poll(sent, now), ballot.election.role(sent));
         let is_paused = matches!(role, Role::Leader { acts_until, .. } if acts_until <= sent);
+        ballot.is_paused = is_paused;
         let is_over =
             (is_resigning || is_paused) && process.last_moment.is_some_and(|last| last <= now);
         if is_over || (role == Role::Retired && (is_resigning || !is_unfenced)) {
