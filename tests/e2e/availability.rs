@@ -123,6 +123,26 @@ async fn a_standby_writes_nothing_and_takes_over_when_the_leader_releases_the_le
 }
 
 #[tokio::test]
+async fn a_new_leader_does_nothing_until_its_pod_watch_has_caught_up() {
+    let mut stack = Stack::configured(harness::simulated(1).await, electing()).await;
+    let (standby, proxy) = start_replica(&stack, "b").await;
+    standby.process.logged("standing by").await;
+    proxy.set(ApiFaults { held: Some("/api/v1/pods"), ..Default::default() });
+    proxy.expire_watches();
+    stack.executor.signal(Signal::TERM);
+    stack.executor.exited().await;
+    let has_won = |pod: &Value| pod["metadata"]["annotations"]["slipway/active-since"].is_string();
+    stack.lab.pod_when("b", "has won the Lease", has_won).await;
+
+    let requests = || stack.scheduler.with(|it| it.requests());
+    let before = requests();
+    tokio::time::sleep(Duration::from_secs(3)).await;
+    assert_eq!(requests(), before);
+    proxy.set(ApiFaults::default());
+    stack.succeeded_once(&stack.submit("exit 0").await).await;
+}
+
+#[tokio::test]
 async fn a_leader_that_was_frozen_or_cut_off_ends_without_another_call() {
     let mut stack = Stack::configured(harness::simulated(2).await, electing()).await;
     let (mut first, first_proxy) = start_replica(&stack, "a").await;

@@ -20,14 +20,19 @@ pub struct Ballot {
     rate: f64,
     /// It has won, and its pod watch has yet to catch up.
     pub awaits_barrier: bool,
-    /// It leads, and may not act until its renewal is answered.
-    pub is_paused: bool,
+    /// Set once it leads.
+    acts_until: Option<Duration>,
     is_resigning: bool,
 }
 
 impl Ballot {
     fn clock(&self, now: Time) -> Duration {
         now.since(self.started).mul_f64(self.rate)
+    }
+
+    /// It has led, and may not act until a renewal is answered.
+    pub fn is_paused(&self, now: Time) -> bool {
+        self.acts_until.is_some_and(|until| until <= self.clock(now))
     }
 
     pub fn deadline(&self) -> Option<Time> {
@@ -45,7 +50,7 @@ impl World {
             started: self.now,
             rate: if is_off { self.dice.pick(&[0.85, 1.15]) } else { 1.0 },
             awaits_barrier: false,
-            is_paused: false,
+            acts_until: None,
             is_resigning: false,
         }
     }
@@ -60,8 +65,10 @@ impl World {
         }
         let (sent, is_resigning) = (ballot.clock(now), ballot.is_resigning);
         let (call, role) = (ballot.election.poll(sent, now), ballot.election.role(sent));
-        let is_paused = matches!(role, Role::Leader { acts_until, .. } if acts_until <= sent);
-        ballot.is_paused = is_paused;
+        if let Role::Leader { acts_until, .. } = role {
+            ballot.acts_until = Some(acts_until);
+        }
+        let is_paused = ballot.is_paused(now) && !is_resigning;
         let is_over =
             (is_resigning || is_paused) && process.last_moment.is_some_and(|last| last <= now);
         if is_over || (role == Role::Retired && (is_resigning || !is_unfenced)) {
@@ -84,7 +91,7 @@ impl World {
             let travel = self.dice.lag(self.weather.late_call);
             self.after(travel, Happening::LeaseCall(id, sent, call));
         }
-        if is_paused {
+        if is_paused && role != Role::Retired {
             self.referee.count("pauses for a late renewal");
         }
         !is_resigning && (!is_paused || is_unfenced)
@@ -96,10 +103,7 @@ impl World {
         let is_due = process.ballot.as_ref().is_some_and(|ballot| ballot.awaits_barrier);
         if is_due && process.watches[Stream::Pods as usize].is_open() {
             self.note_what_a_list_misses();
-            match self.sabotage {
-                Some(Sabotage::SkipBarrier) => self.feed(id, Input::Activate),
-                _ => self.emit_to(id, Stream::Pods, Input::Activate),
-            }
+            self.emit_to(id, Stream::Pods, Input::Activate);
         }
     }
 

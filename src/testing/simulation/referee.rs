@@ -541,7 +541,10 @@ impl World {
             && self.processes.iter().all(|it| it.last_moment.is_none() && it.frozen.is_none())
             && self.processes.iter().all(|it| it.term == 0 || it.term == self.terms)
             && self.processes.iter().all(|it| !self.is_cut_off(it.id))
-            && self.processes.iter().all(|it| it.ballot.as_ref().is_none_or(|it| !it.is_paused))
+            && self
+                .processes
+                .iter()
+                .all(|it| it.ballot.as_ref().is_none_or(|it| !it.is_paused(self.now)))
             && self.processes.iter().any(|process| process.core.is_active());
         if is_up { self.held_node() } else { unsettled("an executor is down".to_owned()) }
     }

@@ -30,8 +30,6 @@ pub enum Sabotage {
     DropVerdicts,
     /// A leader goes on after its renewals have failed.
     SkipFence,
-    /// A new leader acts before its pod watch has caught up.
-    SkipBarrier,
     /// The store takes a write and keeps no verdict.
     SkipStore,
     /// A new leader frees a pod's name while its predecessor's create may still land.
@@ -50,9 +48,12 @@ impl Sabotage {
     /// Where the search for a failing seed begins. Some are too rare to look for from 0 each time.
     pub fn first_seed(self) -> u64 {
         match self {
-            Self::SkipUidGuard => 1_353,
-            Self::SkipStore => 15_928,
-            Self::SkipBarrier => 110_753,
+            Self::SkipUidGuard => 870,
+            Self::ReportBeforeMarking => 1_464,
+            Self::StoreAppText => 2_909,
+            Self::SkipStore => 6_264,
+            Self::IgnoreLateCreates => 6_860,
+            Self::SkipVersionGuard => 6_994,
             _ => 0,
         }
     }
@@ -72,9 +73,6 @@ impl Sabotage {
             | Self::ForgetRequeues
             | Self::UnevenRequeues => weather.failed_start > 0,
             Self::SkipFence => weather.disaster > 0,
-            Self::SkipBarrier => {
-                scenario.replicas > 1 && weather.disaster > 0 && weather.stale_watch > 5
-            }
             Self::SkipStore => scenario.has_store() && weather.crash > 0 && weather.admission > 0,
             Self::TrustPhase | Self::SkipFinalizer | Self::DropVerdicts => true,
         }

@@ -168,7 +168,6 @@ fn each_missing_safeguard_is_caught_by_the_check_that_it_serves() {
         (Sabotage::SkipFinalizer, Check::NoRepeat),
         (Sabotage::DropVerdicts, Check::Settles),
         (Sabotage::SkipFence, Check::OneActive),
-        (Sabotage::SkipBarrier, Check::OneVerdict),
         (Sabotage::SkipStore, Check::OneVerdict),
         (Sabotage::IgnoreLateCreates, Check::NoRepeat),
         (Sabotage::StoreAppText, Check::Private),
