@@ -354,10 +354,9 @@ fn a_requeue_that_never_took_effect_is_not_counted() {
     rig.pods.clear();
     rig.relist();
     rig.input(Input::Activate);
-    rig.pass(1);
-    // The same runs are leased again, and are still their jobs' first.
-    ["b", "c"].into_iter().for_each(|job| rig.status(job, running));
-    lose_a(&mut rig);
+    // The same runs are leased again, one to a node that is now in quarantine. They are requeued once no
+    // late create can land, and are still their jobs' first.
+    rig.pass(50);
     assert_eq!(numbers(&rig), [2; 3]);
 }
 
