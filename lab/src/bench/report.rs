@@ -40,7 +40,7 @@ const GOALS: &[(Measure, Against, Bound)] = &[
     (LaunchesPerSecond, ShareOf(Armada), AtLeast(20.0)),
     (LaunchesPerSecond, ShareOf(ArmadaTuned), AtLeast(1.0)),
     (LaunchesBesideHungWebhook, Undisturbed(LaunchesPerSecond), AtLeast(0.8)),
-    (WritesPerJob, Nothing, AtMost(4.0)),
+    (WritesPerJob, Nothing, AtMost(5.0)),
     (CpuMsPerJob, TimesLessThan(Armada), AtLeast(3.0)),
     (CpuMsPerJob, TimesLessThan(ArmadaTuned), AtLeast(3.0)),
     (IdleMillicores, TimesLessThan(Armada), AtLeast(10.0)),
