@@ -129,7 +129,8 @@ async fn an_uninstall_lets_go_of_every_pod_and_harms_no_job_or_else_removes_noth
     kubectl(&lab, "create namespace armada");
     kubectl(&lab, "-n armada create serviceaccount mine");
     kubectl(&lab, "label namespace armada pod-security.kubernetes.io/enforce=restricted");
-    let mut values = values(json!({"holdPods": true}));
+    // With a state ConfigMap, the executor itself would let the deleted pod go.
+    let mut values = values(json!({"state": {"configMap": ""}}));
     values["customServiceAccount"] = json!("mine");
     install(&lab, &scheduler, &values);
     let (running, deleted) = (start_job(&lab, &scheduler).await, start_job(&lab, &scheduler).await);
@@ -164,7 +165,7 @@ async fn an_uninstall_lets_go_of_every_pod_and_harms_no_job_or_else_removes_noth
 async fn a_hook_whose_image_cannot_run_stops_nothing_and_can_be_done_by_hand() {
     let Some(lab) = harness::real(1).await else { return };
     let scheduler = SchedulerServer::start().unwrap();
-    let mut values = values(json!({"holdPods": true}));
+    let mut values = values(json!({}));
     values["replicas"] = json!(1);
     install(&lab, &scheduler, &values);
     let id = start_job(&lab, &scheduler).await;
@@ -212,7 +213,7 @@ async fn the_chart_takes_over_from_another_and_is_rolled_back_as_documented() {
         .unwrap();
     eventually("the other executor runs", async || starts() == 1).await;
 
-    let layers = [&lab_values(&lab, &scheduler), &values(json!({"holdPods": true}))];
+    let layers = [&lab_values(&lab, &scheduler), &values(json!({}))];
     assert!(upgrade(&lab, &[], &layers).contains("repeat the upgrade"));
     rolled_out(&lab, 1).await;
     upgrade(&lab, &[], &layers);
