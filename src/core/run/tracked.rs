@@ -25,7 +25,7 @@ pub struct TrackedPod {
     ran_since: Time,
     /// It ended with no final container status, or with a start cut off, so its app may have run.
     in_doubt: bool,
-    /// Someone forced its deletion and no final status came. But for Slipway's finalizer it would be gone.
+    /// Someone forced its deletion and no final status came, so it counts as gone.
     is_abandoned: bool,
     end: End,
     /// It was seen in a terminal phase while nobody was deleting it.
@@ -198,6 +198,13 @@ impl TrackedPod {
         self.pod.deletion.is_some() && !self.pod.annotations.deletion_requested
     }
 
+    /// Someone forced its deletion, and nothing but Slipway's finalizer keeps it.
+    pub(super) fn is_only_held(&self) -> bool {
+        self.pod.deletion_grace == Some(0)
+            && self.pod.foreign_finalizers.is_empty()
+            && self.is_deleted_by_others()
+    }
+
     pub(super) fn is_forced(&self) -> bool {
         self.deletion == Deletion::Forced || self.pod.deletion_grace == Some(0)
     }
@@ -269,11 +276,8 @@ impl TrackedPod {
 
     /// Draws the conclusions from its latest state and its events. Returns when to do so again.
     pub(super) fn assess(&mut self, events: &[Event], now: Time) -> Option<Time> {
-        let is_only_held = self.pod.deletion_grace == Some(0)
-            && self.pod.foreign_finalizers.is_empty()
-            && self.is_deleted_by_others();
-        let abandoned_at =
-            self.pod.deletion.filter(|_| is_only_held).map(|it| it + FINAL_STATUS_WAIT);
+        let forced_at = self.pod.deletion.filter(|_| self.is_only_held());
+        let abandoned_at = forced_at.map(|time| time + FINAL_STATUS_WAIT);
         self.is_abandoned |= abandoned_at.is_some_and(|time| time <= now);
         let progress = progress(&self.pod, events, self.ran);
         self.raise_ran(progress.ran, now);

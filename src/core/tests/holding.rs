@@ -83,7 +83,7 @@ fn a_drained_pod_that_is_the_only_record_of_its_run_stays_for_two_minutes_at_mos
 #[test]
 fn a_force_deleted_pod_whose_kubelet_is_silent_is_reported_as_deleted_and_not_retried() {
     for status in [running, silent] {
-        let mut rig = Rig::new(3, "");
+        let mut rig = Rig::new(3, "kubernetes: {stuckTerminatingPodExpiry: 1s}");
         rig.launch("a", "n1", &[]);
         rig.status("a", status);
         rig.delete("a", true);

@@ -174,6 +174,8 @@ impl View<'_> {
             {
                 self.once(grace_ends, || self.judge_failed(tracked))
             }
+            // It is not stuck, and ends in seconds whether or not its kubelet answers.
+            Some(_) if tracked.is_only_held() => Wanted::NOTHING,
             Some(grace_ends) => self.judge_terminating(grace_ends),
             None => self
                 .judge_active_deadline(tracked.pod())
