@@ -1,5 +1,6 @@
 use std::time::Duration;
 
+use super::lost_members::gang;
 use super::rig::{Rig, error, lease};
 use super::statuses::*;
 use crate::core::Input;
@@ -118,4 +119,23 @@ fn a_pod_that_was_running_under_the_last_leader_is_let_go_at_once() {
     rig.cancel("a");
     rig.status("a", exited(137));
     assert!(rig.pods.is_empty());
+}
+
+#[test]
+fn a_member_that_waits_for_its_name_gets_its_try_though_its_node_is_quarantined_meanwhile() {
+    let mut rig = Rig::new(4, "");
+    rig.start_standby();
+    rig.offer(gang("", &["n1", "n2", "n3"], &[]));
+    rig.fail_over();
+    rig.status("a", refused);
+    rig.pass(10);
+    for job in ["x", "y"] {
+        rig.launch(job, "n1", &[]);
+        rig.status(job, refused);
+    }
+    assert_eq!(rig.closed_nodes(), ["n1"]);
+    assert_eq!((rig.reported("a").as_str(), rig.creates("a").len()), ("assigned assigned", 1));
+    rig.pass(40);
+    rig.status("a", running);
+    assert_eq!(rig.reported("a"), "assigned assigned running");
 }

@@ -69,6 +69,8 @@ impl View<'_> {
                 return Wanted::now(self.stop_for_restart(Draft::revising(decision), counts));
             }
             _ if self.has_lost_node() => return stop_retrying("its node is cordoned or gone"),
+            // The wait for late creates must not cost a member a try that was due.
+            _ if self.run.is_inherited && decision.due <= self.now => {}
             _ if counts == self.run.restart_counts()
                 && let Some(why) = self.why_lost(decision.blame) =>
             {
