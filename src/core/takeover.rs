@@ -9,7 +9,7 @@ use super::run::Gone;
 use crate::model::{JobId, RunId, Time};
 
 /// The API server works on a call for up to 35 s, even if its sender has died.
-const CALL_LIFETIME: Duration = Duration::from_secs(40);
+pub const CALL_LIFETIME: Duration = Duration::from_secs(40);
 /// The scheduler expires the runs of an executor that has been silent for this long.
 const VANISHED_LIFETIME: Duration = Duration::from_hours(1);
 const MAX_VANISHED: usize = 10_000;

@@ -5,12 +5,11 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, ensure};
 
 use super::{ROUND_INTERVAL, Release, now};
+use crate::executor::leadership::DEAD_NODE_WAIT;
 use crate::kubernetes::client::Query;
 use crate::model::Pod;
 
 const TIMEOUT: Duration = Duration::from_secs(120);
-/// How long after its grace period a pod on a dead node is taken to have stopped.
-const DEAD_NODE_WAIT: Duration = Duration::from_secs(30);
 
 impl Release {
     /// Scales `NAME` or `NAMESPACE/NAME` to zero, and waits until its pods have stopped.

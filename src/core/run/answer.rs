@@ -1,18 +1,14 @@
 //! What the API server's answers tell a run. Nothing is decided here.
 
-use std::time::Duration;
-
 use super::decide::is_fatal;
 use super::in_flight::RequestKind;
 use super::writes::Attachments;
 use super::{Body, Run};
 use crate::core::io::Note;
+use crate::core::takeover::CALL_LIFETIME;
 use crate::core::world::World;
 use crate::kubernetes::codec::call::Reply;
 use crate::model::{ApiError, ErrorKind, Pod, Time};
-
-/// After a create that timed out, the time for its pod to turn up after all.
-const LATE_POD_WAIT: Duration = Duration::from_secs(40);
 
 /// A state of the run's own pod that an answer brought.
 pub struct Answered {
@@ -123,7 +119,8 @@ impl Run {
             ErrorKind::Terminating => not_created.find_name_taken(error.message),
             ErrorKind::Inconclusive => {
                 if not_created.time_out(error, now) {
-                    return self.in_flight.pause_until(now + LATE_POD_WAIT);
+                    // Its pod may turn up after all.
+                    return self.in_flight.pause_until(now + CALL_LIFETIME);
                 }
             }
             kind => {

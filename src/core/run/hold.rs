@@ -38,9 +38,8 @@ impl View<'_> {
         let release = self.release_time(tracked, must_go);
         if tracked.pod().annotations.has_finalizer {
             let Some(release) = release else { return Wanted::NOTHING };
-            return self.once(release.max(self.late_create_until().unwrap_or(release)), || {
-                Wanted::now(false)
-            });
+            let release = release.max(self.late_create_until().unwrap_or_default());
+            return self.once(release, || Wanted::now(false));
         }
         // A policy that forbids finalizers must not also keep the annotations off the pod.
         let holds = self.world.config.slipway.hold_pods && !tracked.writes.was_refused();

@@ -17,6 +17,7 @@ use tracing::{info, warn};
 
 pub use self::fence::Fence;
 use self::lease::Elector;
+pub use self::own_pod::DEAD_NODE_WAIT;
 use super::feeds::Barrier;
 use super::{Executor, Handle};
 use crate::config::Config;

@@ -9,7 +9,7 @@ use crate::model::{Time, keys};
 
 pub const TEMPLATE_HASH: &str = "pod-template-hash";
 /// How long after its grace period a pod that nobody confirms as stopped is given up on.
-const DEAD_NODE_WAIT: Duration = Duration::from_secs(30);
+pub const DEAD_NODE_WAIT: Duration = Duration::from_secs(30);
 /// For a process that starts later than its container, and a probe that comes early.
 const PROBE_MARGIN: Duration = Duration::from_secs(5);
 
