@@ -1,5 +1,7 @@
 //! Gangs that meet a bad node.
 
+use std::time::Duration;
+
 use lab::GpuFault;
 use serde_json::json;
 use slipway::harness::{EventKind, JobRecord, JobStatus, RunEnd};
@@ -202,4 +204,20 @@ async fn on_real_kubelets_training_whose_node_is_drained_goes_on_elsewhere_with_
         running_again(&stack, id).await;
         assert_eq!(stack.finished(id).await.status, JobStatus::Succeeded);
     }
+}
+
+#[tokio::test]
+async fn on_real_kubelets_a_requeue_does_not_wait_for_a_member_to_give_up_its_volume() {
+    let Some(lab) = harness::real(3).await else { return };
+    let stack = choosing("Requeue", lab).await;
+    let mut spec = stack.lab.pod_spec("true");
+    spec["volumes"] = json!([{"name": "token", "secret": {"secretName": "absent"}}]);
+    spec["containers"][0]["volumeMounts"] = json!([{"name": "token", "mountPath": "/token"}]);
+    let members = [stack.gpu_job(8, UNTIL_GO).await, stack.job_from(spec).await];
+    let ids = stack.scheduler.submit_all(&members.map(|it| it.in_gang("pair", 2)));
+
+    // A kubelet looks at a pod's deadline only after it has waited two minutes for the volume.
+    let placed_anew = stack.job_when(&ids[1], "is placed anew", |job| job.runs.len() == 2);
+    let job = tokio::time::timeout(Duration::from_secs(100), placed_anew).await.unwrap();
+    assert_eq!(job.runs[0].end, Some(RunEnd::Returned { attempted: false }));
 }

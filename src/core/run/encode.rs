@@ -10,7 +10,7 @@ use crate::kubernetes::codec::call::Call;
 use crate::kubernetes::codec::launch::PodExtras;
 use crate::kubernetes::codec::patch::Patch;
 use crate::model::annotations::{self, FORMAT_VERSION};
-use crate::model::keys;
+use crate::model::{Ran, keys};
 
 impl View<'_> {
     pub fn encode(&self, request: Request) -> Option<(Urgency, RequestKind, Call)> {
@@ -78,7 +78,8 @@ impl View<'_> {
     fn record(&self, tracked: &TrackedPod, draft: Draft) -> Patch {
         let pod = tracked.pod();
         let is_live = !tracked.has_ended() && !tracked.is_deleting();
-        let stop = is_live && draft.halts && pod.node.is_some();
+        // A pod that has run nothing has no logs to keep, and only a deletion ends its wait for a volume.
+        let stop = is_live && draft.halts && tracked.ran() > Ran::Nothing;
         let deletes = is_live && !stop;
         Patch {
             version: Some(pod.version),

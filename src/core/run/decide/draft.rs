@@ -25,7 +25,7 @@ const MAX_CONTAINERS: usize = 100;
 pub struct Draft {
     pub decision: Decision,
     pub trigger: Option<Trigger>,
-    /// A live pod is stopped and left in place, rather than deleted.
+    /// A live pod that has run anything is stopped and left in place, rather than deleted.
     pub halts: bool,
 }
 
