@@ -100,7 +100,7 @@ impl<'a> Facts<'a> {
         let scheduled = self.pod.condition("PodScheduled").and_then(|condition| condition.changed);
         let inits = self.pod.containers.iter().filter(|it| it.kind == ContainerKind::Init);
         let finished = inits.filter_map(|container| container.termination()?.finished);
-        finished.chain(scheduled).fold(self.pod.created, Time::max)
+        finished.chain(scheduled).chain(self.pod.start_time).fold(self.pod.created, Time::max)
     }
 
     /// Whether a pending pod is still held up by what this event says.

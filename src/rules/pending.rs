@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::facts::Facts;
+use super::matcher::Source;
 use super::rule::first_match;
 use super::verdict::{Action, Layer, Ruling, Verdict};
 use super::{Case, Rules};
@@ -76,6 +77,9 @@ impl Rules {
 /// The first rule that matches. Its grace period runs from when the fault began.
 pub fn graced<'a>(rules: &[Rule], layer: Layer, facts: &Facts<'a>) -> Option<Ruling<'a>> {
     let (rule, finding) = first_match(rules, facts)?;
-    let since = facts.last_step().max(finding.since.unwrap_or_default());
+    // A pod that shows no error has only been silent since its latest pull. It may have outlasted an outage.
+    let is_silent = layer == Layer::Builtin && finding.source == Source::Pod;
+    let pulls = facts.containers().filter(|_| is_silent).filter_map(|it| facts.troubled_since(it));
+    let since = pulls.chain(finding.since).fold(facts.last_step(), Time::max);
     Some(Ruling { due: Some(since + rule.after), ..rule.ruling(layer, finding) })
 }

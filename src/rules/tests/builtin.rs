@@ -260,7 +260,7 @@ fn a_grace_period_runs_from_when_the_fault_began() {
 }
 
 #[test]
-fn a_slow_pull_is_not_stuck_whatever_was_overcome_before_it() {
+fn a_slow_pull_gets_its_hour_whatever_was_overcome_before_it() {
     let pulling = |scene: Scene| scene.notes("Pulling", "Pulling image \"big\"", 30);
     let missing = r#"MountVolume.SetUp failed for volume "v" : secret "late" not found"#;
     let failed_once = Scene::silent().waits("main", "ErrImagePull", REFUSED);
@@ -273,8 +273,8 @@ fn a_slow_pull_is_not_stuck_whatever_was_overcome_before_it() {
         failed_once.warns("Failed", &format!("Failed to pull image \"big\": {REFUSED}"), 9, 9),
     ] {
         let scene = pulling(scene);
-        assert_eq!(scene.outcome(&DEFAULTS, HOUR - 1), "Wait silent-wait", "{scene:?}");
-        assert_eq!(scene.outcome(&DEFAULTS, HOUR), "Retry silent-wait");
+        assert_eq!(scene.outcome(&DEFAULTS, HOUR + 29), "Wait silent-wait", "{scene:?}");
+        assert_eq!(scene.outcome(&DEFAULTS, HOUR + 30), "Retry silent-wait");
     }
 }
 

@@ -15,6 +15,7 @@ use super::ledger::Culprit;
 use super::workload::{GPUS_PER_NODE, log_normal, seconds};
 use super::world::{Happening, World};
 use crate::model::{ContainerState, Text, Time, Uid, digest};
+use crate::testing::simulation::api::whole_seconds;
 use crate::testing::simulation::kubelet::Worker;
 
 /// How long a gang's member waits for the others before it exits, as PyTorch's does over NCCL.
@@ -310,7 +311,7 @@ impl World<'_> {
                 (MOMENT, Step::Try(Stage::Admit))
             }
             Stage::Admit => {
-                self.work(pod, |_, _| ());
+                self.work(pod, |worker, now| worker.admitted = whole_seconds(now));
                 (MOMENT, Step::Try(Stage::Mount))
             }
             Stage::Mount if set.claim.is_some() && self.scene.as_drill.is_none() => {
