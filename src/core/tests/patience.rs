@@ -177,7 +177,7 @@ fn a_pod_that_is_deleted_while_its_network_plugin_is_down_is_handed_back_on_the_
         assert!(rig.pod("a").deletion.is_none());
         rig.pass(1 + delay);
         tell(&mut rig, "FailedKillPod", last_word, 0);
-        rig.pass(400);
+        rig.pass(3700);
         assert_eq!(rig.reported("a"), end);
     }
 }

@@ -42,7 +42,7 @@ fn a_pod_that_starts_while_it_is_deleted_fails() {
 fn without_the_last_word_only_a_pod_on_a_silent_node_is_handed_back() {
     for (mut rig, wait, reported) in [
         (stuck(silent), 38, "assigned returned"),
-        (stuck(unreachable_registry), 368, "assigned failed"),
+        (stuck(unreachable_registry), 3608, "assigned failed"),
     ] {
         rig.pass(wait);
         assert_eq!(rig.reported("a"), "assigned");
@@ -173,7 +173,7 @@ fn no_run_ends_with_the_verdict_retry() {
     let mut started_late = stuck(unreachable_registry);
     started_late.status("a", exited(143));
     let mut unconfirmed = stuck(unreachable_registry);
-    unconfirmed.pass(400);
+    unconfirmed.pass(3700);
     let failed = "\nVerdict: Fail, despite the retry asked for by the built-in rule";
     for (rig, line) in [
         (started_late, failed),

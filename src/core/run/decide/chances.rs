@@ -71,11 +71,6 @@ impl View<'_> {
         self.is_on_closed_node() && (is_shown_bad || self.elsewhere != Elsewhere::Nowhere)
     }
 
-    /// Whether this pod was launched after the whole of its job's patience on this node.
-    pub(super) fn has_had_patience(&self) -> bool {
-        self.run.lineage().and_then(|it| it.series).is_some_and(|it| it.is_conclusive)
-    }
-
     /// Whether a lone job that has failed to start is tried again on its node, since leaving could end it.
     pub(super) fn stays_for_last_chance(&self, failure: &Decision, verdict: &Verdict) -> bool {
         let may_leave = match self.run.options.fail_fast {
@@ -84,7 +79,7 @@ impl View<'_> {
         };
         matches!(verdict.layer, Layer::Builtin | Layer::Default)
             && verdict.obstacle.is_some()
-            && !(failure.stopped || may_leave || self.has_had_patience())
+            && !(failure.stopped || may_leave || self.series(failure).is_conclusive)
     }
 
     /// Whether a hand-back spends one of the job's attempts, which also keeps the job off this node.
@@ -94,7 +89,8 @@ impl View<'_> {
         } else if failure.ran == Ran::App || self.run.options.fail_fast {
             return true;
         }
-        let is_patient = self.is_within(PATIENCE) && !self.has_had_patience() && !failure.stopped;
+        let is_patient =
+            self.is_within(PATIENCE) && !self.series(failure).is_conclusive && !failure.stopped;
         if self.is_last_chance() {
             return !(self.may_leave_closed_node() || self.has_lost_node() || is_patient);
         }

@@ -31,7 +31,7 @@ impl View<'_> {
                 layer == Layer::Builtin
                     || series.since.min(it.pod().created) + PATIENCE_WHEN_STUCK <= self.now
             }
-            None => self.has_had_patience(),
+            None => series.is_conclusive,
         };
         if may_move && is_on_closed_node {
             Some("its node is in quarantine")

@@ -18,6 +18,8 @@ use crate::rules::{Action, Ask, Confirmation, Verdict};
 /// A job is handed back for free only twice in this time, which is the scheduler's usual cycle. One with a
 /// shorter cycle would otherwise turn an outage into a flood of pods.
 const FREE_SPACING: Duration = Duration::from_secs(10);
+/// A second fault gets a patience of its own. Errors that take turns must not renew it for ever.
+const EARLY_RETRIES: u32 = 8;
 
 impl View<'_> {
     /// The outcome of a run whose verdict is `Retry` or `RetryInPlace`.
@@ -81,8 +83,10 @@ impl View<'_> {
             app_ran,
             is_conclusive: false,
         });
-        if self.is_spared(failure.blame) {
-            series.since = failure.at;
+        let latest = self.run.lineage().and_then(|it| it.history.attempts.last());
+        let is_new_fault = !app_ran && latest.is_some_and(|it| it.rule != failure.rule);
+        if self.is_spared(failure.blame) || (is_new_fault && series.retries < EARLY_RETRIES) {
+            (series.since, series.is_conclusive) = (failure.at, false);
         }
         series
     }
@@ -151,7 +155,9 @@ impl View<'_> {
         }
         let mut wait = self.world.config.kubernetes.pod_kill_timeout;
         if !pending.despite_silence && self.run.node_state(self.world) != NodeState::Gone {
-            wait = self.last_word_timeout();
+            // A lone job holds nothing meanwhile, so it can wait for a node that is being restarted.
+            let is_lone = self.run.options.gang.is_none() && !tracked.is_forced();
+            wait = self.last_word_timeout().saturating_mul(if is_lone { 10 } else { 1 });
         }
         let deadline = pod.deletion.map(|at| at + wait);
         let is_lacking = (tracked.has_ended() && tracked.in_doubt())
