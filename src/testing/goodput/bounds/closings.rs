@@ -136,7 +136,7 @@ impl Referee<'_> {
         let unasked = closed.iter().filter(|(node, from)| {
             !self.had(*node, OPERATORS_SIGNAL, from.saturating_sub(LAG), at)
         });
-        let (mut guesses, mut healthy) = (Vec::new(), Vec::new());
+        let (mut guesses, mut healthy, mut misjudged) = (Vec::new(), Vec::new(), 0);
         let mut takes_last = false;
         if closed.len() > cap || is_full {
             for &(node, from) in unasked {
@@ -153,7 +153,10 @@ impl Referee<'_> {
                     && !self.failed_probes(node, from).any(|(_, counts)| counts)
                     && !self.failed_probes(node, at).any(|(_, counts)| counts)
                 {
-                    healthy.push(node);
+                    match self.seems_to_have_outage(node, at, window) {
+                        true => misjudged += 1,
+                        false => healthy.push(node),
+                    }
                 }
             }
         }
@@ -163,17 +166,31 @@ impl Referee<'_> {
                 closed.len()
             )
         });
+        findings.has_waiver |= healthy.len() + misjudged > cap;
         findings.require(Check::HealthyNodesAreCapped, healthy.len() <= cap, || {
             format!("at {at:.1?} the healthy nodes {healthy:?} of {size} are closed")
         });
     }
 
+    /// Bad jobs of two queues that fail there in the same words cannot be told from an outage. In that, a
+    /// node has to be closed beyond the cap, or its jobs would never reach the nodes that work.
+    fn seems_to_have_outage(&self, node: usize, at: Duration, window: Duration) -> bool {
+        let failures = self.recent_failures(node, at, window);
+        let has_twin = |one: &Failure| {
+            let queue = self.set_of_run(one.run).queue;
+            let mut alike = failures.clone().filter(|it| it.symptom == one.symptom);
+            alike.any(|it| self.set_of_run(it.run).queue != queue)
+        };
+        failures.clone().any(has_twin) && self.may_be_outage(self.nodes[node].pool, at)
+    }
+
     /// Whether it is closed, or is one of the few that stay open while much of its pool fails.
     fn is_dealt_with(&self, node: usize, at: Duration) -> bool {
         let (pool, then) = (self.nodes[node].pool, at + LAG);
-        // A silent node takes no work, and so tests nothing.
+        // A silent node takes no work, and so tests nothing. The next lease request tells whether it is open.
+        let heard = at.saturating_sub(Duration::from_secs(self.trial.heartbeat.into()));
         let can_test =
-            |it: &usize| !self.was_closed(*it, then, then) && !self.had(*it, SILENCE, at, then);
+            |it: &usize| !self.was_closed(*it, then, then) && !self.had(*it, SILENCE, heard, then);
         self.was_closed(node, at, then)
             || then > self.history.end
             || (self.nodes_of(pool).filter(can_test).count() <= OPEN_IN_OUTAGE
@@ -236,13 +253,19 @@ impl Referee<'_> {
                 let is_like = self.job_or_gang(it.run).0 == self.job_or_gang(streak[0].run).0;
                 is_meanwhile && it.stage == stage && is_like
             });
+            // The latest job could be a bad one, that only fails in the same words.
+            let has_peer = has_peer
+                && self.history.passes.iter().any(|it| {
+                    let is_like = self.job_or_gang(it.run).0 == self.job_or_gang(latest.run).0;
+                    is_like && it.stage == stage && it.at < at && it.node != node
+                });
             // A registry that is down says nothing about the nodes on which it is met.
             let pool = self.nodes[node].pool;
             let is_the_nodes = latest.symptom.accuses_node()
                 || self.history.passes.iter().any(|it| {
                     let is_since = self.history.runs[it.run].placed >= began && it.at + LAG <= at;
                     let is_near = it.stage == stage && self.nodes[it.node].pool == pool;
-                    is_since && is_near && self.fault_of(latest).is_some_and(|it| it.until > at)
+                    is_since && is_near
                 });
             // Without a peer it is a guess, since the jobs of two queues may be bad.
             let open = self.open_nodes(pool, at).min(self.open_nodes(pool, at + LAG));
@@ -253,7 +276,16 @@ impl Referee<'_> {
             let may_be_flaky = stage != Stage::Start
                 && !latest.symptom.accuses_node()
                 && self.nodes_of(pool).filter(is_failing).count() >= self.many_nodes(pool);
-            if (has_peer && !may_be_flaky) || (has_lasted && is_the_nodes && has_room) {
+            // A pass ends an outage with its holds, and then the node has to fail again.
+            let ends_outage = |it: &Pass| {
+                let is_near = it.stage == stage && self.nodes[it.node].pool == pool;
+                is_near && (latest.first..at + LAG).contains(&it.at) && self.may_be_outage(pool, at)
+            };
+            if self.history.passes.iter().any(ends_outage) {
+                continue;
+            }
+            let is_bad = self.fault_of(latest).is_some_and(|it| it.until > at);
+            if is_bad && ((has_peer && !may_be_flaky) || (has_lasted && is_the_nodes && has_room)) {
                 findings.require(Check::BadNodeIsClosed, self.is_dealt_with(node, at), || {
                     format!("node-{node} stays open at {at:.1?}, though jobs keep failing there")
                 });

@@ -106,7 +106,7 @@ impl Referee<'_> {
         };
         let mut failures = self.recent_failures(node, probe.at, MEMORY).peekable();
         if failures.peek().is_none()
-            || failures.any(|it| self.is_exercised(it))
+            || failures.any(|it| self.is_exercised(it) || it.symptom == SILENCE)
             || self.failed_probes(node, probe.at).next().is_some()
             || self.had(node, OPERATORS_SIGNAL, hold.from.saturating_sub(LAG), probe.at)
         {

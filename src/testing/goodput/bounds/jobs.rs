@@ -165,7 +165,10 @@ impl Referee<'_> {
                     format!("job {job} was moved while stuck, and is given up early at {at:.1?}")
                 });
             }
-            if !set.fails_fast && given_up.stuck.is_some_and(|(it, _)| !it.symptom.accuses_job()) {
+            // A rule fails such a job, and whether it has waited is for the checks of patience.
+            let mut failures = self.failures_of(std::slice::from_ref(run));
+            let is_accused = failures.any(|it| it.symptom.accuses_job());
+            if !set.fails_fast && given_up.stuck.is_some() && !is_accused {
                 let is_kept = end != Some(RunEnd::Failed) || run.has_started;
                 findings.require(Check::OwnDeletionFailsNoJob, is_kept, || {
                     format!("job {job} never started, and fails after its deletion at {at:.1?}")

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::time::Duration;
 
-use super::super::faults::Stage;
+use super::super::faults::{SILENCE, Stage};
 use super::super::history::{Failure, NEVER, Run};
 use super::closings::OPEN_IN_OUTAGE;
 use super::jobs::ATTEMPTED;
@@ -56,7 +56,11 @@ impl Referee<'_> {
 
     /// Whether enough has lately failed in the pool for an executor to take it for an outage.
     pub fn may_be_outage(&self, pool: usize, at: Duration) -> bool {
-        let failures = self.nodes_of(pool).flat_map(|node| self.recent_failures(node, at, MEMORY));
+        // One that no start has ended may be of any age.
+        let mut passes = self.history.passes.iter().filter(|it| it.at + LAG <= at);
+        let last = passes.rfind(|it| it.stage == Stage::Start && self.nodes[it.node].pool == pool);
+        let window = MEMORY.max(at - last.map_or(Duration::ZERO, |it| it.at));
+        let failures = self.nodes_of(pool).flat_map(|node| self.recent_failures(node, at, window));
         distinct(failures.map(|it| self.job_or_gang(it.run))) >= FAILED_JOBS
     }
 
@@ -76,10 +80,12 @@ impl Referee<'_> {
             let last_pass = next_pass.checked_sub(1).map(|it| passes[it] + LAG);
             let has_failed_only_since = |node: usize| {
                 let mut earlier = self.recent_failures(node, at, WINDOW);
-                earlier.all(|it| it.symptom.stage != stage || Some(it.first) > last_pass)
+                earlier.all(|it| disproved_at(it.symptom) != shown_by || Some(it.first) > last_pass)
             };
             let recent = all[..=place].iter().rev().take_while(|(it, _)| *it + WINDOW > at);
             let failed = recent.map(|(_, it)| *it).filter(|it| it.first + WINDOW > at + LAG);
+            // A node that is out of service is evidence of nothing.
+            let failed = failed.filter(|it| !self.had(it.node, SILENCE, it.first, at + LAG));
             let failed: Vec<&Failure> =
                 failed.filter(|it| has_failed_only_since(it.node)).collect();
             let jobs = distinct(failed.iter().map(|it| self.job_or_gang(it.run)));

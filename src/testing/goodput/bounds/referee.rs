@@ -73,6 +73,8 @@ pub struct Findings {
     /// How often each check had something to judge.
     pub judged: BTreeMap<Check, usize>,
     pub violations: Vec<(Check, String)>,
+    /// More healthy nodes were closed than the cap allows, since bad jobs looked like an outage.
+    pub has_waiver: bool,
 }
 
 impl Findings {

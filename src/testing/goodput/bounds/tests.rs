@@ -35,6 +35,7 @@ struct Summary {
     judged: BTreeMap<Check, usize>,
     /// Each seed that breaks a check, with its first violation.
     broken: BTreeMap<Check, Vec<(u64, String)>>,
+    waived: Vec<u64>,
     /// The number of seeds that reach each mechanism.
     reached: BTreeMap<&'static str, usize>,
 }
@@ -63,7 +64,8 @@ impl Summary {
         for seed in seeds {
             let trial = Trial::draw(seed);
             let history = player.play(&trial, None, false);
-            let Findings { judged, violations } = judge(&trial, &history);
+            let Findings { judged, violations, has_waiver } = judge(&trial, &history);
+            summary.waived.extend(has_waiver.then_some(seed));
             judged
                 .into_iter()
                 .for_each(|(it, count)| *summary.judged.entry(it).or_default() += count);
@@ -85,8 +87,9 @@ impl Summary {
             let broken = self.broken.get(&check).map_or(&[][..], Vec::as_slice);
             let judged = self.judged.get(&check).unwrap_or(&0);
             println!("{check:?}: judged {judged} times, broken by {} seeds", broken.len());
-            broken.iter().take(5).for_each(|(seed, what)| println!("    seed {seed}: {what}"));
+            broken.iter().take(50).for_each(|(seed, what)| println!("    seed {seed}: {what}"));
         }
+        println!("Seeds whose bad jobs closed healthy nodes beyond the cap: {:?}", self.waived);
         println!("Seeds that reach {:?}", self.reached);
         assert!(self.broken.is_empty(), "bounds are broken: {:?}", self.broken.keys());
     }
