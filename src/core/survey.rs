@@ -7,7 +7,7 @@ use super::health::{Health, Sighting};
 use super::scheduler::Capacity;
 use crate::armada::messages::capacity::is_schedulable;
 use crate::config::Config;
-use crate::model::{Event, Node, Phase, Pod, Ran, Time, Uid};
+use crate::model::{Event, Node, Pod, Ran, Time, Uid};
 use crate::rules::{Evidence, Verdict};
 
 pub struct Survey {
@@ -38,9 +38,7 @@ impl Survey {
         if ran < Ran::App || self.started.insert(pod.uid.clone()) {
             self.health.see_progress(seen, events, ran);
         }
-        if pod.phase == Phase::Failed && pod.deletion.is_none() {
-            self.health.see_app_fail(pod);
-        }
+        self.health.see_end(pod);
         if self.health.obstacle(&pod.uid) != verdict.obstacle.as_ref() {
             self.health.see_obstacle(seen, verdict.obstacle);
         }

@@ -197,6 +197,9 @@ impl Case {
 
     /// The outage that began with this failure is over. Returns the episode, if that ends a quarantine.
     pub fn see_outage_end(&mut self, first: &Failure, now: Time) -> Option<Episode> {
+        if let Some(failed) = self.failed_probe.take() {
+            self.want_probe(failed.episode.test, now);
+        }
         let Hold { episode, since, .. } = self.hold()?;
         if episode.test.step != first.attempt.step || *since < first.node_failing_since {
             return None;
@@ -238,6 +241,16 @@ impl Case {
         }
         let test = self.wanted_probe.take().filter(|it| it.step == Step::Start || has_command)?;
         Some((self.probed, test))
+    }
+
+    /// A command that fails where apps die, and passes there later, has met their fault.
+    pub fn see_unproven_failure(&mut self, now: Time) {
+        if let State::Quarantined(Hold { episode, .. }) = &mut self.state
+            && episode.test.step == Step::App
+        {
+            (episode.ends_by_probe, self.probe_passed) = (true, Time::EPOCH);
+            (self.wanted_probe, self.probed) = (Some(episode.test.clone()), now + MAX_PAUSE / 2);
+        }
     }
 
     pub fn see_probe(&mut self, probe: Probe, result: ProbeResult, timeout: Duration, now: Time) {
@@ -306,8 +319,8 @@ impl Hold {
         // Jobs go on failing where a probe has passed, so probes miss this fault.
         let is_missed =
             |it: &Self| !it.episode.ends_by_probe || it.episode.ending == Some(Ending::ProbePassed);
-        episode.ends_by_probe =
-            is_confirmed || (episode.ends_by_probe && !last.is_some_and(is_missed));
+        let is_met = episode.ends_by_probe || (last.is_some() && episode.test.step == Step::App);
+        episode.ends_by_probe = is_confirmed || (is_met && !last.is_some_and(is_missed));
         episode.from = now;
         episode.until = until.max(now + settings.duration).min(now + settings.max_duration);
         episode.reason += if settings.observe_only { OBSERVED } else { "" };

@@ -107,7 +107,7 @@ impl Case {
             let is_like =
                 |it: &&Failure| (it.attempt.queue, it.attempt.step) == (latest.attempt.queue, step);
             let like = window.failures_on(node).iter().filter(is_like).filter(is_due);
-            let first = like.map(|it| it.first_launched).min().unwrap_or(now);
+            let first = like.map(|it| it.first_met).min().unwrap_or(now);
             let lately = first.min(now - after) - SAME_MOMENT;
             let is_corroborated = counted.iter().any(|(_, it)| it.culprit() == Culprit::Node);
             if passes().any(|it| it.queue != latest.attempt.queue && it.seen >= lately) {
@@ -117,8 +117,9 @@ impl Case {
             }
         }
         // An outage spends no attempts, so nothing else would steer its jobs to the nodes that work.
-        let keeps_failing =
-            queues > 1 && latest.node_failing_since + after <= latest.last_seen(now);
+        let mut alike = counted.iter().filter(|(it, _)| it.obstacle.error == latest.obstacle.error);
+        let keeps_failing = alike.any(|(it, _)| it.attempt.queue != latest.attempt.queue)
+            && latest.node_failing_since + after <= latest.last_seen(now);
         let is_shown =
             |it: &Finding| it.shows_bad_node || (it.reason == Reason::Outage && keeps_failing);
         let (span, rule) = (format_duration(quarantine.window), &latest.obstacle.rule);
@@ -134,7 +135,7 @@ impl Case {
         };
         let grounds = if is_death || is_hard { Grounds::FailingApps } else { Grounds::FailedJobs };
         let reason = what + &besides + &latest.obstacle.quoted();
-        let mut hold = Hold::new(grounds, reason, latest.test.clone(), latest.node_failing_since);
+        let mut hold = Hold::new(grounds, reason, latest.test.clone(), window.first_met(latest));
         hold.episode.ends_by_probe = latest.is_met_by_probes;
         hold.is_shown = counted.iter().any(|(_, it)| is_shown(it));
         // One job that fails there again and again may be the fault itself.

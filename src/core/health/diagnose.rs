@@ -67,14 +67,12 @@ pub fn diagnose(failure: &Failure, facts: Facts) -> Finding {
     let mut in_a_row = window.in_a_row(failure);
     // A registry that refuses every third pull is no fault of a third of the nodes.
     if !is_wide || obstacle.blame == Blame::Node || attempt.step == Step::Start {
-        // A shared fault may have begun or ended between a pass and a failure, but not between two failures.
-        let like = in_a_row.clone().filter(|it| it.attempt.peers[1] == attempt.peers[1]);
-        let from = like.map(|it| it.first_launched).min().max(Some(*node_failing_since));
         let until = in_a_row.clone().map(|it| it.attempt.tried).max();
-        let is_shown =
-            passes.iter().any(|it| Some(it.tried + SAME_MOMENT) >= from && Some(it.seen) <= until);
-        if is_shown || (passed_on >= failed_on.max(1) && (peers_pass_since || failed_on == 0)) {
-            return finding(Reason::PeersPassElsewhere, is_shown);
+        let is_meanwhile =
+            |it: &&Attempt| it.tried + SAME_MOMENT >= *node_failing_since && Some(it.seen) <= until;
+        let is_majority = passed_on >= failed_on.max(1) && (peers_pass_since || failed_on == 0);
+        if is_majority || passes.iter().any(is_meanwhile) {
+            return finding(Reason::PeersPassElsewhere, shows_bad_node(failure, &passes, facts));
         }
     }
     let passed_here = window.last_pass(attempt, now) + SAME_MOMENT >= failure.launched;
@@ -85,10 +83,26 @@ pub fn diagnose(failure: &Failure, facts: Facts) -> Finding {
     let is_unlike =
         |it: &Failure| it.attempt.peers[1] != attempt.peers[1] && it.obstacle.blame != Blame::Job;
     let is_own = passed_here || is_wide || obstacle.blame == Blame::Job;
-    if !is_own && in_a_row.any(is_unlike) && window.passes_near(failure).any(is_since) {
+    let mut near = window.passes_near(failure, *node_failing_since - SAME_MOMENT);
+    if !is_own && in_a_row.any(is_unlike) && near.next().is_some() {
         return finding(Reason::UnlikeJobsFailHere, false);
     }
     finding(if is_wide { Reason::PeersFailWidely } else { Reason::Unknown }, false)
+}
+
+/// A shared fault may have begun or ended between a pass and a failure, but not between two failures. Those
+/// must be in the same words, and of jobs that can work.
+fn shows_bad_node(failure: &Failure, passes: &[&Attempt], facts: Facts) -> bool {
+    let Facts { window, .. } = facts;
+    let mut same =
+        window.in_a_row(failure).filter(|it| it.obstacle.error == failure.obstacle.error);
+    let like = same.clone().filter(|it| it.attempt.peers[1] == failure.attempt.peers[1]);
+    let from = like.map(|it| it.first_met).min().max(Some(failure.node_failing_since));
+    let passed = passes.iter().filter(|it| Some(it.tried) >= from).map(|it| it.seen).min();
+    same.any(|it| {
+        passed.is_some_and(|passed| passed <= it.attempt.tried)
+            && window.peers_elsewhere(&it.attempt, facts).iter().any(|it| it.has_passed)
+    })
 }
 
 impl Finding {

@@ -24,13 +24,13 @@ use self::case::Case;
 use self::diagnose::{Finding, Reason, diagnose};
 use self::outages::Outages;
 use self::probing::Control;
-use self::window::{Failure, Window};
+use self::window::{Failure, SAME_MOMENT, Window};
 use super::io::Note;
 use super::scheduler::Capacity;
 use crate::config::{Quarantine, Slipway};
 use crate::model::episode::{Ending, Episode, Step, Test};
 use crate::model::state::Episodes;
-use crate::model::{Event, JobId, Node, NodeName, Pod, Ran, Text, Time, Uid, digest};
+use crate::model::{Event, JobId, Node, NodeName, Phase, Pod, Ran, Text, Time, Uid, digest};
 use crate::rules::{Culprit, Evidence, Obstacle, Signal, Signals, passed_steps};
 
 /// Ends the reason for something that was decided and not done.
@@ -158,8 +158,10 @@ impl Health {
     }
 
     /// An app that has failed, however late, is no proof that its node is well.
-    pub fn see_app_fail(&mut self, pod: &Pod) {
-        self.window.retract(pod);
+    pub fn see_end(&mut self, pod: &Pod) {
+        if pod.phase == Phase::Failed && pod.deletion.is_none() {
+            self.window.retract(pod);
+        }
     }
 
     /// The job's pod is being created on the node.
@@ -360,8 +362,12 @@ impl Health {
             return Some(Evidence { culprit: Culprit::Node, sentence, due: None });
         }
         // A deletion that meets the kubelet's next try, or a silent kubelet, could fail the job.
-        let is_paused = failure.attempt.tried + JUST_NOW > now
-            || failure.obstacle.first_try == failure.obstacle.last_try;
+        // After a timeout, that try follows at once.
+        let is_prompt = failure.since < failure.launched + settings.evidence.after;
+        let pause = if is_prompt { JUST_NOW } else { SAME_MOMENT };
+        let has_one_try = failure.obstacle.first_try == failure.obstacle.last_try;
+        let is_paused = failure.attempt.tried + pause > now
+            || (has_one_try && failure.since + settings.evidence.after <= now);
         let is_safe = is_paused && capacity.node(node).is_some_and(|it| !it.is_unreachable());
         // A job is moved early once. One that has only ever met this node has not been moved, and loses
         // nothing by leaving again if its peers pass and its error is no timeout.
@@ -370,7 +376,7 @@ impl Health {
             it.history.is_all_on(node)
                 && pod.declared.gang.is_none()
                 && finding.culprit() == Culprit::Node
-                && failure.since < failure.launched + settings.evidence.after
+                && is_prompt
         });
         let hold =
             hold.filter(|_| is_free && may_move && is_safe && !self.has_outage_at(node, capacity));

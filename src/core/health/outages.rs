@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::diagnose::many_nodes;
-use super::window::{Failure, SAME_MOMENT, Window};
+use super::window::{Failure, Window};
 use super::{Facts, OBSERVED};
 use crate::core::io::Note;
 use crate::core::status::OpenBreaker;
@@ -33,8 +33,8 @@ impl Outage {
 
     /// When and why it has ended, if it has.
     fn ending(&self, Facts { window, settings, now, .. }: Facts) -> Option<(Time, &'static str)> {
-        let began = self.first.node_failing_since;
-        let passes = window.passes_near(&self.first).filter(|it| it.tried + SAME_MOMENT >= began);
+        let passes = window.passes_near(&self.first, self.since - settings.breaker.window);
+        let passes = passes.filter(|it| !self.first.follows((it.tried, it.seen), window));
         let lapse = self.last_failure + settings.breaker.window;
         match passes.map(|it| it.seen).min() {
             Some(passed) => Some((passed, "a pod has passed the step that failed")),
@@ -86,7 +86,7 @@ impl Outages {
                 outage.ended = Some(at);
             }
         }
-        let forgotten = now - facts.settings.breaker.window;
+        let forgotten = now - facts.settings.evidence.window;
         self.0.retain(|_, it| it.ended.is_none_or(|at| at > forgotten));
         for (key, failures) in unexplained(facts) {
             let known = self.0.get_mut(&key).filter(|it| it.is_open());
@@ -122,9 +122,12 @@ fn unexplained(facts: Facts<'_>) -> BTreeMap<(Text, Step), Vec<&Failure>> {
         if is_shown && step != Step::App && it.obstacle.blame != Blame::Job {
             let last_pass =
                 last_passes.entry((domain, step, it.attempt.has_devices)).or_insert_with(|| {
-                    window.passes_near(it).map(|pass| pass.tried).max().unwrap_or_default()
+                    let times = window
+                        .passes_near(it, now - settings.breaker.window)
+                        .map(|pass| (pass.tried, pass.seen));
+                    times.reduce(|a, b| (a.0.max(b.0), a.1.max(b.1))).unwrap_or_default()
                 });
-            if it.node_failing_since > *last_pass + SAME_MOMENT {
+            if it.follows(*last_pass, window) {
                 failing.entry((domain.clone(), step)).or_default().push(it);
             }
         }

@@ -65,6 +65,7 @@ impl Health {
                 control.tried = now;
                 self.case(emptiest).want_probe(Test { error: None, ..test.clone() }, now);
             }
+            self.case(&node).see_unproven_failure(now);
         }
         self.probe_problem =
             if let ProbeResult::Inconclusive(why) = &result { Some(why.clone()) } else { None };

@@ -32,7 +32,8 @@ impl Health {
             self.expire_history(now);
             self.last_expiry = now;
         }
-        if is_active {
+        // A node that has just been shown to be bad may leave no room for an earlier guess.
+        if is_active && self.review_nodes(capacity, now) {
             self.review_nodes(capacity, now);
         }
         let failures = || self.window.failures.values().flatten();
@@ -52,7 +53,8 @@ impl Health {
         true
     }
 
-    fn review_nodes(&mut self, capacity: &Capacity, now: Time) {
+    /// Returns whether a quarantine has begun.
+    fn review_nodes(&mut self, capacity: &Capacity, now: Time) -> bool {
         let (settings, window) = (&*self.settings, &self.window);
         let facts = Facts { window, outages: &Outages::default(), capacity, settings, now };
         let ended = self.outages.review(facts, &mut self.notes);
@@ -92,7 +94,9 @@ impl Health {
                 || window.failures_on(node).iter().any(|it| it.last_seen(now) > forgotten)
         });
         self.cases = cases;
+        let has_begun = episodes.iter().any(|(_, it)| it.ending.is_none());
         episodes.into_iter().for_each(|(node, episode)| self.announce(node, episode, now));
+        has_begun
     }
 
     /// A quarantine has begun or ended.

@@ -375,7 +375,7 @@ fn a_clock_that_is_set_back_prolongs_neither_a_quarantine_nor_an_outage() {
 fn it_forgets_everything_in_time() {
     let mut bench = Bench::new(4, "");
     (0..4).for_each(|node| bench.refuse(&format!("q{node}/x"), node));
-    bench.wait(2000);
+    bench.wait(2200);
     assert!(!bench.health.window.has_attempts() && bench.health.cases.is_empty());
     assert!(bench.health.outages.is_empty() && bench.health.deadline().is_none());
 }

@@ -45,8 +45,8 @@ pub struct Failure {
     /// A probe has no volume, no DRA claim and no Secret, and an image of its own.
     pub is_met_by_probes: bool,
     pub launched: Time,
-    /// The launch of the job's first pod that failed here.
-    pub first_launched: Time,
+    /// When the job's first pod that failed here had met its fault, at the latest.
+    pub first_met: Time,
     /// When the pod first showed an error at this step.
     pub since: Time,
     /// When a pod first failed this step here, with no pass since.
@@ -133,7 +133,12 @@ impl Attempt {
 impl Failure {
     /// An earlier pod of the job failed here too, and the node was still failing when this one came.
     pub fn is_repeat(&self) -> bool {
-        self.first_launched.max(self.node_failing_since) < self.launched
+        self.first_met.max(self.node_failing_since) < self.launched
+    }
+
+    /// Whether its node began to fail only after a pass that was `tried` and `seen` at these times.
+    pub fn follows(&self, (tried, seen): (Time, Time), window: &Window) -> bool {
+        self.node_failing_since > tried + SAME_MOMENT || window.first_met(self) > seen + SAME_MOMENT
     }
 
     /// The last time at which it is known to have stood.
@@ -224,7 +229,8 @@ impl Window {
         let needs = pod.dependencies.as_deref().cloned().unwrap_or_default();
         let gang = pod.declared.gang.as_ref();
         // Mounts come first, and one that times out has hung since then.
-        let began = if step == Step::Mount { launched } else { launched.max(since - MAX_LAG) };
+        let met = if step == Step::Mount { since.min(launched + SAME_MOMENT) } else { since };
+        let began = launched.max(met - MAX_LAG);
         let failure = Failure {
             pod: pod.uid.clone(),
             gang_or_job: gang.map_or(attempt.job, |it| digest((attempt.queue, it))),
@@ -239,7 +245,7 @@ impl Window {
                 error: Some(obstacle.error).filter(|_| step == Step::Start),
             },
             since,
-            first_launched: of_job.map_or(launched, |it| it.first_launched),
+            first_met: of_job.map_or(met.max(launched), |it| it.first_met),
             node_failing_since: (earlier.map(|it| it.node_failing_since).min())
                 .unwrap_or(if last_pass > launched { attempt.tried } else { began }),
             is_stuck: !pod.phase.is_terminal(),
@@ -340,6 +346,12 @@ impl Window {
         failures.filter(move |it| (it.attempt.step, it.node_failing_since) == row)
     }
 
+    /// When the first of those had met its fault.
+    pub fn first_met(&self, failure: &Failure) -> Time {
+        let times = self.in_a_row(failure).map(|it| it.first_met);
+        times.fold(failure.first_met, Time::min).max(failure.node_failing_since)
+    }
+
     /// The latest attempts of its peers on other nodes: of its own job set, if that has tried any.
     pub fn peers_elsewhere(&self, failed: &Attempt, facts: Facts) -> Vec<&Attempt> {
         let counts = |it: &&Attempt| {
@@ -352,12 +364,12 @@ impl Window {
         groups.find(|it| !it.is_empty()).unwrap_or_default()
     }
 
-    /// The passes of the failure's step by anyone in its domain, on nodes that have not failed it since.
+    /// The passes of the failure's step in its domain from that time on, on nodes that have not failed it since.
     /// The failures of one other queue do not count: its jobs may fail everywhere.
-    pub fn passes_near<'a>(&'a self, failure: &'a Failure) -> impl Iterator<Item = &'a Attempt> {
+    pub fn passes_near(&self, failure: &Failure, from: Time) -> impl Iterator<Item = &Attempt> {
         let keys = [true, false].map(|it| digest((&failure.domain, failure.attempt.step, it)));
         let passes = keys.into_iter().filter_map(|key| self.groups.get(&key)).flatten();
-        passes.filter(|it| it.covers(&failure.attempt)).filter(|pass| {
+        passes.filter(move |it| it.seen >= from && it.covers(&failure.attempt)).filter(|pass| {
             let later = self.failures_on(&pass.node).iter().filter(|it| {
                 it.attempt.tried > pass.seen
                     && it.attempt.step == pass.step

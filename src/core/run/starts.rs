@@ -4,7 +4,7 @@ use super::{LeaseState, Run};
 use crate::core::health::Sighting;
 use crate::core::world::World;
 use crate::model::annotations::{Decision, Outcome};
-use crate::model::{Phase, Ran, Time};
+use crate::model::{Ran, Time};
 use crate::rules::Obstacle;
 
 impl Run {
@@ -39,9 +39,7 @@ impl Run {
                 Sighting { pod, launched: tracked.launched(), capacity: &world.capacity, now };
             world.health.see_progress(seen, world.events.of_pod(&pod.uid), ran);
         }
-        if pod.phase == Phase::Failed && pod.deletion.is_none() {
-            world.health.see_app_fail(pod);
-        }
+        world.health.see_end(pod);
         if ran == Ran::App {
             tracked.set_start_recorded();
         }
