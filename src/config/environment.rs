@@ -6,20 +6,19 @@ use std::ffi::OsString;
 use ::config::{Value, ValueKind};
 use serde_json::json;
 
-use super::layer::{Normalizer, Table};
+use super::layer::{Table, normalize};
 use super::problem::{Errors, Location, closest_match};
-use super::schema::Shape;
+use super::schema::{KEYS, SCHEMA, Shape};
 
 const PREFIX: &str = "ARMADA_";
 
 /// A layer for each variable that names a key. `files` says which entries the maps have.
 pub fn layers(
     variables: impl IntoIterator<Item = (OsString, OsString)>,
-    schema: &Shape,
     files: &Value,
     found: &mut Errors,
 ) -> Vec<Value> {
-    let targets = targets(schema, files);
+    let targets = targets(files);
     let variables: BTreeMap<String, OsString> = variables
         .into_iter()
         .filter_map(|(name, value)| Some((name.into_string().ok()?, value)))
@@ -43,19 +42,15 @@ pub fn layers(
             continue;
         };
         let file = keys.iter().rev().fold(json!(text), |inner, key| json!({key: inner}));
-        layers.push(Normalizer::new(schema, found).normalize(
-            &file,
-            schema,
-            &Location::top(source),
-        ));
+        layers.push(normalize(&file, &SCHEMA, &Location::top(source), found));
     }
     layers
 }
 
 /// For each variable's name, the path of its key.
-fn targets(schema: &Shape, files: &Value) -> BTreeMap<String, Vec<String>> {
+fn targets(files: &Value) -> BTreeMap<String, Vec<String>> {
     let mut targets = BTreeMap::new();
-    for (path, field) in schema.keys("").into_iter().filter(|(path, _)| !path.contains("[]")) {
+    for (path, field) in KEYS.iter().filter(|(path, _)| !path.contains("[]")) {
         let keys: Vec<String> = path.split('.').map(str::to_owned).collect();
         let leaves = match field.shape {
             Shape::Section(_) | Shape::Anything => Vec::new(),

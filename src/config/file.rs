@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use serde_json::Value as Json;
 
 use super::problem::{Errors, Location};
-use super::schema::Shape;
+use super::schema::KEYS;
 
 /// Under this key, both the charts and the operator hold the executor's configuration.
 const CONFIG: &str = "applicationConfig";
@@ -16,18 +16,13 @@ pub struct Settings {
     pub variables: Option<Vec<(OsString, OsString)>>,
 }
 
-pub fn settings(
-    documents: Vec<Json>,
-    schema: &Shape,
-    at: &Location,
-    found: &mut Errors,
-) -> Option<Settings> {
+pub fn settings(documents: Vec<Json>, at: &Location, found: &mut Errors) -> Option<Settings> {
     // A manifest often holds all of Armada's components, and `kubectl get` prints a list.
     let listed = documents.iter().filter_map(|it| it["items"].as_array()).flatten();
     let executors = documents.iter().chain(listed).filter(|it| it["kind"] == "Executor");
     let mistake = match (&Vec::from_iter(executors)[..], documents.first()) {
         ([executor], _) => {
-            return Some(deployed(&executor["spec"], "environment", schema, at, found));
+            return Some(deployed(&executor["spec"], "environment", at, found));
         }
         ([_, _, ..], _) => "holds several Executor resources; give one of them",
         (_, None) => {
@@ -42,7 +37,7 @@ pub fn settings(
                 found.warn(at, "holds several documents; as in Armada, only the first is read");
             }
             return Some(match first.get(CONFIG) {
-                Some(_) => deployed(first, "env", schema, at, found),
+                Some(_) => deployed(first, "env", at, found),
                 None => Settings { config: first.clone(), variables: None },
             });
         }
@@ -53,14 +48,8 @@ pub fn settings(
 }
 
 /// The settings of Helm values, or of a resource's `spec`. Their other keys are not checked.
-fn deployed(
-    values: &Json,
-    env_key: &str,
-    schema: &Shape,
-    at: &Location,
-    found: &mut Errors,
-) -> Settings {
-    for (key, _) in schema.keys("").iter().filter(|(key, _)| values.get(key).is_some()) {
+fn deployed(values: &Json, env_key: &str, at: &Location, found: &mut Errors) -> Settings {
+    for (key, _) in KEYS.iter().filter(|(key, _)| values.get(key).is_some()) {
         found.warn(&at.field(key), format!("is ignored, since it is not under `{CONFIG}`"));
     }
     if !values[CONFIG].is_object() {

@@ -4,10 +4,10 @@ use std::sync::LazyLock;
 
 use ::config::Value;
 
-use super::layer::{Normalizer, Table};
+use super::layer::{Table, normalize};
 use super::problem::{Errors, Location, Problem, Sources};
 use super::read::Reader;
-use super::schema::Setting;
+use super::schema::{SCHEMA, Setting};
 use super::{Config, Rule, environment, file, validate};
 use crate::config::input;
 
@@ -73,7 +73,6 @@ pub(super) fn load(
     files: Vec<Text>,
     variables: Vec<(OsString, OsString)>,
 ) -> Result<Loaded, Errors> {
-    let schema = Config::shape();
     let mut reader = Reader::default();
     let found = &mut reader.found;
     let (mut layers, mut deployed) = (Vec::new(), Vec::new());
@@ -81,16 +80,16 @@ pub(super) fn load(
         let at = Location::top(source);
         let documents = text.and_then(|text| input::documents_within(&text, MAX_VALUES));
         let documents = documents.map_err(|error| found.error(&at, error)).ok();
-        let Some(file) = documents.and_then(|all| file::settings(all, &schema, &at, found)) else {
+        let Some(file) = documents.and_then(|all| file::settings(all, &at, found)) else {
             continue;
         };
-        layers.push(Normalizer::new(&schema, found).normalize(&file.config, &schema, &at));
+        layers.push(normalize(&file.config, &SCHEMA, &at, found));
         // As in Helm, a later list replaces an earlier one.
         deployed = file.variables.unwrap_or(deployed);
     }
     let from_files = merge(&layers, found);
     let variables = deployed.into_iter().chain(variables);
-    layers.extend(environment::layers(variables, &schema, &from_files, found));
+    layers.extend(environment::layers(variables, &from_files, found));
     let merged = merge(&layers, found);
 
     let config: Config = reader.value(&merged, Location::default()).unwrap_or_default();

@@ -3,11 +3,17 @@
 //! Serde would stop at the first mistake, and knows neither Armada's weak types nor the file that
 //! a value came from.
 
+use std::sync::LazyLock;
+
 use ::config::Value;
 use heck::ToLowerCamelCase;
 
 use super::problem::Location;
 use super::read::Reader;
+
+pub static SCHEMA: LazyLock<Shape> = LazyLock::new(super::Config::shape);
+/// Every key of the configuration, by its path.
+pub static KEYS: LazyLock<Vec<(String, &Field)>> = LazyLock::new(|| SCHEMA.keys(""));
 
 /// A type that a key can have. A key that is absent or at fault has its default: Go's zero value.
 pub trait Setting: Default {
