@@ -129,28 +129,24 @@ fn complain(error: &anyhow::Error) {
 
 async fn dispatch(Cli { global, require_election, command }: Cli) -> anyhow::Result<ExitCode> {
     match command {
-        Some(Command::Run(args)) => run::run(args, &global).await,
-        Some(Command::CheckConfig(args)) => check_config::run(&args, &global),
-        Some(Command::Status(args)) => status::run(args, &global).await,
-        Some(Command::Nodes(args)) => nodes::run(args, &global).await,
-        Some(Command::Report(args)) => report::run(args, &global).await,
-        Some(Command::Sweep(args)) => sweep::run(args, &global).await,
-        Some(Command::Release(args)) => release::run(args, &global).await,
-        Some(Command::Explain(args)) => explain::run(args, &global).await,
-        Some(Command::Test(args)) => Ok(test::run(&args, &global)),
-        Some(Command::Schema) => write_out(SCHEMA.as_bytes()),
+        Some(Command::Run(args)) => return run::run(args, &global).await,
+        Some(Command::CheckConfig(args)) => return check_config::run(&args, &global),
+        Some(Command::Status(args)) => status::run(args, &global).await?,
+        Some(Command::Nodes(args)) => nodes::run(args, &global).await?,
+        Some(Command::Report(args)) => report::run(args, &global).await?,
+        Some(Command::Sweep(args)) => return sweep::run(args, &global).await,
+        Some(Command::Release(args)) => return release::run(args, &global).await,
+        Some(Command::Explain(args)) => explain::run(args, &global).await?,
+        Some(Command::Test(args)) => return Ok(test::run(&args, &global)),
+        Some(Command::Schema) => io::stdout().write_all(SCHEMA.as_bytes())?,
         Some(Command::Completion { shell }) => {
             // The generator would panic on a closed pipe.
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "slipway", &mut script);
-            write_out(&script)
+            io::stdout().write_all(&script)?;
         }
-        None => executor::run(&global, require_election).await,
+        None => return executor::run(&global, require_election).await,
     }
-}
-
-fn write_out(bytes: &[u8]) -> anyhow::Result<ExitCode> {
-    io::stdout().write_all(bytes)?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -1,16 +1,13 @@
 //! `slipway nodes`: what a running executor holds against each node.
 
-use std::process::ExitCode;
-
 use super::remote::{Args, span};
 use super::{Global, now};
 use crate::core::status::NodeReport;
 use crate::model::Time;
 
-pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
+pub async fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     let reports: Vec<NodeReport> = args.find(global).await?.get("nodes").await?;
-    global.print(&reports, &lines(&reports, now()))?;
-    Ok(ExitCode::SUCCESS)
+    Ok(global.print(&reports, &lines(&reports, now()))?)
 }
 
 fn lines(reports: &[NodeReport], now: Time) -> Vec<String> {

@@ -1,7 +1,5 @@
 //! `slipway status`: what a running executor is doing.
 
-use std::process::ExitCode;
-
 use super::remote::{Args, span};
 use super::{Global, now};
 use crate::core::status::{BrokenGang, Fit};
@@ -9,10 +7,9 @@ use crate::executor::admin::{RUN_STATES, Report};
 use crate::model::Time;
 use crate::model::text::one_line;
 
-pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
+pub async fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     let report = args.find(global).await?.status;
-    global.print(&report, &lines(&report, now()))?;
-    Ok(ExitCode::SUCCESS)
+    Ok(global.print(&report, &lines(&report, now()))?)
 }
 
 fn lines(report: &Report, now: Time) -> Vec<String> {

@@ -2,7 +2,6 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
@@ -61,7 +60,7 @@ fn time(text: &str) -> Result<Time, &'static str> {
     text.parse().map_err(|_| "expected `now` or a time with its zone, such as 2025-01-01T12:00:00Z")
 }
 
-pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
+pub async fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     let config = global.load_config()?;
     let connect = Cluster::connect(&config.kubernetes);
     let file = args.file.as_deref().unwrap_or(Path::new("-"));
@@ -84,7 +83,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     for (index, report) in Explainer::explain_all(&config, &paste, at).iter().enumerate() {
         print(report, index > 0, global.output)?;
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
 pub fn read_file(path: &Path) -> anyhow::Result<Paste> {
@@ -139,7 +138,7 @@ async fn watch(
     args: &Args,
     config: &Config,
     global: &Global,
-) -> anyhow::Result<ExitCode> {
+) -> anyhow::Result<()> {
     let within = |query: Query| args.namespace.iter().fold(query, Query::within);
     let pods = within(Query::pods()).labels(args.selector.as_deref().unwrap_or_default());
     let events = within(Query::events()).fields("involvedObject.kind=Pod");
@@ -200,7 +199,7 @@ async fn watch(
         let summary = onlooker.summary(Period { until, ..Period::ALL }, until);
         global.print(&summary, &report::lines(&summary, &[], report::DEFAULT_TOP))?;
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
 fn print(report: &Report, follows_another: bool, output: Output) -> io::Result<()> {

@@ -1,7 +1,6 @@
 //! `slipway report`: what failures cost, from a running executor or from saved pods.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::ensure;
@@ -52,7 +51,7 @@ fn when(text: &str) -> Result<When, &'static str> {
     )
 }
 
-pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
+pub async fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     let mut notes = Vec::new();
     let summary = if args.files.is_empty() {
         let period = args.period(now(), DEFAULT_PERIOD)?;
@@ -79,8 +78,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
         let saved = explain::announce_time(&paste, "the input");
         onlooker::survey(&config, paste, saved).summary(args.period(saved, Duration::MAX)?, saved)
     };
-    global.print(&summary, &render::lines(&summary, &notes, args.top))?;
-    Ok(ExitCode::SUCCESS)
+    Ok(global.print(&summary, &render::lines(&summary, &notes, args.top))?)
 }
 
 impl Args {
