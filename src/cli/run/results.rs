@@ -96,19 +96,17 @@ pub struct Attempt {
 pub struct Step {
     pub verdict: Verdict,
     #[serde(flatten)]
-    pub grounds: Option<Grounds>,
-    /// One line.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reason: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub message: Option<String>,
+    grounds: Option<Grounds>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Grounds {
-    pub rule: Text,
+struct Grounds {
+    rule: Text,
     blame: Blame,
     ran: Ran,
+    /// One line.
+    reason: String,
+    message: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -144,24 +142,22 @@ impl Verdict {
 
 impl Step {
     fn new(verdict: Verdict, decision: Option<&Decision>) -> Self {
-        Self {
-            verdict,
-            grounds: decision.map(|it| Grounds {
-                rule: it.rule.clone(),
-                blame: it.blame,
-                ran: it.ran,
-            }),
-            reason: decision.map(|it| it.summary.clone()),
-            message: decision.map(|it| it.message.clone()),
-        }
+        let grounds = decision.map(|it| Grounds {
+            rule: it.rule.clone(),
+            blame: it.blame,
+            ran: it.ran,
+            reason: it.summary.clone(),
+            message: it.message.clone(),
+        });
+        Self { verdict, grounds }
     }
 
     /// The reason and its rule, or nothing.
     pub fn explanation(&self) -> String {
-        let reason = self.reason.as_deref().unwrap_or_default();
-        match self.grounds.as_ref().filter(|grounds| !matches!(&*grounds.rule, "" | "default")) {
-            Some(grounds) => format!("{}: {reason}", grounds.rule),
-            None => reason.to_owned(),
+        let Some(Grounds { rule, reason, .. }) = &self.grounds else { return String::new() };
+        match rule.as_str() {
+            "" | "default" => reason.clone(),
+            _ => format!("{rule}: {reason}"),
         }
     }
 }
