@@ -87,7 +87,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<()> {
 }
 
 pub fn read_file(path: &Path) -> anyhow::Result<Paste> {
-    let read = || anyhow::Ok(explain::read(&input::read(path, input::EXPLAIN_BYTES)?)?);
+    let read = || explain::read(&input::read(path, input::EXPLAIN_BYTES)?);
     read().with_context(|| input::name(path))
 }
 

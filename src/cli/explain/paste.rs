@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use anyhow::{anyhow, bail, ensure};
 use regex::Regex;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -62,32 +63,18 @@ impl From<Pasted> for Paste {
     }
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error(
-        "is what kubectl prints for people, which leaves out part of the evidence. Run instead:\n  \
-         kubectl get pod,events -n {namespace} -o json | slipway explain -\nor:\n  \
-         slipway explain --pod {namespace}/{name}"
-    )]
-    ForPeople { namespace: String, name: String },
-    #[error(transparent)]
-    Unreadable(#[from] input::Error),
-    #[error("has an invalid {kind} {name}: {cause}")]
-    Invalid { kind: &'static str, name: String, cause: String },
-    #[error("holds no pod. Give it the output of: kubectl get pod,events -n NAMESPACE -o json")]
-    NoPod,
-    #[error("holds more than the limit of {MAX_OBJECTS} pods, events and nodes")]
-    TooMany,
-}
-
-pub fn read(text: &str) -> Result<Paste, Error> {
+pub fn read(text: &str) -> anyhow::Result<Paste> {
     if text.lines().any(is_for_people) {
         let field = |label: &str, placeholder: &str| {
             let value = text.lines().find_map(|line| line.strip_prefix(label));
             one_line(&clip(value.map_or(placeholder, str::trim), 253)).into_owned()
         };
         let (namespace, name) = (field("Namespace:", "NAMESPACE"), field("Name:", "NAME"));
-        return Err(Error::ForPeople { namespace, name });
+        bail!(
+            "is what kubectl prints for people, which leaves out part of the evidence. Run instead:\n  \
+             kubectl get pod,events -n {namespace} -o json | slipway explain -\nor:\n  \
+             slipway explain --pod {namespace}/{name}"
+        );
     }
     let mut found = Found::default();
     for document in input::documents(&tidy(text))? {
@@ -149,7 +136,7 @@ struct Found {
 
 impl Found {
     /// The items of a `PodList` or an `EventList` have no kind of their own, and get it as `implied`.
-    fn take(&mut self, mut value: Value, implied: &str) -> Result<(), Error> {
+    fn take(&mut self, mut value: Value, implied: &str) -> anyhow::Result<()> {
         let kind = value["kind"].as_str().unwrap_or(implied).to_owned();
         let has = |path: &str| value.pointer(path).is_some();
         let is_event = has("/involvedObject") || has("/regarding");
@@ -171,13 +158,18 @@ impl Found {
             items.into_iter().try_for_each(|item| self.take(item, implied))?;
         }
         let count = self.pods.len() + self.events.len() + self.nodes.len();
-        if count > MAX_OBJECTS { Err(Error::TooMany) } else { Ok(()) }
+        ensure!(
+            count <= MAX_OBJECTS,
+            "holds more than the limit of {MAX_OBJECTS} pods, events and nodes"
+        );
+        Ok(())
     }
 
-    fn pair(self) -> Result<Paste, Error> {
-        if self.pods.is_empty() {
-            return Err(Error::NoPod);
-        }
+    fn pair(self) -> anyhow::Result<Paste> {
+        ensure!(
+            !self.pods.is_empty(),
+            "holds no pod. Give it the output of: kubectl get pod,events -n NAMESPACE -o json"
+        );
         let mut by_name: HashMap<&str, Vec<&Event>> = HashMap::new();
         for event in self.events.iter().filter(|event| !event.is_slipways()) {
             by_name.entry(&event.subject.name).or_default().push(event);
@@ -204,10 +196,9 @@ fn is_about(event: &Event, pod: &Pod) -> bool {
         && (event.last_seen >= pod.created || event.last_seen == Time::EPOCH)
 }
 
-pub fn decode<T: DeserializeOwned>(kind: &'static str, value: &Value) -> Result<T, Error> {
-    serde_path_to_error::deserialize(value).map_err(|error| Error::Invalid {
-        kind,
-        name: format!("{:?}", clip(value["metadata"]["name"].as_str().unwrap_or_default(), 253)),
-        cause: one_line(&clip(&error.to_string(), 300)).into_owned(),
+pub fn decode<T: DeserializeOwned>(kind: &str, value: &Value) -> anyhow::Result<T> {
+    serde_path_to_error::deserialize(value).map_err(|error| {
+        let name = clip(value["metadata"]["name"].as_str().unwrap_or_default(), 253);
+        anyhow!("has an invalid {kind} {name:?}: {}", one_line(&clip(&error.to_string(), 300)))
     })
 }

@@ -111,7 +111,7 @@ fn written(pod: &Value, events: &[Value]) -> anyhow::Result<Pasted> {
             matches!(event["type"].as_str(), Some("Normal" | "Warning")),
             "each of `events` needs the `type` Normal or Warning"
         );
-        Ok(decode("Event", &tidied(event, "events")?)?)
+        decode("Event", &tidied(event, "events")?)
     });
     Ok(Pasted::new(decode("Pod", &pod)?, events.collect::<anyhow::Result<_>>()?))
 }
