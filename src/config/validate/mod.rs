@@ -51,6 +51,10 @@ impl Checks<'_> {
         self.reader.found.warnings.extend(problem);
     }
 
+    fn optional_name(&mut self, syntax: Syntax, text: &str, key: impl Display) {
+        self.require(text.is_empty() || syntax.allows(text), key, syntax.error_message(text));
+    }
+
     /// For a name without which a feature fails, while the rest of the executor works.
     fn needed_name(&mut self, syntax: Syntax, text: &str, key: impl Display) {
         let problem = self.problem(syntax.allows(text), key, syntax.error_message(text));

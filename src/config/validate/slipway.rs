@@ -28,20 +28,10 @@ pub fn check(slipway: &Slipway, checks: &mut Checks) {
     );
 
     let (election, state) = (&slipway.leader_election, &slipway.state);
-    for (syntax, text, key) in [
-        (Namespace, &election.namespace, "slipway.leaderElection.namespace"),
-        (ObjectName, &election.name, "slipway.leaderElection.name"),
-        (Namespace, &state.namespace, "slipway.state.namespace"),
-        (ObjectName, &state.config_map, "slipway.state.configMap"),
-        (Namespace, &quarantine.probe.namespace, "slipway.quarantine.probe.namespace"),
-        (
-            ObjectName,
-            &quarantine.probe.runtime_class_name,
-            "slipway.quarantine.probe.runtimeClassName",
-        ),
-    ] {
-        checks.require(text.is_empty() || syntax.allows(text), key, syntax.error_message(text));
-    }
+    checks.optional_name(Namespace, &election.namespace, "slipway.leaderElection.namespace");
+    checks.optional_name(ObjectName, &election.name, "slipway.leaderElection.name");
+    checks.optional_name(Namespace, &state.namespace, "slipway.state.namespace");
+    checks.optional_name(ObjectName, &state.config_map, "slipway.state.configMap");
     leader_election(election, checks);
 
     checks.interval(evidence.after, "slipway.evidence.after");
@@ -87,6 +77,8 @@ fn rules(rules: &[Rule], checks: &mut Checks) {
 
 fn probe(probe: &Probe, checks: &mut Checks) {
     let key = |name| format!("slipway.quarantine.probe.{name}");
+    checks.optional_name(Namespace, &probe.namespace, key("namespace"));
+    checks.optional_name(ObjectName, &probe.runtime_class_name, key("runtimeClassName"));
     checks.interval(probe.timeout, key("timeout"));
     checks.require(probe.timeout.as_secs() <= 3600, key("timeout"), "must be at most 1h");
     checks.warn_unless(
@@ -151,7 +143,7 @@ fn remove_failed_pods(sweep: &RemoveFailedPods, checks: &mut Checks) {
     for (label, value) in &selector.match_labels {
         let key = format!("{KEY}.labelSelector.matchLabels.{label}");
         selector_key(label, &key, checks);
-        checks.require(LabelValue.allows(value), &key, LabelValue.error_message(value));
+        checks.optional_name(LabelValue, value, &key);
     }
     for (i, requirement) in selector.match_expressions.iter().enumerate() {
         let key = format!("{KEY}.labelSelector.matchExpressions[{i}]");
@@ -163,8 +155,7 @@ fn remove_failed_pods(sweep: &RemoveFailedPods, checks: &mut Checks) {
         };
         checks.require(holds, format!("{key}.operator"), format!("{operator} {message}"));
         for value in values {
-            let key = format!("{key}.values");
-            checks.require(LabelValue.allows(value), key, LabelValue.error_message(value));
+            checks.optional_name(LabelValue, value, format!("{key}.values"));
         }
     }
 }
