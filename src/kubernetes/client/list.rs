@@ -3,11 +3,13 @@
 use bytes::Bytes;
 use http::Request;
 use http::header::ACCEPT;
+use kube::core::ObjectList;
 use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
 use tracing::warn;
 
 use super::{Cluster, Query};
-use crate::kubernetes::codec::decode::{AnyObject, Item, JSON, JsonPage, ObjectMeta};
+use crate::kubernetes::codec::decode::{AnyObject, Item, JSON, ObjectMeta};
 use crate::model::ApiError;
 
 pub(super) const PAGE_SIZE: &str = "500";
@@ -37,14 +39,14 @@ impl Cluster {
     ) -> Result<Vec<U>, ApiError> {
         let (mut all, mut token) = (Vec::new(), String::new());
         loop {
-            let page: JsonPage =
+            let page: ObjectList<Box<RawValue>> =
                 serde_json::from_slice(&self.page(query, &token, PAGE_SIZE, JSON).await?)?;
-            for json in page.items.unwrap_or_default() {
+            for json in page.items {
                 let meta = serde_json::from_str::<AnyObject>(json.get())?.metadata;
                 let object = serde_json::from_str(json.get()).map_err(ApiError::from);
                 all.extend(Item { meta, object }.or_warn(query).and_then(&select));
             }
-            token = page.metadata.r#continue;
+            token = page.metadata.continue_.unwrap_or_default();
             if token.is_empty() {
                 return Ok(all);
             }

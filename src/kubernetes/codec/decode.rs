@@ -2,7 +2,6 @@
 
 use bytes::{Buf, Bytes, BytesMut};
 use serde::Deserialize;
-use serde_json::value::RawValue;
 
 use crate::model::protobuf::{self, Merge, View, content, field_numbers, messages, repeated};
 use crate::model::{ApiError, ErrorKind, Text};
@@ -81,13 +80,6 @@ impl<T: View> Item<T> {
 pub struct Page<T> {
     pub meta: ListMeta,
     pub items: Vec<Item<T>>,
-}
-
-/// A page in JSON, with its objects still encoded.
-#[derive(Deserialize)]
-pub struct JsonPage {
-    pub metadata: ListMeta,
-    pub items: Option<Vec<Box<RawValue>>>,
 }
 
 impl<T: View> Page<T> {
