@@ -1,9 +1,8 @@
 //! The API server's replies. What is watched comes in protobuf, and other lists come in JSON.
 
 use bytes::{Buf, Bytes, BytesMut};
-use serde::Deserialize;
 
-use crate::model::protobuf::{self, Merge, View, content, field_numbers, messages, repeated};
+use crate::model::protobuf::{self, Merge, View, content, messages, repeated};
 use crate::model::{ApiError, ErrorKind, Text};
 
 pub const JSON: &str = "application/json";
@@ -17,6 +16,10 @@ const WATCH_EVENT_OBJECT: u32 = 2;
 const EXTENSION_RAW: u32 = 1;
 
 messages! {
+    pub struct AnyObject {
+        pub metadata: ObjectMeta = 1,
+    }
+
     pub struct ObjectMeta {
         pub namespace: Text = 3,
         pub name: Text = 1,
@@ -35,13 +38,6 @@ messages! {
         pub message: String = 3,
     }
 }
-
-#[derive(Default, Deserialize)]
-pub struct AnyObject {
-    pub metadata: ObjectMeta,
-}
-
-field_numbers!(AnyObject { metadata = 1 });
 
 impl View for AnyObject {
     type Message = AnyObject;
