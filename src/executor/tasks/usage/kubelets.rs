@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use super::{CONCURRENT_SCRAPES, MAX_PAGE_BYTES, SCRAPE_TIMEOUT, Sample};
 use crate::kubernetes::client::Cluster;
+use crate::kubernetes::codec::decode::ObjectMeta;
 use crate::model::{NodeName, Quantity, Resources, Text};
 
 #[derive(Deserialize)]
@@ -18,17 +19,11 @@ struct Summary {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct PodStats {
-    pod_ref: Reference,
+    pod_ref: ObjectMeta,
     cpu: Stats,
     memory: Stats,
     #[serde(rename = "ephemeral-storage")]
     storage: Stats,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Reference {
-    uid: Text,
 }
 
 #[derive(Default, Deserialize)]
