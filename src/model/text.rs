@@ -19,22 +19,19 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
 
 /// `text` with everything that a terminal would act on spelt out, except line feeds and tabs.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    escape(text, |c| is_active(c) && c != '\n' && c != '\t')
+    escape(text, |c| is_active(c) && c != '\n' && c != '\t', |c| c.escape_default().collect())
 }
 
 /// Like [`printable`], and on one line, so that it cannot pass for another log record.
 pub fn one_line(text: &str) -> Cow<'_, str> {
-    escape(text, is_active)
+    escape(text, is_active, |c| c.escape_default().collect())
 }
 
 /// For JSON or YAML whose strings are in double quotes. Their serializers escape most control
 /// characters, but not those that reorder what is shown.
 pub fn printable_document(document: &str) -> String {
-    let escape = |c: char| match is_active(c) && c != '\n' {
-        true => format!("\\u{:04x}", u32::from(c)),
-        false => c.into(),
-    };
-    document.chars().map(escape).collect()
+    let spell = |c: char| format!("\\u{:04x}", u32::from(c));
+    escape(document, |c| is_active(c) && c != '\n', spell).into_owned()
 }
 
 fn is_active(c: char) -> bool {
@@ -42,19 +39,11 @@ fn is_active(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-fn escape(text: &str, unwanted: impl Fn(char) -> bool) -> Cow<'_, str> {
-    if !text.contains(&unwanted) {
+fn escape(text: &str, unwanted: fn(char) -> bool, spell: fn(char) -> String) -> Cow<'_, str> {
+    if !text.contains(unwanted) {
         return Cow::Borrowed(text);
     }
-    let mut escaped = String::with_capacity(text.len());
-    for c in text.chars() {
-        if unwanted(c) {
-            escaped.extend(c.escape_default());
-        } else {
-            escaped.push(c);
-        }
-    }
-    Cow::Owned(escaped)
+    text.chars().map(|c| if unwanted(c) { spell(c) } else { String::from(c) }).collect()
 }
 
 #[cfg(test)]
