@@ -10,6 +10,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 pub use decision::{Cause, ContainerExit, Decision, Outcome, PendingConfirmation, Requeue};
 pub use lineage::{
@@ -102,17 +103,12 @@ impl Annotations {
         if annotation(keys::FORMAT).is_some_and(|version| version != FORMAT_VERSION) {
             return Self { ran: Ran::App, unreadable: true, ..shared };
         }
-        let ran = match annotation(keys::RAN) {
-            None | Some("Nothing") => Some(Ran::Nothing),
-            Some("InitOnly") => Some(Ran::InitOnly),
-            Some("App") => Some(Ran::App),
-            Some(_) => None,
-        };
+        let ran = annotation(keys::RAN).map(|it| Ran::deserialize(Value::from(it))).transpose();
         let decision = annotation(keys::VERDICT).map(serde_json::from_str).transpose();
         let lineage = annotation(keys::LINEAGE).map(serde_json::from_str).transpose();
-        let unreadable = ran.is_none() || decision.is_err() || lineage.is_err();
+        let unreadable = ran.is_err() || decision.is_err() || lineage.is_err();
         Self {
-            ran: ran.filter(|_| !unreadable).unwrap_or(Ran::App),
+            ran: if unreadable { Ran::App } else { ran.unwrap_or_default().unwrap_or_default() },
             decision: decision.unwrap_or_default().filter(|it: &Arc<Decision>| it.is_about(uid)),
             lineage: lineage.unwrap_or_default(),
             unreadable,
