@@ -37,13 +37,8 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> FormatEvent<S, DefaultFields> for F
     }
 }
 
-pub fn level_name(level: Level) -> &'static str {
-    match level {
-        Level::ERROR => "error",
-        Level::WARN => "warn",
-        Level::INFO => "info",
-        _ => "debug",
-    }
+pub fn level_name(level: Level) -> String {
+    level.as_str().to_lowercase()
 }
 
 struct Record {
@@ -69,17 +64,17 @@ impl Record {
 
     fn line(&self, format: Format) -> String {
         let time = format!("{:.3}", self.time);
-        let level = level_name(self.level);
+        let level = self.level;
         let mut line = match format {
-            Format::Json => format!(r#"{{"level":"{level}","time":"{time}""#),
-            Format::Text => format!("{time} {} ", level.to_uppercase()),
+            Format::Json => format!(r#"{{"level":"{}","time":"{time}""#, level_name(level)),
+            Format::Text => format!("{time} {level} "),
             Format::Colourful => {
-                let colour = match self.level {
+                let colour = match level {
                     Level::ERROR => 31,
                     Level::WARN => 33,
                     _ => 32,
                 };
-                format!("\x1b[90m{time}\x1b[0m \x1b[{colour}m{}\x1b[0m ", level.to_uppercase())
+                format!("\x1b[90m{time}\x1b[0m \x1b[{colour}m{level}\x1b[0m ")
             }
         };
         if format == Format::Json {
