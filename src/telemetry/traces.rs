@@ -88,16 +88,13 @@ pub fn client_span(name: impl Into<Cow<'static, str>>) -> BoxedSpan {
 }
 
 /// Records something that `took` until now.
-pub fn past_span<A: IntoIterator<Item = KeyValue>>(
-    name: &'static str,
-    took: Duration,
-    attributes: impl FnOnce() -> A,
-) {
+pub fn past_span(name: &'static str, took: Duration, attributes: &[(&'static str, &str)]) {
     let (tracer, now) = (global::tracer(TRACER), SystemTime::now());
     let start = now.checked_sub(took).unwrap_or(now);
     let mut span = tracer.span_builder(name).with_start_time(start).start(&tracer);
     if span.is_recording() {
-        span.set_attributes(attributes());
+        let attributes = attributes.iter().map(|&(key, text)| KeyValue::new(key, text.to_owned()));
+        span.set_attributes(attributes);
     }
 }
 

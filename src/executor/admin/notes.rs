@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use opentelemetry::KeyValue;
 use tracing::{error, info, warn};
 
 use crate::core::io::Note;
@@ -90,18 +89,16 @@ fn decided(run: &Identity, decision: &Decision, took: Duration) {
         reason = decision.summary,
         "Verdict",
     );
-    traces::past_span("verdict", took, || {
-        [
-            ("armada.job_id", run.job.as_str()),
-            ("armada.run_id", &run.run),
-            ("armada.queue", &run.queue),
-            ("k8s.node.name", &decision.node),
-            ("slipway.verdict", verdict),
-            ("slipway.rule", rule),
-            ("slipway.blame", &blame),
-        ]
-        .map(|(key, value)| KeyValue::new(key, value.to_owned()))
-    });
+    let attributes = [
+        ("armada.job_id", run.job.as_str()),
+        ("armada.run_id", &run.run),
+        ("armada.queue", &run.queue),
+        ("k8s.node.name", &decision.node),
+        ("slipway.verdict", verdict),
+        ("slipway.rule", rule),
+        ("slipway.blame", &blame),
+    ];
+    traces::past_span("verdict", took, &attributes);
 }
 
 fn ended(run: &Identity, decision: Option<&Decision>, took: Duration) {
