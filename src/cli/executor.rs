@@ -56,7 +56,7 @@ async fn serve(
     stop: impl Future<Output = ()>,
 ) -> anyhow::Result<()> {
     let server = admin::Server::bind(&config).await?;
-    let cluster = Cluster::connect(&config.kubernetes).await?;
+    let cluster = Cluster::connect(None, &config.kubernetes).await?;
     let scheduler = Client::new(&config)?;
     let link = Link::Armada(scheduler.clone());
     let mut executor =

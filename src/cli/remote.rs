@@ -65,7 +65,7 @@ impl Args {
 
     /// If no replica is active, a standby can still say what it waits for.
     async fn find_in_cluster(&self, config: &Config) -> anyhow::Result<Executor> {
-        let cluster = Cluster::connect_to(self.context.clone(), &config.kubernetes).await?;
+        let cluster = Cluster::connect(self.context.clone(), &config.kubernetes).await?;
         let pods = cluster.find_executors(self.namespace.as_deref(), config.http_port).await;
         let pods = pods.context("cannot list pods (see --namespace and --context)")?;
         if let Some(other) = pods.iter().find(|it| it.name.namespace != pods[0].name.namespace) {

@@ -24,7 +24,7 @@ pub async fn run(Args { dry_run }: Args, global: &Global) -> anyhow::Result<Exit
         .remove_failed_pods
         .context("the sweep is off: give --config a file that sets `slipway.removeFailedPods`")?;
     let _logging = telemetry::start_logging(Level::WARN, None)?;
-    let cluster = Cluster::connect(&config.kubernetes).await?;
+    let cluster = Cluster::connect(None, &config.kubernetes).await?;
     let (mut deleted, mut spared, mut failed) = (0, 0, 0);
     let report = |swept: Swept| {
         let (count, words) = match &swept.outcome {

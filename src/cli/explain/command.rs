@@ -62,7 +62,7 @@ fn time(text: &str) -> Result<Time, &'static str> {
 
 pub async fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     let config = global.load_config()?;
-    let connect = Cluster::connect(&config.kubernetes);
+    let connect = Cluster::connect(None, &config.kubernetes);
     let file = args.file.as_deref().unwrap_or(Path::new("-"));
     let paste = match &args.pod {
         Some(pod) => fetch(&connect.await?, &config, pod, args.namespace.as_deref()).await?,

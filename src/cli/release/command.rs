@@ -26,7 +26,8 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     let Args { dry_run, force, stop_deployment } = args;
     let config = global.load_config()?;
     let _logging = telemetry::start_logging(Level::WARN, None)?;
-    let release = Release { cluster: Cluster::connect(&config.kubernetes).await?, config, force };
+    let release =
+        Release { cluster: Cluster::connect(None, &config.kubernetes).await?, config, force };
     if let Some(name) = stop_deployment {
         release.stop_deployment(&name).await?;
     }

@@ -50,7 +50,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     }
     let _logging = telemetry::start_logging(tracing::Level::WARN, None)?;
     let drafts = jobs::read(&args.files)?;
-    let cluster = Cluster::connect(&config.kubernetes).await?;
+    let cluster = Cluster::connect(None, &config.kubernetes).await?;
     let invocation = ulid::Ulid::generate().to_string().to_lowercase();
     let scope = Scope::Trial(invocation.as_str().into());
     let jobs = jobs::encode(&cluster, drafts, &config, &scope).await?;

@@ -60,15 +60,8 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    /// Uses the pod's service account or, outside a cluster, the current kube context.
-    pub async fn connect(settings: &Kubernetes) -> anyhow::Result<Self> {
-        Self::connect_to(None, settings).await
-    }
-
-    pub async fn connect_to(
-        context: Option<String>,
-        settings: &Kubernetes,
-    ) -> anyhow::Result<Self> {
+    /// With no context, uses the pod's service account or, outside a cluster, the current context.
+    pub async fn connect(context: Option<String>, settings: &Kubernetes) -> anyhow::Result<Self> {
         let config = connect::config(context).await?;
         let host = config.cluster_url.authority().map(ToString::to_string).unwrap_or_default();
         let client = connect::build(config).context("cannot set up the Kubernetes client")?;
