@@ -60,7 +60,7 @@ async fn serve(
     let scheduler = Client::new(&config)?;
     let link = Link::Armada(scheduler.clone());
     let mut executor =
-        Executor::new(config.clone(), Scope::Armada, cluster.clone(), link, None)?.standing_by();
+        Executor::new(config.clone(), Scope::Armada, cluster.clone(), link, None).standing_by();
     let leadership = Leadership::new(config.clone(), cluster.clone(), &executor);
     let etcd = Arc::new(Etcd::new(&config));
     let (core, ledger) = (executor.handle(), executor.ledger());

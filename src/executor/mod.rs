@@ -46,7 +46,7 @@ impl Executor {
         cluster: Cluster,
         scheduler: Link,
         notes: Option<mpsc::Sender<Note>>,
-    ) -> anyhow::Result<Self> {
+    ) -> Self {
         let (sender, inbox) = mpsc::channel(INBOX);
         let core = Handle(sender);
         let writes_events = config.slipway.kubernetes_events && notes.is_none();
@@ -65,7 +65,7 @@ impl Executor {
         if config.application.debug_events.enabled || has_signals {
             executor.spawn_unfenced("node event watch", feeds::node_events(cluster, core));
         }
-        Ok(executor)
+        executor
     }
 
     /// It only follows the cluster, until its [`leadership::Leadership`] activates it.
@@ -148,7 +148,7 @@ mod tests {
         let cluster =
             Cluster::new(kube::Client::new(silent, "default"), "test".into(), &config.kubernetes);
         let link = Link::Armada(crate::armada::client::Client::new(&config).unwrap());
-        (Executor::new(config.into(), Scope::Armada, cluster, link, None).unwrap(), scheduler)
+        (Executor::new(config.into(), Scope::Armada, cluster, link, None), scheduler)
     }
 
     /// The error that ends an executor which has this background task.

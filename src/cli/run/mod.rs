@@ -77,7 +77,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     };
     let link = Link::Embedded(scheduler.clone());
     let executor = Executor::new(Arc::new(config), scope, cluster.clone(), link, Some(notes));
-    let ended = async { executor?.run(until_done).await }.await;
+    let ended = executor.run(until_done).await;
     scheduler.lock().cancel_unfinished();
     let results = progress.finish(&scheduler);
 
