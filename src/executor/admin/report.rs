@@ -67,11 +67,11 @@ impl Report {
             gauge(registry, &format!("slipway_{name}"), help, labels)
         };
         let (core, request) = (&self.core, self.core.lease_request);
-        let flag = |name, help, is_set: bool| {
-            gauge(name, help, &[]).with_label_values(UNLABELLED).set(is_set.into());
+        let set = |name, help, value: usize| {
+            gauge(name, help, &[]).with_label_values(UNLABELLED).set(value as f64);
         };
-        flag("ready", "1 once pods, events and nodes are listed.", core.ready);
-        flag("leader", "1 on the active executor, 0 on a standby.", !core.standby);
+        set("ready", "1 once pods, events and nodes are listed.", core.ready.into());
+        set("leader", "1 on the active executor, 0 on a standby.", (!core.standby).into());
         gauge("build_info", "Always 1.", &["version"]).with_label_values(&[&self.version]).set(1.0);
         let ages = gauge("watch_age_seconds", "Time since a watch gave a sign.", &["resource"]);
         for (resource, age) in &self.watch_age_seconds {
@@ -80,26 +80,19 @@ impl Report {
         if core.standby {
             return;
         }
-        flag(
-            "state_unusable",
-            "1 while the state ConfigMap is done without.",
-            core.state_error.is_some(),
+        let is_unusable = core.state_error.is_some();
+        set("state_unusable", "1 while the state ConfigMap is done without.", is_unusable.into());
+        set(
+            "scheduler_reachable",
+            "1 if the last call got in and the last lease request succeeded.",
+            self.scheduler_reachable.into(),
         );
-        for (name, help, value) in [
-            (
-                "scheduler_reachable",
-                "1 if the last call got in and the last lease request succeeded.",
-                self.scheduler_reachable.into(),
-            ),
-            ("lease_request_bytes", "Size of the last lease request.", request.bytes),
-            ("lease_request_omits_usage", "1 if it left out usage.", request.omits_usage.into()),
-            ("lease_request_omitted_nodes", "Nodes that it left out.", request.omitted_nodes),
-            ("unsent_events", "Events that await acknowledgement.", core.unsent_events),
-            ("quarantined_nodes", "Nodes in quarantine.", core.quarantined.len()),
-            ("breaker_open", "1 while the breaker is open.", core.breakers.len().min(1)),
-        ] {
-            gauge(name, help, &[]).with_label_values(UNLABELLED).set(value as f64);
-        }
+        set("lease_request_bytes", "Size of the last lease request.", request.bytes);
+        set("lease_request_omits_usage", "1 if it left out usage.", request.omits_usage.into());
+        set("lease_request_omitted_nodes", "Nodes that it left out.", request.omitted_nodes);
+        set("unsent_events", "Events that await acknowledgement.", core.unsent_events);
+        set("quarantined_nodes", "Nodes in quarantine.", core.quarantined.len());
+        set("breaker_open", "1 while the breaker is open.", core.breakers.len().min(1));
         let runs = gauge("runs", "Runs that the executor holds.", &["state"]);
         for (state, name) in RUN_STATES {
             runs.with_label_values(&[name]).set(core.runs.get(&state).map_or(0.0, |&n| n as f64));
