@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{Condition, NodeName, Resources, Text, Time, json, keys};
+use super::{Condition, NodeName, Resources, Text, json, keys};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(from = "json::Node")]
@@ -22,12 +22,11 @@ pub struct Node {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default)]
 pub struct Taint {
     pub key: Text,
     pub value: Text,
     pub effect: Text,
-    pub time_added: Option<Time>,
 }
 
 impl Node {

@@ -26,7 +26,7 @@ messages! {
     }
 }
 
-field_numbers!(Taint { key = 1, value = 2, effect = 3, time_added = 4 });
+field_numbers!(Taint { key = 1, value = 2, effect = 3 });
 
 impl View for model::Node {
     type Message = Node;
