@@ -189,12 +189,13 @@ impl Referee<'_> {
         let (pool, then) = (self.nodes[node].pool, at + LAG);
         // A silent node takes no work, and so tests nothing. The next lease request tells whether it is open.
         let heard = at.saturating_sub(Duration::from_secs(self.trial.heartbeat.into()));
-        let can_test =
-            |it: &usize| !self.was_closed(*it, then, then) && !self.had(*it, SILENCE, heard, then);
+        let is_heard = |it: &usize| !self.had(*it, SILENCE, heard, then);
+        let open_at = |at| {
+            self.nodes_of(pool).filter(is_heard).filter(|it| !self.was_closed(*it, at, at)).count()
+        };
         self.was_closed(node, at, then)
             || then > self.history.end
-            || (self.nodes_of(pool).filter(can_test).count() <= OPEN_IN_OUTAGE
-                && self.may_be_outage(pool, then))
+            || (open_at(at).min(open_at(then)) <= OPEN_IN_OUTAGE && self.may_be_outage(pool, then))
     }
 
     fn has_passed(&self, node: usize, stage: Stage, from: Duration, to: Duration) -> bool {
@@ -257,7 +258,7 @@ impl Referee<'_> {
             let has_peer = has_peer
                 && self.history.passes.iter().any(|it| {
                     let is_like = self.job_or_gang(it.run).0 == self.job_or_gang(latest.run).0;
-                    is_like && it.stage == stage && it.at < at && it.node != node
+                    is_like && it.stage == stage && (began..at).contains(&it.at)
                 });
             // A registry that is down says nothing about the nodes on which it is met.
             let pool = self.nodes[node].pool;

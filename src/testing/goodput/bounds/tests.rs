@@ -110,14 +110,16 @@ fn the_bounds_hold_on_a_fixed_set_of_seeds_that_reaches_every_check() {
 #[test]
 fn the_bounds_hold_on_seeds_that_need_a_rare_order_of_events() {
     let seeds = [
-        830, 1634, 2465, 3133, 3634, 3668, 4911, 5783, 6574, 9096, 9153, 9606, 10401, 18485, 20039,
-        20588, 20885, 36250, 46822, 49103, 58512,
+        830, 1634, 2465, 3133, 3634, 3668, 3858, 4911, 5783, 6574, 9096, 9153, 9606, 10401, 18485,
+        20039, 20588, 20885, 36250, 46822, 49103, 58512, 62116, 68373, 74695, 78975, 79661, 104710,
+        112080, 113676, 114333, 118714, 119515, 129693, 145648, 149934, 151089, 170641, 173719,
+        187803, 189606,
     ];
     Summary::of(seeds.into_iter()).assert_clean();
 }
 
 #[test]
-#[ignore = "takes an hour, optimised, and some seeds still fail: see docs/measurements.md"]
+#[ignore = "takes half an hour, optimised"]
 fn the_bounds_hold_on_many_seeds() {
     Summary::of(chosen_seeds(0..200_000)).assert_clean();
 }
