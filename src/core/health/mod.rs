@@ -362,13 +362,14 @@ impl Health {
             return Some(Evidence { culprit: Culprit::Node, sentence, due: None });
         }
         // A deletion that meets the kubelet's next try, or a silent kubelet, could fail the job.
-        // After a timeout, that try follows at once.
+        let is_heard = capacity.node(node).is_some_and(|it| !it.is_unreachable());
         let is_prompt = failure.since < failure.launched + settings.evidence.after;
-        let pause = if is_prompt { JUST_NOW } else { SAME_MOMENT };
+        // After a timeout, that try follows at once. With no sign of one, it may just have passed.
         let has_one_try = failure.obstacle.first_try == failure.obstacle.last_try;
-        let is_paused = failure.attempt.tried + pause > now
-            || (has_one_try && failure.since + settings.evidence.after <= now);
-        let is_safe = is_paused && capacity.node(node).is_some_and(|it| !it.is_unreachable());
+        let due = match failure.attempt.tried + if is_prompt { JUST_NOW } else { SAME_MOMENT } {
+            next_try if next_try > now => Some(failure.since),
+            _ => has_one_try.then_some(failure.since + settings.evidence.after),
+        };
         // A job is moved early once. One that has only ever met this node has not been moved, and loses
         // nothing by leaving again if its peers pass and its error is no timeout.
         let moved = pod.annotations.lineage.as_ref().filter(|it| it.was_moved);
@@ -378,12 +379,11 @@ impl Health {
                 && finding.culprit() == Culprit::Node
                 && is_prompt
         });
-        let hold =
-            hold.filter(|_| is_free && may_move && is_safe && !self.has_outage_at(node, capacity));
+        let may_leave = is_free && may_move && is_heard && !self.has_outage_at(node, capacity);
         settings.evidence.enabled.then(|| Evidence {
             culprit: finding.culprit(),
             sentence: finding.sentence(step),
-            due: hold.map(|_| failure.since),
+            due: due.filter(|_| hold.is_some() && may_leave),
         })
     }
 
