@@ -55,6 +55,25 @@ fn a_job_keeps_its_last_node_and_its_last_attempt_for_90_s() {
 }
 
 #[test]
+fn a_second_fault_gets_its_own_90_s_and_errors_that_take_turns_still_end_the_run() {
+    let play = |seconds, is_refused: fn(u64, usize) -> bool, mended| {
+        let mut rig = Rig::new(1, "");
+        rig.launch("a", "n1", &[]);
+        for second in 0..seconds {
+            if rig.pods.get("a").is_some_and(|it| it["spec"]["nodeName"].is_null()) {
+                let is_refused = is_refused(second, rig.creates("a").len());
+                let fault = if is_refused { refused } else { broken_driver };
+                rig.status("a", if second < mended { fault } else { running });
+            }
+            rig.pass(1);
+        }
+        rig.reported("a")
+    };
+    assert_eq!(play(300, |second, _| second < 60, 145), "assigned running");
+    assert_eq!(play(900, |_, pods| pods % 2 == 0, 900), "assigned returned");
+}
+
+#[test]
 fn a_node_counts_as_another_only_if_the_job_is_known_to_fit_it() {
     type Edit = fn(&mut serde_json::Value);
     let cases: [(Edit, Edit, &str); 5] = [

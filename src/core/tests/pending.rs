@@ -31,6 +31,14 @@ fn a_stuck_pod_is_handed_back_on_the_kubelets_last_word_and_held_until_the_cance
 }
 
 #[test]
+fn a_lone_job_whose_pod_is_being_deleted_outlasts_a_restart_of_its_node() {
+    let mut rig = stuck(unreachable_registry);
+    rig.pass(20 * 60);
+    rig.status("a", never_started);
+    assert_eq!(rig.reported("a"), "assigned returned");
+}
+
+#[test]
 fn a_pod_that_starts_while_it_is_deleted_fails() {
     let mut rig = stuck(unreachable_registry);
     rig.status("a", exited(143));

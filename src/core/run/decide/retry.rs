@@ -155,7 +155,7 @@ impl View<'_> {
         }
         let mut wait = self.world.config.kubernetes.pod_kill_timeout;
         if !pending.despite_silence && self.run.node_state(self.world) != NodeState::Gone {
-            // A lone job holds nothing meanwhile, so it can wait for a node that is being restarted.
+            // No gang waits for a lone job, so it can outlast a restart of its node.
             let is_lone = self.run.options.gang.is_none() && !tracked.is_forced();
             wait = self.last_word_timeout().saturating_mul(if is_lone { 10 } else { 1 });
         }
