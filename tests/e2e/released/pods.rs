@@ -131,8 +131,8 @@ async fn upgrade(mut records: BTreeMap<String, Value>, gangs: Value, state: &str
     let lab = harness::simulated(4).await;
     lab.simulation().behave(|_| Behaviour::Silent);
     let settings = json!({
-        // No kubelet answers for the recorded pods.
-        "kubernetes": {"podKillTimeout": "1s"},
+        // No kubelet answers for the recorded pods, and a lone job waits 120 times this for one.
+        "kubernetes": {"podKillTimeout": "300ms"},
         "slipway": {
             "jobPolicies": {"queues": ["*"]}, "retry": {"keepAttempts": 1},
             "quarantine": {"enabled": false}, "breaker": {"enabled": false},
