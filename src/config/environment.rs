@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 
-use ::config::Value;
+use ::config::{Value, ValueKind};
 use serde_json::json;
 
-use super::layer::normalize;
+use super::layer::{Table, normalize};
 use super::problem::{Errors, Location, closest_match};
 use super::schema::{KEYS, SCHEMA, Shape};
 
@@ -55,10 +55,9 @@ fn targets(files: &Value) -> BTreeMap<String, Vec<String>> {
         let leaves = match field.shape {
             Shape::Section(_) | Shape::Anything => Vec::new(),
             Shape::Map(_) => {
-                let below = |value: Value, key: &String| value.into_table().ok()?.remove(key);
-                let map = keys.iter().try_fold(files.clone(), below);
-                let entries = map.and_then(|it| it.into_table().ok()).unwrap_or_default();
-                entries.keys().map(|entry| keys.iter().chain([entry]).cloned().collect()).collect()
+                let map = keys.iter().try_fold(files, |value, key| table(value)?.get(key));
+                let entries = map.and_then(table).into_iter().flat_map(Table::keys);
+                entries.map(|entry| keys.iter().chain([entry]).cloned().collect()).collect()
             }
             _ => vec![keys],
         };
@@ -67,4 +66,11 @@ fn targets(files: &Value) -> BTreeMap<String, Vec<String>> {
         }
     }
     targets
+}
+
+fn table(value: &Value) -> Option<&Table> {
+    match &value.kind {
+        ValueKind::Table(table) => Some(table),
+        _ => None,
+    }
 }
