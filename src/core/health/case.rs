@@ -249,7 +249,8 @@ impl Case {
             && episode.test.step == Step::App
         {
             (episode.ends_by_probe, self.probe_passed) = (true, Time::EPOCH);
-            (self.wanted_probe, self.probed) = (Some(episode.test.clone()), now + MAX_PAUSE / 2);
+            let test = episode.test.clone();
+            self.want_probe(test, now + MAX_PAUSE / 2);
         }
     }
 

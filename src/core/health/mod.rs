@@ -364,11 +364,14 @@ impl Health {
         // A deletion that meets the kubelet's next try, or a silent kubelet, could fail the job.
         let is_heard = capacity.node(node).is_some_and(|it| !it.is_unreachable());
         let is_prompt = failure.since < failure.launched + settings.evidence.after;
-        // After a timeout, that try follows at once. With no sign of one, it may just have passed.
-        let has_one_try = failure.obstacle.first_try == failure.obstacle.last_try;
-        let due = match failure.attempt.tried + if is_prompt { JUST_NOW } else { SAME_MOMENT } {
-            next_try if next_try > now => Some(failure.since),
-            _ => has_one_try.then_some(failure.since + settings.evidence.after),
+        // After a timeout, that try follows at once.
+        let pause = if is_prompt { JUST_NOW } else { SAME_MOMENT };
+        let due = if failure.attempt.tried + pause > now {
+            Some(failure.since)
+        } else {
+            // A second try that has shown no error may just have passed, and gets time to show that.
+            let has_one_try = failure.obstacle.first_try == failure.obstacle.last_try;
+            has_one_try.then_some(failure.since + settings.evidence.after)
         };
         // A job is moved early once. One that has only ever met this node has not been moved, and loses
         // nothing by leaving again if its peers pass and its error is no timeout.
