@@ -247,27 +247,21 @@ impl Referee<'_> {
             let began = streak[0].first;
             let has_two_queues =
                 distinct(streak.iter().map(|it| self.set_of_run(it.run).queue)) > 1;
-            let has_peer = self.history.passes.iter().any(|it| {
-                // An executor cannot see when a pod passed admission or the sandbox, only when it launched it.
-                let is_meanwhile =
-                    self.history.runs[it.run].placed >= began && it.at < latest.first;
-                let is_like = self.job_or_gang(it.run).0 == self.job_or_gang(streak[0].run).0;
-                is_meanwhile && it.stage == stage && is_like
-            });
-            // The latest job could be a bad one, that only fails in the same words.
-            let has_peer = has_peer
-                && self.history.passes.iter().any(|it| {
-                    let is_like = self.job_or_gang(it.run).0 == self.job_or_gang(latest.run).0;
-                    is_like && it.stage == stage && (began..at).contains(&it.at)
-                });
-            // A registry that is down says nothing about the nodes on which it is met.
             let pool = self.nodes[node].pool;
+            let passes = || self.history.passes.iter().filter(|it| it.stage == stage);
+            let is_near = |it: &&Pass| self.nodes[it.node].pool == pool;
+            let is_like = |it: &Pass, failed: &Failure| {
+                self.job_or_gang(it.run).0 == self.job_or_gang(failed.run).0
+            };
+            // An executor cannot see when a pod passed admission or the sandbox, only when it launched it.
+            let is_since = |it: &Pass| self.history.runs[it.run].placed >= began;
+            // The latest job needs a peer too. It could be a bad one, that only fails in the same words.
+            let has_peer = passes()
+                .any(|it| is_since(it) && it.at < latest.first && is_like(it, streak[0]))
+                && passes().any(|it| (began..at).contains(&it.at) && is_like(it, latest));
+            // A registry that is down says nothing about the nodes on which it is met.
             let is_the_nodes = latest.symptom.accuses_node()
-                || self.history.passes.iter().any(|it| {
-                    let is_since = self.history.runs[it.run].placed >= began && it.at + LAG <= at;
-                    let is_near = it.stage == stage && self.nodes[it.node].pool == pool;
-                    is_since && is_near
-                });
+                || passes().filter(is_near).any(|it| is_since(it) && it.at + LAG <= at);
             // Without a peer it is a guess, since the jobs of two queues may be bad.
             let open = self.open_nodes(pool, at).min(self.open_nodes(pool, at + LAG));
             let has_room = open > 1 && self.nodes_of(pool).len() - open < self.cap(pool);
@@ -278,11 +272,9 @@ impl Referee<'_> {
                 && !latest.symptom.accuses_node()
                 && self.nodes_of(pool).filter(is_failing).count() >= self.many_nodes(pool);
             // A pass ends an outage with its holds, and then the node has to fail again.
-            let ends_outage = |it: &Pass| {
-                let is_near = it.stage == stage && self.nodes[it.node].pool == pool;
-                is_near && (latest.first..at + LAG).contains(&it.at) && self.may_be_outage(pool, at)
-            };
-            if self.history.passes.iter().any(ends_outage) {
+            let has_pass =
+                passes().filter(is_near).any(|it| (latest.first..at + LAG).contains(&it.at));
+            if has_pass && self.may_be_outage(pool, at) {
                 continue;
             }
             let is_bad = self.fault_of(latest).is_some_and(|it| it.until > at);
